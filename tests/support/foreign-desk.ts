@@ -15,8 +15,16 @@ import { call, gate, say, script } from "./model-script.ts";
 
 const log = { debug() {}, info() {}, warn() {}, error() {} };
 
+/** Two versions of Codex are installed, and either may have got the link in `.bin`. */
+const PATHS: Record<string, string> = {
+  codex: "@openai/codex/bin/codex.js",
+  "codex-oldest": "codex-oldest/bin/codex.js",
+};
+
 export const binOf = (name: string) =>
-  fileURLToPath(new URL(`../programs/node_modules/.bin/${name}`, import.meta.url));
+  fileURLToPath(
+    new URL(`../programs/node_modules/${PATHS[name] ?? `.bin/${name}`}`, import.meta.url),
+  );
 
 export function write(path: string, text: string) {
   mkdirSync(dirname(path), { recursive: true });
