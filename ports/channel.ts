@@ -1,7 +1,9 @@
 import type { Address, AttachedFile, Language } from "../kernel/index.ts";
 import type { Check } from "./check.ts";
 import type { Log } from "./log.ts";
+import type { Reason } from "./reason.ts";
 import type { Declarations, Environment } from "./settings.ts";
+import type { Wording } from "./wording.ts";
 
 export interface Sender {
   /** The service's id for the person, as written in the allow-list. */
@@ -31,14 +33,22 @@ export interface IncomingMessage {
   from: Sender;
   at: Address;
   direct: boolean;
+  /** By the service's clock. Telegram and WeCom round it down to the second. */
   sentAt: number;
   /** Rich text as Markdown, without the bot's mention; `/status@bot` as `/status`. */
   text: string;
-  /** The message that it replies to, or the part `selected`. `expand` may fill in the rest. */
+  /**
+   * The message that it replies to, or the part `selected`. `expand` may fill in the rest. For the
+   * bot's own message, `id` is what `send` gave; it is empty where the service gives only words.
+   */
   quoted?: { id: string; text?: string; selected?: boolean; attachments?: Attachment[] };
   /** Someone else's words that the sender passed on. They are never a command. */
   forwarded?: string;
   attachments: Attachment[];
+  /** Names each part that the channel cannot read. The agent and the person are both told. */
+  unreadable?: Wording<string>[];
+  /** The sender has changed the message with this key. It is answered, and not carried out again. */
+  edited?: boolean;
   /** More of the same turn is likely to follow at once: an album, a cut paste, a bare file. */
   expectsMore?: boolean;
   /** The channel's own JSON for `expand`. */
@@ -57,14 +67,13 @@ export interface IncomingTap {
 }
 
 /** Messages may have been missed here, and cannot be fetched. */
-export interface IncomingGap {
+export interface IncomingGap extends Reason {
   kind: "gap";
   key: string;
   /** Unset: anywhere in this channel. */
   at?: Address;
   since: number;
   until: number;
-  reason: string;
 }
 
 export type Incoming = IncomingMessage | IncomingTap | IncomingGap;
@@ -73,6 +82,8 @@ export interface Button {
   label: string;
   /** At most 64 bytes; comes back in the tap. */
   data: string;
+  /** For services that can colour a button. */
+  style?: "primary" | "danger";
 }
 
 export interface Outgoing {
@@ -80,7 +91,7 @@ export interface Outgoing {
   text: string;
   /** Plain text, shown once at the very end. */
   footer?: string;
-  /** Rows. Never given to a channel without `buttons`. */
+  /** Rows. Never given to a channel with neither `buttons` nor `fewButtons`. */
   buttons?: Button[][];
   file?: AttachedFile;
 }
@@ -98,12 +109,12 @@ export interface SendOptions {
 export type Sent =
   | { ok: true; id: string }
   /** `retry`: a later try may work. `reason` names the cause and the fix, and holds no secret. */
-  | { ok: false; retry: boolean; reason: string; waitMs?: number };
+  | ({ ok: false; retry: boolean; waitMs?: number } & Reason);
 
 export type Health =
   | { state: "connecting" | "connected" }
   /** `offline` is the network's or the service's fault; `refused` needs the person. */
-  | { state: "offline" | "refused"; reason: string };
+  | ({ state: "offline" | "refused" } & Reason);
 
 export interface Received {
   /** Words to show for a tap. */
@@ -129,11 +140,21 @@ export interface MenuEntry {
   description: string;
 }
 
+export interface CheckOptions {
+  language?: Language;
+  /** Whether this home's gateway is running. Unset: unknown. */
+  isRunning?: boolean;
+}
+
 /** A chat service. Only `download` and `expand` may reject; other failures are values. */
 export interface Channel {
   readonly name: string;
   /** Without buttons, people answer with numbers. */
   readonly buttons: boolean;
+  /** Its buttons are too few and small to stand alone, so they come beside the numbered options. */
+  readonly fewButtons?: boolean;
+  /** What its people mostly speak. It serves until a person's own language is known. */
+  readonly language?: Language;
   /** Everyone who can reach it is the owner: the terminal, the console. */
   readonly local?: boolean;
   /** Nobody can answer here, so questions and failures go to the owner's chat. */
@@ -170,7 +191,7 @@ export interface Channel {
   transcribe?(pcm: Uint8Array): Promise<string>;
   setMenu?(entries: MenuEntry[]): Promise<void>;
   /** Verifies credentials and set-up without `start`, and without disturbing a running gateway. */
-  check?(): Promise<Check[]>;
+  check?(options?: CheckOptions): Promise<Check[]>;
 }
 
 /** A channel's line in the registry. Its module loads no SDK until `open` is called. */

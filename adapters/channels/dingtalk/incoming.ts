@@ -1,23 +1,9 @@
 // DingTalk's robot messages in the port's terms. A direct chat is named by its user, because that is
 // what sending needs; a group is `group:` and its conversation id.
-import type { Attachment, IncomingMessage } from "../../../ports/channel.ts";
+import type { IncomingMessage } from "../../../ports/channel.ts";
+import { type Content, type Quote, readContent } from "./content.ts";
 
 export const GROUP = "group:";
-
-interface Quote {
-  msgId?: string;
-  msgType?: string;
-  content?: Content;
-}
-
-interface Content {
-  text?: string;
-  downloadCode?: string;
-  fileName?: string;
-  recognition?: string;
-  richText?: (Content & { content?: string })[];
-  repliedMsg?: Quote;
-}
 
 export interface RobotMessage {
   msgId: string;
@@ -32,22 +18,19 @@ export interface RobotMessage {
   senderStaffId?: string;
   senderCorpId?: string;
   chatbotCorpId?: string;
-  text?: { content: string; repliedMsg?: Quote };
+  /** What sending gave for the robot's message that this one quotes. `repliedMsg` has another id. */
+  originalProcessQueryKey?: string;
+  originalMsgId?: string;
+  text?: { content: string; isReplyMsg?: boolean; repliedMsg?: Quote };
   content?: Content;
 }
 
-const KINDS: Record<string, Attachment["kind"]> = { picture: "picture", audio: "voice" };
-
-function attachmentsOf(type: string, content: Content = {}): Attachment[] {
-  if (content.richText) return content.richText.flatMap((piece) => attachmentsOf("picture", piece));
-  const { downloadCode: reference, fileName, recognition: transcript } = content;
-  const name = fileName ?? (type === "video" ? "video.mp4" : undefined);
-  return reference ? [{ kind: KINDS[type] ?? "file", reference, name, transcript }] : [];
-}
-
-function wordsOf(content: Content = {}): string {
-  const pieces = content.richText?.map((piece) => piece.text ?? piece.content ?? "");
-  return (pieces?.join("") ?? content.text ?? "").trim();
+function quoteOf(message: RobotMessage): IncomingMessage["quoted"] {
+  const quote = message.text?.repliedMsg ?? message.content?.repliedMsg;
+  const id = message.originalProcessQueryKey || quote?.msgId || message.originalMsgId;
+  if (!quote && !id && !message.text?.isReplyMsg) return undefined;
+  const { text, attachments } = readContent(quote?.msgType ?? "text", quote?.content);
+  return { id: id ?? "", text: text.trim(), attachments };
 }
 
 export function readMessage(message: RobotMessage): IncomingMessage | undefined {
@@ -56,15 +39,14 @@ export function readMessage(message: RobotMessage): IncomingMessage | undefined 
   // Each organisation chooses its own user ids, so a visitor's could equal an owner's.
   const colleague = message.senderCorpId === message.chatbotCorpId;
   const user = (colleague && message.senderStaffId) || message.senderId;
-  const attachments = attachmentsOf(message.msgtype, message.content);
+  const parts = readContent(message.msgtype, message.text?.content ?? message.content);
+  const { attachments, unreadable } = parts;
+  const isForward = message.msgtype === "chatRecord";
+  const written = isForward ? "" : parts.text.trim();
   // DingTalk takes the robot's name out of plain text, and leaves it in rich text.
-  const rich = direct ? wordsOf(message.content) : wordsOf(message.content).replace(/^@\S+\s*/, "");
-  const text = message.text?.content.trim() ?? rich;
-  const quote = message.text?.repliedMsg ?? message.content?.repliedMsg;
-  const empty = !text && !quote && attachments.length === 0;
-  const standIn = message.text
-    ? "/help"
-    : `[A DingTalk ${message.msgtype}, which cannot be read here]`;
+  const text = direct || message.text ? written : written.replace(/^@\S+\s*/, "");
+  const quoted = quoteOf(message);
+  const hasMore = isForward || quoted || attachments.length + unreadable.length > 0;
   return {
     kind: "message",
     key: message.msgId,
@@ -73,13 +55,11 @@ export function readMessage(message: RobotMessage): IncomingMessage | undefined 
     at: { channel: "dingtalk", chat: direct ? user : GROUP + message.conversationId },
     direct,
     sentAt: message.createAt,
-    text: empty ? standIn : text,
-    quoted: quote && {
-      id: quote.msgId ?? "",
-      text: wordsOf(quote.content),
-      attachments: attachmentsOf(quote.msgType ?? "", quote.content),
-    },
+    text: text || (hasMore ? "" : "/help"),
+    quoted,
+    forwarded: (isForward && parts.text) || undefined,
     attachments,
-    expectsMore: !text && attachments.some(({ kind }) => kind !== "voice"),
+    unreadable: unreadable.length > 0 ? unreadable : undefined,
+    expectsMore: isForward || (!text && attachments.some(({ kind }) => kind !== "voice")),
   };
 }
