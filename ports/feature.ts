@@ -14,6 +14,7 @@ import type {
 import type { Profile, ToolCall } from "./agent.ts";
 import type { Channel, IncomingMessage, MenuEntry } from "./channel.ts";
 import type { Conversation, Person } from "./people.ts";
+import type { Restorable } from "./restorable.ts";
 import type { Wording } from "./wording.ts";
 
 type Awaitable<T> = T | Promise<T>;
@@ -182,6 +183,8 @@ export interface Feature {
   guard?(run: Run, call: ToolCall): Awaitable<Guarding | undefined>;
   /** Each tool call waits for it. An agent that announces no calls waits once, with none. */
   beforeCall?(run: Run, call: ToolCall | undefined): Awaitable<void>;
+  /** What can be taken back. Only checkpoints have it. */
+  restorable?: Restorable;
   /** Changes the letter with a run's result or failure; `null` sends nothing. In a transaction. */
   present?(run: Run, letter: LetterDraft): LetterDraft | null | undefined;
   /** In the transaction that ends a run, however it ended. */

@@ -258,6 +258,15 @@ export function createCheckpoints(needs: CheckpointsNeeds): Feature {
       run: (args, context) => command(name, args, context),
     })),
     beforeCall: (run, call) => recorder.beforeCall(run, call),
+    restorable: {
+      expected: (directory) => ({ directories: [directory], readOnly: [] }),
+      async keep(run) {
+        await recorder.beforeCall(run, undefined);
+        const { before, directory = "" } = recorder.get(run.id) ?? {};
+        return { directories: before ? [directory] : [], readOnly: [] };
+      },
+      release() {},
+    },
     after: (run) => recorder.after(run),
   };
 }
