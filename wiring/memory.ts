@@ -14,8 +14,8 @@ const workspaces = new WeakMap<Core, Workspace>();
 
 /** The gateway's one workspace, for whichever area asks first. */
 export function workspaceOf(core: Core): Workspace {
-  const { home, kernel, log } = core;
-  const workspace = workspaces.get(core) ?? openWorkspace({ home, kernel, log });
+  const { home, kernel, people, log } = core;
+  const workspace = workspaces.get(core) ?? openWorkspace({ home, kernel, people, log });
   workspaces.set(core, workspace);
   return workspace;
 }

@@ -24,14 +24,7 @@ const INVISIBLE = /[\u200b\u2060\ufeff\u200e\u200f\u202a-\u202e]/g;
 /** Editors that curl quotes often curl only one of the pair. */
 const QUOTES = ['"“”„＂', "'‘’＇", "`"];
 
-export function decode(bytes: Buffer): string {
-  const marked = (first: number, second: number): boolean =>
-    bytes[0] === first && bytes[1] === second;
-  const pairs = (): Buffer => Buffer.from(bytes.subarray(0, bytes.length - (bytes.length % 2)));
-  if (marked(0xff, 0xfe) || (bytes[0] !== 0 && bytes[1] === 0)) return pairs().toString("utf16le");
-  if (marked(0xfe, 0xff) || bytes[0] === 0) return pairs().swap16().toString("utf16le");
-  return bytes.toString("utf8");
-}
+const NOT_TEXT = { line: 1, fix: "the file is not UTF-8. Save it as UTF-8." };
 
 export function parseEnv(text: string): Parsed {
   const lines = text.replace(INVISIBLE, "").split(/\r\n|\r|\n/);
@@ -41,6 +34,7 @@ export function parseEnv(text: string): Parsed {
     if (line === "" || /^[#＃]/.test(line)) continue;
     const [, name, rest = ""] = ASSIGNMENT.exec(line) ?? [];
     const problem = (fix: string): number => parsed.problems.push({ line: first + 1, fix });
+    if (line.includes("\0")) return { lines, entries: [], problems: [NOT_TEXT] };
     if (!name) {
       problem("this is not a setting. Write it as NAME=value, or start it with #.");
       continue;

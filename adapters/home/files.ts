@@ -10,11 +10,12 @@ import {
 import { dirname } from "node:path";
 import type { Home } from "../../ports/home.ts";
 import { SettingsError } from "../../ports/settings.ts";
-import { decode, formatEntry, parseEnv } from "./dotenv.ts";
+import { decodeText, isText } from "../../ports/text.ts";
+import { formatEntry, parseEnv } from "./dotenv.ts";
 
 export function readEnvFile(file: string): { values: Record<string, string>; problems: string[] } {
   try {
-    const { entries, problems } = parseEnv(decode(readFileSync(file)));
+    const { entries, problems } = parseEnv(decodeText(readFileSync(file)));
     return {
       values: Object.fromEntries(entries.map(({ name, value }) => [name, value])),
       problems: problems.map(({ line, fix }) => `${file}, line ${line}: ${fix}`),
@@ -38,7 +39,11 @@ export function writePrivately(file: string, text: string): void {
 
 /** Sets values in the home's `.env`, and removes the `undefined` ones. Other lines stay. */
 export function writeSettings(home: Home, values: Record<string, string | undefined>): void {
-  let text = existsSync(home.envFile) ? decode(readFileSync(home.envFile)) : "";
+  const bytes = existsSync(home.envFile) ? readFileSync(home.envFile) : Buffer.alloc(0);
+  if (!isText(bytes)) {
+    throw new SettingsError(`${home.envFile} is not saved as UTF-8. Save it so, and try again.`);
+  }
+  let text = decodeText(bytes);
   const ending = text.includes("\r\n") ? "\r\n" : "\n";
   for (const [name, value] of Object.entries(values)) {
     const line = value === undefined ? undefined : formatEntry(name, value);

@@ -27,4 +27,3 @@ export {
   scanAdded,
   showInvisible,
 } from "./scan.ts";
-export { decodeText } from "./text.ts";

@@ -5,9 +5,9 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { reasonOf } from "../../ports/log.ts";
+import { decodeText } from "../../ports/text.ts";
 import { git, gitClient, PLAIN_DIFF } from "./git.ts";
 import { type Concern, scan, scanAdded } from "./scan.ts";
-import { decodeText } from "./text.ts";
 
 export interface CommitDraft {
   /** Files or folders, from the directory. Missing, ignored and unchanged ones are passed over. */

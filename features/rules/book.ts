@@ -2,16 +2,10 @@
 import { existsSync, type FSWatcher, readFileSync, realpathSync, watch } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { type Log, reasonOf } from "../../ports/log.ts";
+import { decodeText } from "../../ports/text.ts";
 import type { TriggerPlugin } from "../../ports/trigger.ts";
 import { type List, putItem, removeItem } from "./edit.ts";
-import {
-  decode,
-  describeProblems,
-  type Parsed,
-  parseRules,
-  type RulesFile,
-  versionOf,
-} from "./parse.ts";
+import { describeProblems, type Parsed, parseRules, type RulesFile, versionOf } from "./parse.ts";
 import { jsonSchemaOf, type RuleSpec } from "./schema.ts";
 
 export interface BookNeeds {
@@ -142,7 +136,10 @@ export class RuleBook {
   #read(file: string): Parsed & { text: string } {
     try {
       const bytes = readFileSync(file);
-      const read = { ...parseRules(bytes, this.#needs.triggers), text: decode(bytes) ?? "" };
+      const read = {
+        ...parseRules(bytes, this.#needs.triggers),
+        text: decodeText(bytes).replace(/^\uFEFF/, ""),
+      };
       // A save that failed leaves an empty file, which must not end every rule unnoticed.
       const { goodCopy } = this.#needs;
       if (bytes.length === 0 && file !== goodCopy && this.#read(goodCopy).rules.length > 0) {

@@ -1,5 +1,4 @@
 // Reads rules.json, with no gateway. Every fault is reported with its line, and none is guessed at.
-import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import {
   findNodeAtLocation,
@@ -11,6 +10,7 @@ import {
 } from "jsonc-parser";
 import type { z } from "zod";
 import type { Profile } from "../../ports/agent.ts";
+import { decodeText, isText } from "../../ports/text.ts";
 import type { TriggerPlugin } from "../../ports/trigger.ts";
 import { fileSchema, type RuleSpec, ruleFields } from "./schema.ts";
 
@@ -45,14 +45,6 @@ const SYNTAX: Record<string, string> = {
   InvalidCharacter: "write a tab in a text as \\t",
 };
 
-/** The text as an editor shows it, whichever Unicode encoding it was saved in. */
-export function decode(bytes: Uint8Array): string | undefined {
-  const [first, second] = bytes;
-  if (first === 0xfe || (first === 0 && second)) return new TextDecoder("utf-16be").decode(bytes);
-  if (first === 0xff || (first && second === 0)) return new TextDecoder("utf-16le").decode(bytes);
-  return isUtf8(bytes) ? new TextDecoder().decode(bytes) : undefined;
-}
-
 /** Without `triggers`, a rule's `on` is not looked into. */
 export function parseRules(
   content: string | Uint8Array,
@@ -64,10 +56,9 @@ export function parseRules(
     orders: [],
     problems,
   });
-  const text = typeof content === "string" ? content.replace(/^\uFEFF/, "") : decode(content);
-  if (text === undefined) {
-    const lines = new TextDecoder().decode(content as Uint8Array).split("\n");
-    const line = lines.findIndex((it) => it.includes("\uFFFD")) + 1;
+  const text = (typeof content === "string" ? content : decodeText(content)).replace(/^\uFEFF/, "");
+  if (typeof content !== "string" && !isText(content)) {
+    const line = text.split("\n").findIndex((it) => /[\uFFFD\0]/.test(it)) + 1;
     return none({ line, message: "this is not UTF-8. Save the file as UTF-8" });
   }
   const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;

@@ -11,7 +11,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { decodeText } from "../changes/index.ts";
+import { decodeText, isText } from "../../ports/text.ts";
 
 function isMissing(error: unknown): boolean {
   return ["ENOENT", "ENOTDIR", "EISDIR"].includes((error as { code?: string }).code ?? "");
@@ -42,9 +42,16 @@ export function realPath(path: string): string {
   }
 }
 
-/** Replaces a file in one step. It keeps its mode, and a link to it stays a link. */
+/**
+ * Replaces a file in one step. It keeps its mode, and a link to it stays a link. Text never replaces
+ * a file that could not be read as text.
+ */
 export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
-  const target = existsSync(path) ? realpathSync(path) : path;
+  const exists = existsSync(path);
+  if (exists && typeof content === "string" && !isText(readFileSync(path))) {
+    throw new Error(`${path} is not saved as UTF-8. Send /workspace convert, or save it so.`);
+  }
+  const target = exists ? realpathSync(path) : path;
   mkdirSync(dirname(target), { recursive: true });
   const draft = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
   const kept = statSync(target, { throwIfNoEntry: false })?.mode;

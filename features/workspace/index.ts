@@ -5,12 +5,15 @@ import type { Kernel, Language, Run } from "../../kernel/index.ts";
 import type { Feature, Reply } from "../../ports/feature.ts";
 import type { Home } from "../../ports/home.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
+import type { People } from "../../ports/people.ts";
 import { code, excerpt, literal } from "../../ports/wording.ts";
+import { convert, offerToConvert, unreadableFiles } from "./encodings.ts";
 import { prepareRepository } from "./repository.ts";
 import { shelf } from "./shelf.ts";
 import { installStarter, isAdopted } from "./starter.ts";
 import { wording } from "./wording.ts";
 
+export { offerToConvert, unreadableFiles } from "./encodings.ts";
 export { filesUnder, linesOf, readText, realPath, writeWhole } from "./files.ts";
 export { installStarter, isAdopted } from "./starter.ts";
 
@@ -31,19 +34,21 @@ export interface Workspace {
 
 export interface WorkspaceNeeds {
   home: Pick<Home, "workspace" | "adopted" | "program" | "state">;
-  kernel: Pick<Kernel, "records" | "questions">;
+  kernel: Pick<Kernel, "records" | "questions" | "outbox" | "transaction">;
+  people: Pick<People, "ownerChat">;
   log: Log;
 }
 
 const CONSENT = "workspace.consent";
 
 /** The starter files are in place when it returns. Git's part follows in the background. */
-export function openWorkspace({ home, kernel, log }: WorkspaceNeeds): Workspace {
+export function openWorkspace({ home, kernel, people, log }: WorkspaceNeeds): Workspace {
   const directory = home.workspace;
   const adopted = isAdopted(home);
   const written = adopted ? [] : installStarter(home.program, directory);
   const stock = shelf(home.program, directory, join(home.state, "workspace"));
   const consent = kernel.records<boolean>(CONSENT);
+  const offered = kernel.records<string>("workspace.unreadable");
   const managed = (): boolean => !adopted || consent.get(directory) === true;
   let preparing: Promise<void> | undefined;
   let trouble: string | undefined;
@@ -76,8 +81,21 @@ export function openWorkspace({ home, kernel, log }: WorkspaceNeeds): Workspace 
     });
   }
 
+  /** The agent is given such a file's words garbled, so its owner hears of it after their turn. */
+  function offerOnce({ trust, priority, language = "en" }: Run): void {
+    if (trust !== "owner" || priority !== "person") return;
+    const [file] = unreadableFiles(directory).filter(({ path, id }) => offered.get(path) !== id);
+    if (!file) return;
+    kernel.transaction(() => {
+      offered.set(file.path, file.id);
+      kernel.outbox.post({ to: people.ownerChat(), message: offerToConvert(file, language) });
+    });
+  }
+
   function command(args: string, language: Language): Reply {
     const words = wording[language];
+    const [verb, ...rest] = args.split(/\s+/);
+    if (verb === "convert") return convert(directory, rest, language);
     if (!adopted) return words.own(code(directory));
     const choice = args.trim().toLowerCase();
     if (choice === "allow" || choice === "leave") {
@@ -105,7 +123,7 @@ export function openWorkspace({ home, kernel, log }: WorkspaceNeeds): Workspace 
       commands: [
         {
           name: "workspace",
-          usage: "[allow | leave]",
+          usage: "[allow | leave | convert]",
           about: { en: wording.en.about, zh: wording.zh.about },
           run: (args, { language }) => command(args, language),
         },
@@ -117,6 +135,7 @@ export function openWorkspace({ home, kernel, log }: WorkspaceNeeds): Workspace 
       status: (language) =>
         trouble ? [wording[language].noHistory(literal(excerpt(trouble, 120)))] : [],
       ended: askOnce,
+      after: offerOnce,
       start: () => void ready(),
       stop: () => preparing,
     },

@@ -14,6 +14,16 @@ const en = {
   untouched: (path: string) =>
     `The workspace is your ${path}. I commit, cap and archive nothing there.`,
   noHistory: (reason: string) => `The workspace has no history, since git failed: ${reason}`,
+  notText: (path: string) =>
+    `⚠️ ${path} is not saved as UTF-8, so I cannot read it and will not change it.`,
+  convertWhich: (choices: number): string =>
+    choices > 0
+      ? "Pick the one that reads right, and I will convert the file."
+      : "Save it as UTF-8.",
+  convert: (encoding: string) => `Convert from ${encoding}`,
+  converted: (path: string) => `${path} is saved as UTF-8.`,
+  changedSince: "That file has changed since I showed it. Send /workspace convert to look again.",
+  allText: "All notes and lists can be read.",
 };
 
 const zh: typeof en = {
@@ -28,6 +38,13 @@ const zh: typeof en = {
   managed: (path) => `工作区是你的 ${path}。我会在其中提交、限长和归档。`,
   untouched: (path) => `工作区是你的 ${path}。我不会在其中提交、限长或归档。`,
   noHistory: (reason) => `git 出错，工作区没有历史记录：${reason}`,
+  notText: (path) => `⚠️ ${path} 不是 UTF-8 编码，我读不了，也不会改动它。`,
+  convertWhich: (choices) =>
+    choices > 0 ? "选出显示正常的那一种，我来转换。" : "请另存为 UTF-8。",
+  convert: (encoding) => `按 ${encoding} 转换`,
+  converted: (path) => `${path} 已转为 UTF-8。`,
+  changedSince: "这个文件在那之后有改动。发送 /workspace convert 重新查看。",
+  allText: "所有笔记和清单都能正常读取。",
 };
 
 export const wording: Wording<typeof en> = { en, zh };

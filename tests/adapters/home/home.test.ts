@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse as dotenvParse } from "dotenv";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { decode, formatEntry, parseEnv } from "../../../adapters/home/dotenv.ts";
+import { formatEntry, parseEnv } from "../../../adapters/home/dotenv.ts";
 import {
   createHome,
   loadEnvironment,
@@ -12,6 +12,7 @@ import {
   writeSettings,
 } from "../../../adapters/home/index.ts";
 import { readSettings, SettingsError, setting } from "../../../ports/settings.ts";
+import { decodeText } from "../../../ports/text.ts";
 import { scratchHome } from "../../support/scratch-home.ts";
 
 const valuesOf = (text) =>
@@ -63,7 +64,6 @@ describe(".env as people save it", () => {
     const encodings = [
       (text) => Buffer.from(text),
       (text) => Buffer.from(`\ufeff${text}`),
-      (text) => Buffer.from(text, "utf16le"),
       (text) => Buffer.from(`\ufeff${text}`, "utf16le"),
       (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16(),
     ];
@@ -80,7 +80,7 @@ describe(".env as people save it", () => {
         const text = lines.map(({ value, lead, sign, quotes: [open = "", close = ""], tail }, n) =>
           [lead, `NAME_${n}`, sign, open, value, close, tail].join(""),
         );
-        const read = valuesOf(decode(encode(text.join(end))));
+        const read = valuesOf(decodeText(encode(text.join(end))));
         expect(Object.values(read)).toEqual(lines.map(({ value }) => value));
       }),
     );
@@ -89,7 +89,10 @@ describe(".env as people save it", () => {
   test("no line is dropped in silence, whatever the bytes", () => {
     fc.assert(
       fc.property(fc.uint8Array(), fc.string(), (bytes, tail) => {
-        const { lines, entries, problems } = parseEnv(`${decode(Buffer.from(bytes))}\nA=${tail}`);
+        const { lines, entries, problems } = parseEnv(
+          `${decodeText(Buffer.from(bytes))}\nA=${tail}`,
+        );
+        if (problems[0]?.fix.includes("is not UTF-8")) return expect(entries).toEqual([]);
         lines.forEach((line, n) => {
           const read = entries.some(({ first, last }) => first <= n && n <= last);
           const named = problems.some((problem) => problem.line === n + 1);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { filesUnder, installStarter, readText } from "../../../features/workspace/index.ts";
 import { folderWith } from "../changes/files.ts";
-import { AT, desk } from "../memory/desk.ts";
+import { AT, button, desk } from "../memory/desk.ts";
 
 test("an upgrade replaces only files that nobody changed, and restores none", () => {
   const program = folderWith({ "starter/a": "1", "starter/b": "1", "starter/c": "1" });
@@ -50,11 +50,38 @@ test("the user's own directory is not capped, archived or committed until they a
   expect(d.git("ls-files")).not.toContain("CLAUDE.md");
 });
 
-test("files saved by Windows editors are read", () => {
+test("a file is read by its byte order mark", () => {
   const folder = folderWith();
-  folder.write("wide", Buffer.from("\ufeff部署", "utf16le"));
-  folder.write("gbk", Buffer.from([0xb2, 0xbf, 0xca, 0xf0]));
-  folder.write("latin", Buffer.from("café", "latin1"));
-  const texts = ["wide", "gbk", "latin"].map((name) => readText(join(folder.root, name)));
-  expect(texts).toEqual(["\ufeff部署", "部署", "café"]);
+  folder.write("little", Buffer.from("\ufeff部署", "utf16le"));
+  folder.write("big", Buffer.from("\ufeff部署", "utf16le").swap16());
+  for (const name of ["little", "big"])
+    expect(readText(join(folder.root, name))).toBe("\ufeff部署");
 });
+
+test.each([
+  ["GBK", Buffer.from([0x2d, 0x20, 0xb2, 0xbf, 0xca, 0xf0]), "- 部署"],
+  ["Western", Buffer.from("- Größe", "latin1"), "- Größe"],
+  ["UTF-16", Buffer.from("- plain", "utf16le"), "- plain"],
+])(
+  "a note saved as %s is left alone until the owner picks its encoding",
+  async (name, bytes, text) => {
+    const d = await desk();
+    const path = "memory/long/MEMORY.md";
+    d.write(path, bytes);
+    await expect(d.command("/remember tea")).rejects.toThrow(/MEMORY.md is not saved as UTF-8/);
+    const turn = d.talk("hello", "hi");
+    for (const _ of [1, 2]) await d.features[0].after(turn);
+    const offers = d.kernel.outbox.table.select("1").map(({ message }) => message);
+    expect(offers).toHaveLength(1);
+    expect(offers[0].text).toContain(`${name}:\n\`\`\`\n${text}`);
+    expect(readFileSync(join(d.root, path))).toEqual(bytes);
+
+    const choice = button(
+      offers[0],
+      offers[0].buttons.findIndex(([it]) => it.label.includes(name)),
+    );
+    await d.command(choice);
+    expect(d.read(path)).toBe(text);
+    expect((await d.command(choice)).text).toContain("changed since");
+  },
+);
