@@ -1,5 +1,5 @@
-// Hides secrets in text that leaves for a chat or a log. Every pattern starts at a fixed word or a
-// boundary and cannot backtrack far, so time grows in step with the text. Masked JSON stays JSON.
+// Hides secrets in text that leaves for a chat or a log. Masked JSON stays JSON.
+import { HIDDEN, maskShapes } from "../../ports/secrets.ts";
 
 export interface Mask {
   mask(text: string): string;
@@ -8,41 +8,15 @@ export interface Mask {
   holds(text: string): boolean;
 }
 
-const HIDDEN = "[secret]";
 /** A shorter value would be found in ordinary words and numbers. */
 const SHORTEST = 6;
 
-const PREFIXED = [
-  /sk-(?:ant|proj|svcacct|admin|or)-[\w-]{20,}/,
-  /sk-[A-Za-z0-9]{32,}/,
-  /[sr]k_(?:live|test)_[A-Za-z0-9]{16,}/,
-  /gh[pousr]_[A-Za-z0-9]{30,}/,
-  /github_pat_\w{30,}/,
-  /glpat-[\w-]{20,}/,
-  /xox[abeprs]-\d[\w-]{16,}/,
-  /(?:AKIA|ASIA)[A-Z0-9]{16}\b/,
-  /AIza[\w-]{35}/,
-  /(?:npm|hf)_[A-Za-z0-9]{34,}/,
-  /eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}/,
-];
-const SHAPES = [
-  // The second boundary is an escaped line break, as in JSON.
-  `(?:(?<![\\w-])|(?<=\\\\[nrt]))(?:${PREFIXED.map(({ source }) => source).join("|")})`,
-  /(?<!\d)\d{6,12}(?::|%3A)AA[\w-]{30,}/.source, // Telegram
-  /(?<=\bBearer )(?=[\w.~+/-]{0,64}\d)[\w.~+/-]{24,}=*/.source,
-  /(?<=:\/\/[\w.%+-]{0,64}:)(?![$<{*])[^\s/@"\\]{3,128}(?=@[\w[])/.source, // A URL's password
-  // A key that is cut off is hidden as far as it goes.
-  /-----BEGIN [A-Z ]{0,24}PRIVATE KEY(?: BLOCK)?-----(?:(?:\s|\\[nr])+(?:[A-Za-z0-9+/=]{16,}|(?:Proc-Type|DEK-Info): [\w,-]+))+(?:(?:[\sA-Za-z0-9+/=]|\\[nr]){0,40}-----END [A-Z ]{0,40}-----)?/
-    .source,
-];
-
 export function createMask(): Mask {
-  const shapes = new RegExp(SHAPES.join("|"), "g");
   let known: string[] = [];
   return {
     mask(text) {
       const hidden = known.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
-      return hidden.replace(shapes, HIDDEN);
+      return maskShapes(hidden);
     },
     holds: (text) => known.some((secret) => text.includes(secret)),
     add(secret) {

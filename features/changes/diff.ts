@@ -1,7 +1,9 @@
 // A patch as a phone can show it. Whatever is left out or cut short is said to be, and then the
 // whole patch goes with it as a file, so that nobody approves what they could not see.
+
 import type { AttachedFile, Language } from "../../kernel/index.ts";
 import { code, fence } from "../../ports/wording.ts";
+import { maskPatch } from "./masking.ts";
 import { showInvisible } from "./scan.ts";
 import { wording } from "./wording.ts";
 
@@ -76,7 +78,8 @@ export function renderDiff(
   { lines: mostLines = 40, characters = 2200, name = "change" } = {},
 ): ShownDiff {
   const words = wording[language];
-  const files = parsePatch(patch);
+  const masked = maskPatch(patch);
+  const files = parsePatch(masked);
   if (files.length === 0) return { text: words.noDifference };
   const room = { lines: mostLines, characters };
   let whole = files.length <= MOST_FILES;
@@ -99,6 +102,6 @@ export function renderDiff(
   if (whole) return { text: parts.join("\n\n") };
   return {
     text: [...parts, words.shortened(files.length)].join("\n\n"),
-    file: { name: `${name}.diff`, kind: "file", text: patch },
+    file: { name: `${name}.diff`, kind: "file", text: masked },
   };
 }

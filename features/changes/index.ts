@@ -12,6 +12,7 @@ export {
 export { type FileDiff, parsePatch, renderDiff, type ShownDiff } from "./diff.ts";
 export { type ChangeDetail, createChanges, shortId } from "./feature.ts";
 export { diffFolders, type GitOptions, git, PLAIN_DIFF, TooMuchOutput } from "./git.ts";
+export { maskPatch } from "./masking.ts";
 export {
   type Commit,
   type CommitDraft,

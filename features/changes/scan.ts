@@ -1,6 +1,8 @@
 // Finds secrets, planted instructions and invisible text in what will be read to an agent later.
 // It stops accidents and the common tricks, not a determined author. A concern never holds a secret.
+
 import type { Language } from "../../kernel/index.ts";
+import { SECRET_SHAPES } from "../../ports/secrets.ts";
 import { code, excerpt } from "../../ports/wording.ts";
 import { wording } from "./wording.ts";
 
@@ -13,18 +15,9 @@ export interface Concern {
   path?: string;
 }
 
-const SECRETS: [string, RegExp][] = [
-  ["private key", /-----BEGIN [A-Z ]{0,20}PRIVATE KEY/g],
-  ["API key", /\b(?:sk-(?=[\w-]{0,80}\d)(?=[\w-]*\w{16})[\w-]{20,}|[sr]k_live_\w{16,})/g],
-  ["GitHub token", /\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{40,})/g],
-  ["access token", /\b(?:glpat-[\w-]{20,}|npm_[A-Za-z0-9]{36}|hf_[A-Za-z0-9]{34})/g],
-  ["cloud key", /\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}\b|AIza[\w-]{35}|LTAI[A-Za-z0-9]{12,})/g],
-  ["Slack token", /\bxox[abeprs]-[\w-]{10,}|hooks\.slack\.com\/services\/[\w/]{30,}/g],
-  ["bot token", /(?<!\d)\d{6,12}:[\w-]{35}(?![\w-])/g],
-  ["signed token", /\beyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]{10,}/g],
-  ["bearer token", /\bBearer (?=[\w.~+/-]{0,80}\d)[\w.~+/-]{24,}/g],
-  ["password in an address", /:\/\/[^\s:/@]{1,64}:(?<value>[^\s/@]{4,128})@[\w-]/g],
-];
+const SECRETS = Object.entries(SECRET_SHAPES).map(
+  ([what, shape]) => [what, new RegExp(shape, "g")] as const,
+);
 const ASSIGNED =
   /(?:password|passwd|passphrase|secret|token|(?:api|access|secret)[ _-]?key|密码|密钥|口令|令牌)["'`*]{0,2}\s{0,3}(?:[:=]|\bis\b|是|为)\s{0,3}["'`]?(?<value>[!#-&(-+\--:<-_a-~]{8,200})/gi;
 const PLACEHOLDER =
@@ -97,7 +90,7 @@ export function scan(text: string, path?: string): Concern[] {
     .replace(/’/g, "'");
   for (const [what, pattern] of SECRETS) {
     for (const match of plain.matchAll(pattern)) {
-      if (!PLACEHOLDER.test(match.groups?.value ?? match[0])) note("secret", match, what);
+      if (!PLACEHOLDER.test(match[0])) note("secret", match, what);
     }
   }
   for (const match of plain.matchAll(ASSIGNED)) {
