@@ -92,7 +92,7 @@ describe(".env as people save it", () => {
         const { lines, entries, problems } = parseEnv(
           `${decodeText(Buffer.from(bytes))}\nA=${tail}`,
         );
-        if (problems[0]?.fix.includes("is not UTF-8")) return expect(entries).toEqual([]);
+        if (problems[0]?.fix.includes("is not UTF-8")) return entries.length === 0;
         lines.forEach((line, n) => {
           const read = entries.some(({ first, last }) => first <= n && n <= last);
           const named = problems.some((problem) => problem.line === n + 1);
