@@ -124,6 +124,8 @@ export interface Usage {
   dollars: number;
   /** On a subscription, dollars are what the tokens would have cost. */
   estimated?: boolean;
+  /** Set if a price is unknown: the part of `dollars` that budgets count and nobody is shown. */
+  guessed?: number;
   inputTokens?: number;
   outputTokens?: number;
   /** The share of the context window in use, from 0 to 1. */

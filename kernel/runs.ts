@@ -172,8 +172,10 @@ export class Runs {
 
   /** Adds an attempt's usage to the run's. */
   spend(id: number, usage: Usage): void {
-    const dollars = (this.table.require(id).usage?.dollars ?? 0) + usage.dollars;
-    this.table.update(id, "spent", { usage: { ...usage, dollars } });
+    const before = this.table.require(id).usage;
+    const dollars = (before?.dollars ?? 0) + usage.dollars;
+    const guessed = before?.guessed ? before.guessed + (usage.guessed ?? 0) : usage.guessed;
+    this.table.update(id, "spent", { usage: { ...usage, dollars, guessed } });
   }
 
   amend(id: number, patch: Partial<Pick<Run, Settled | "labels" | "answer" | "notBefore">>): Run {

@@ -1,4 +1,4 @@
-import type { Failure, Permissions, Usage } from "../kernel/index.ts";
+import type { Failure, Language, Permissions, Usage } from "../kernel/index.ts";
 import type { Log } from "./log.ts";
 import type { Place, PlaceSetting } from "./place.ts";
 import type { Declarations, Environment } from "./settings.ts";
@@ -170,7 +170,7 @@ export interface Agent {
   /** Never throws: a failure to start is the first turn's `end`. */
   start(spec: AgentSpec): AgentProcess;
   /** Makes no model call. */
-  inspect(profile?: Profile): Promise<AgentHealth>;
+  inspect(profile?: Profile, language?: Language): Promise<AgentHealth>;
   /** Newest first, those begun at the desk included; in every directory unless one is given. */
   sessions?(directory?: string): Promise<PastSession[]>;
   /** The shell line that continues a session at the desk. */

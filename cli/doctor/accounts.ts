@@ -1,6 +1,7 @@
 // The checks that need an account: the agent's sign-in and each chat service's credentials.
 import { agentPlugins } from "../../adapters/agents/registry.ts";
 import { createMask } from "../../adapters/secrets/index.ts";
+import type { Language } from "../../kernel/index.ts";
 import type { Agent } from "../../ports/agent.ts";
 import type { ChannelPlugin } from "../../ports/channel.ts";
 import type { Check } from "../../ports/check.ts";
@@ -22,9 +23,9 @@ export function openAgent(environment: Environment): Promise<Agent> | undefined 
   return agentPlugins.find((it) => it.name === name)?.open({ ...environment, ...hidden }, NO_LOG);
 }
 
-export async function checkAgent(environment: Environment): Promise<Check> {
+export async function checkAgent(environment: Environment, language?: Language): Promise<Check> {
   const name = "Agent";
-  const health = await (await openAgent(environment))?.inspect();
+  const health = await (await openAgent(environment))?.inspect(undefined, language);
   if (!health) {
     const detail = `SPOTTER_AGENT is ${environment.SPOTTER_AGENT}, which is not built in.`;
     return { name, state: "warning", detail, fix: "`spotter agents` checks profiles and plugins." };

@@ -8,7 +8,7 @@ import { appsIn } from "./channels.ts";
 import { prompting, report, unattended } from "./dialog.ts";
 import { consoleAddress } from "./extras.ts";
 import { hasTerminal, walk } from "./index.ts";
-import { wordsFor } from "./wording.ts";
+import { languageOf, wordsFor } from "./wording.ts";
 
 export async function begin(context: Context): Promise<void> {
   const { home, environment } = context;
@@ -22,7 +22,10 @@ export async function begin(context: Context): Promise<void> {
   } else {
     const wasRunning = isSupervised(context);
     await start(context);
-    const [agent, url] = await Promise.all([checkAgent(environment), consoleAddress(context)]);
+    const [agent, url] = await Promise.all([
+      checkAgent(environment, languageOf(environment)),
+      consoleAddress(context),
+    ]);
     if (agent.state !== "ok") report(plain, agent);
     if (url) plain.say(words.console(url));
     plain.say(wasRunning ? words.howToReload : words.howToStop);

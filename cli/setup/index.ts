@@ -11,7 +11,7 @@ import { Connector } from "./channels.ts";
 import { type Dialog, prompting, report, unattended } from "./dialog.ts";
 import { addProjects, consoleAddress, install, linkCommand, mayOfferService } from "./extras.ts";
 import { meetOwner } from "./phone.ts";
-import { type Words, wordsFor } from "./wording.ts";
+import { languageOf, type Words, wordsFor } from "./wording.ts";
 
 export interface SetupOptions {
   yes?: boolean;
@@ -54,7 +54,7 @@ export async function walk(
 
   let agent: Check;
   do {
-    agent = await checkAgent(context.environment);
+    agent = await checkAgent(context.environment, languageOf(context.environment));
     report(given, agent);
   } while (agent.state === "failed" && (await dialog.confirm(words.checkAgain)));
   // At a prompt, a refusal is followed by another try, and is no failure of the whole.

@@ -1,3 +1,4 @@
+import type { Language } from "../../kernel/index.ts";
 import type { Environment } from "../../ports/settings.ts";
 
 const en = {
@@ -109,6 +110,8 @@ const zh: Words = {
 
 export type Words = typeof en;
 
-export function wordsFor({ SPOTTER_LANGUAGE, LC_ALL, LC_MESSAGES, LANG }: Environment): Words {
-  return /^zh/i.test(SPOTTER_LANGUAGE || LC_ALL || LC_MESSAGES || LANG || "") ? zh : en;
+export function languageOf({ SPOTTER_LANGUAGE, LC_ALL, LC_MESSAGES, LANG }: Environment): Language {
+  return /^zh/i.test(SPOTTER_LANGUAGE || LC_ALL || LC_MESSAGES || LANG || "") ? "zh" : "en";
 }
+
+export const wordsFor = (environment: Environment): Words => ({ en, zh })[languageOf(environment)];

@@ -71,6 +71,7 @@ export function createUsage(needs: Needs): Feature {
       section(words.conversations, conversations),
       section(words.rules, rules),
       week.some(({ estimated }) => estimated) && literal(words.estimates),
+      week.some(({ guessed }) => guessed !== undefined) && literal(words.unpriced),
     ];
     return { text: text.filter(Boolean).join("\n\n"), days, conversations, rules, allowances };
   }

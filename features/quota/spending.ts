@@ -6,6 +6,7 @@ export interface Total {
   dollars: number;
   runs: number;
   estimated?: boolean;
+  guessed?: number;
 }
 
 const DAY = 86_400_000;
@@ -13,14 +14,16 @@ const NOTHING: Total = { dollars: 0, runs: 0 };
 
 function add(one: Total, other: Total): Total {
   const estimated = one.estimated || other.estimated;
-  return { dollars: one.dollars + other.dollars, runs: one.runs + other.runs, estimated };
+  const guessed = one.guessed === undefined ? other.guessed : one.guessed + (other.guessed ?? 0);
+  return { dollars: one.dollars + other.dollars, runs: one.runs + other.runs, estimated, guessed };
 }
 
-export function formatDollars({
-  dollars,
-  estimated,
-}: Pick<Total, "dollars" | "estimated">): string {
-  return `${estimated ? "~" : ""}$${dollars.toFixed(3)}`;
+/** `$?` stands for work whose price is unknown. */
+export function formatDollars({ dollars, estimated, guessed }: Omit<Total, "runs">): string {
+  const known = dollars - (guessed ?? 0);
+  const figure = `${estimated ? "~" : ""}$${known.toFixed(3)}`;
+  if (guessed === undefined) return figure;
+  return known < 0.0005 ? "$?" : `${figure} + $?`;
 }
 
 /** Scopes are `all`, `housekeeping`, `conversation:KEY` and `rule:NAME`. */
@@ -40,13 +43,13 @@ export class Spending {
     return this.#today();
   }
 
-  record(run: Run, { dollars, estimated }: Usage): void {
+  record(run: Run, { dollars, estimated, guessed }: Usage): void {
     const scopes = [
       "all",
       run.priority === "housekeeping" && "housekeeping",
       run.rule ? `rule:${run.rule.name}` : run.conversation && `conversation:${run.conversation}`,
     ];
-    const spent = { dollars, estimated, runs: run.attempts > 1 ? 0 : 1 };
+    const spent = { dollars, estimated, guessed, runs: run.attempts > 1 ? 0 : 1 };
     for (const scope of scopes.filter(Boolean)) {
       const key = `${this.#today()} ${scope}`;
       this.#totals.set(key, add(this.#totals.get(key) ?? NOTHING, spent));

@@ -24,6 +24,8 @@ const en = {
   allowance: (window: string, used: string, time: string) =>
     `Allowance (${window}): ${used} used${time && `, resets at ${time}`}`,
   estimates: "Figures with ~ are estimates: a subscription is not billed by the token.",
+  unpriced:
+    "$? is work whose price is unknown. Budgets count the agent's own guess, if it makes one.",
 };
 
 const zh: typeof en = {
@@ -48,6 +50,7 @@ const zh: typeof en = {
   ofBudget: (dollars) => `/ ${dollars}`,
   allowance: (window, used, time) => `额度（${window}）：已用 ${used}${time && `，${time} 重置`}`,
   estimates: "带 ~ 的是估算值：订阅不按 token 计费。",
+  unpriced: "$? 表示价格未知。智能体若给出估价，预算按估价计算。",
 };
 
 export const wording: Wording<typeof en> = { en, zh };

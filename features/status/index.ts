@@ -31,10 +31,11 @@ export function createStatus(needs: StatusNeeds): Feature {
 
   async function describeAgent(
     work: Pick<Work, "trust" | "priority">,
-    words: Words,
+    language: Language,
   ): Promise<string[]> {
+    const words = wording[language];
     const setup = profiles.setup(work);
-    const found = await inspections.of(setup);
+    const found = await inspections.of(setup, language);
     const choices = [setup.name, profiles.model(work, setup), setup.permissions];
     const state = found && `${found.ready ? "" : "⚠️ "}${literal(found.detail)}`;
     return [
@@ -62,7 +63,7 @@ export function createStatus(needs: StatusNeeds): Feature {
     const isOwner = person.role === "owner";
     const work = conversations.work(conversation, "");
     const setup = profiles.setup(work);
-    const facts = await describeAgent(work, words);
+    const facts = await describeAgent(work, language);
     const session = sessions.current(work.lane, setup.name);
     if (isOwner && session?.state === "saved" && !session.place) {
       const agent = await profiles.agent(setup);
@@ -106,7 +107,7 @@ export function createStatus(needs: StatusNeeds): Feature {
           const mayKnowAll = inPerson || run?.trust === "owner";
           const open = mayKnowAll ? kernel.runs.open() : [];
           const facts = [
-            ...(await describeAgent({ trust: "owner", priority: "person" }, words)),
+            ...(await describeAgent({ trust: "owner", priority: "person" }, language)),
             ...describeChannels(words),
           ];
           return {

@@ -19,6 +19,8 @@ const log = { debug() {}, info() {}, warn() {}, error() {} };
 const PATHS: Record<string, string> = {
   codex: "@openai/codex/bin/codex.js",
   "codex-oldest": "codex-oldest/bin/codex.js",
+  // No install script has run, so only the platform's package holds the program.
+  "claude-oldest": `@anthropic-ai/claude-code-${process.platform}-${process.arch}/claude`,
 };
 
 export const binOf = (name: string) =>

@@ -51,7 +51,14 @@ export class AcpTurn {
     // Not yet a stable part of the protocol.
     const { inputTokens, outputTokens } = Object(Object(response).usage);
     const { model } = this.spec;
-    const usage = { model, dollars: 0, inputTokens, outputTokens, context: this.#context };
+    const usage = {
+      model,
+      dollars: 0,
+      guessed: 0,
+      inputTokens,
+      outputTokens,
+      context: this.#context,
+    };
     const cause = CUT_SHORT[response.stopReason];
     return { usage, failure: cause ? { kind: "other", message: `${name} ${cause}.` } : undefined };
   }

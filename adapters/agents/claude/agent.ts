@@ -4,10 +4,13 @@ import type { Log } from "../../../ports/log.ts";
 import { type Environment, readSettings } from "../../../ports/settings.ts";
 import { shellLine } from "../../places/shell.ts";
 import { proxyVariables } from "../settings.ts";
-import { inspect, locate } from "./installation.ts";
+import { inspect } from "./health.ts";
+import { forgetVersions, locate } from "./installation.ts";
 import { ClaudeProcess } from "./process.ts";
+import { withSmallModel } from "./provider.ts";
 import { settings } from "./settings.ts";
 import { configFolder, pastSessions } from "./transcripts.ts";
+import { wording } from "./wording.ts";
 
 export function openClaude(environment: Environment, log: Log): Agent {
   const { SPOTTER_CLAUDE_BIN, SPOTTER_AGENT_PROXY } = readSettings(settings, environment);
@@ -18,8 +21,17 @@ export function openClaude(environment: Environment, log: Log): Agent {
     announcesCalls: true,
     cheapModel: "haiku",
     start: (spec) =>
-      new ClaudeProcess(spec, { installation: installation(), environment, proxy }, log),
-    inspect: (profile) => inspect(installation(), { ...environment, ...profile?.env }),
+      new ClaudeProcess(
+        withSmallModel(spec, environment),
+        { installation: installation(), environment, proxy },
+        log,
+      ),
+    inspect(profile, language = "en") {
+      forgetVersions();
+      const words = wording[language];
+      const found = locate(SPOTTER_CLAUDE_BIN, environment, words);
+      return inspect(found, { ...environment, ...profile?.env }, words);
+    },
     sessions: (directory) => pastSessions(configFolder(environment), directory),
     deskCommand: (session, directory) =>
       `${shellLine(["cd", directory])} && ${shellLine([installation().typed, "--resume", session])}`,

@@ -1,12 +1,18 @@
-// Where the CLI is, and who pays for it. What is missing is named with the command that mends it.
+// Which CLI runs: the person's own if it works and is new enough, or else the packaged copy.
+import { spawnSync } from "node:child_process";
+import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import type { AgentHealth } from "../../../ports/agent.ts";
 import type { Environment } from "../../../ports/settings.ts";
 import { findProgram } from "../../places/programs.ts";
 import { shellLine } from "../../places/shell.ts";
+import { isOlder, OLDEST, versionIn } from "../versions.ts";
+import { type Words, wording } from "./wording.ts";
 
-export const INSTALL = "npm install -g @anthropic-ai/claude-code";
+const PACKAGE = "@anthropic-ai/claude-code";
+/** Without the flag, npm 12 installs a stub. */
+export const INSTALL = `npm install -g --allow-scripts=${PACKAGE} ${PACKAGE}`;
+const VERSION_LIMIT_MS = 5000;
 
 export interface Installation {
   path?: string;
@@ -14,84 +20,86 @@ export interface Installation {
   typed: string;
   /** What to say if there is no path. */
   missing: string;
+  /** Why the person's own is not used. */
+  passedOver?: string;
+  /** The command that installs or mends the person's own. */
+  fix: string;
 }
 
-export function locate(configured: string | undefined, environment: Environment): Installation {
+interface Probed {
+  fails: boolean;
+  version?: string;
+}
+
+/** By path. An update changes the file, so each version is asked once. */
+const probed = new Map<string, Probed & { changedAt?: number }>();
+
+/** A version manager's shim stays the same file across updates. */
+export const forgetVersions = (): void => probed.clear();
+
+function probe(path: string, env: Environment): Probed {
+  const changedAt = statSync(path, { throwIfNoEntry: false })?.ctimeMs;
+  const known = probed.get(path);
+  if (known && known.changedAt === changedAt) return known;
+  const { status, signal, stdout } = spawnSync(path, ["--version"], {
+    env,
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", "ignore"],
+    timeout: VERSION_LIMIT_MS,
+    killSignal: "SIGKILL",
+  });
+  // One that is only slow is not called broken.
+  const fails = status !== 0 && signal !== "SIGKILL";
+  const found = { changedAt, fails, version: fails ? undefined : versionIn(stdout) };
+  probed.set(path, found);
+  return found;
+}
+
+export function locate(
+  configured: string | undefined,
+  environment: Environment,
+  words: Words = wording.en,
+): Installation {
   const usual = findProgram("claude", environment);
-  const path = configured ? findProgram(configured, environment) : (usual ?? packaged());
+  const own = configured ? findProgram(configured, environment) : usual;
   // npm puts its own folder on PATH, but the person's terminal does not.
-  const byName = !path || (path === usual && !path.includes("/node_modules/.bin/"));
-  const missing = configured
-    ? `Claude Code was not found at ${configured}. Correct or remove SPOTTER_CLAUDE_BIN.`
-    : "Claude Code was not found.";
-  return { path, typed: byName ? "claude" : path, missing };
+  const typedAs = (path?: string): string =>
+    !path || (path === usual && !path.includes("/node_modules/.bin/")) ? "claude" : path;
+  const at = (path?: string): Installation => ({
+    path,
+    typed: typedAs(path),
+    missing: configured ? words.missingAt(configured) : words.missing,
+    fix: INSTALL,
+  });
+  if (!own) return at(configured ? undefined : packaged(environment));
+  const { fails, version = OLDEST.claude } = probe(own, environment);
+  if (isOlder(version, OLDEST.claude)) {
+    const passedOver = words.tooOld(own, version);
+    const fix = shellLine([typedAs(own), "update"]);
+    return { ...at(packaged(environment)), missing: passedOver, passedOver, fix };
+  }
+  // What the setting names may be a wrapper that must not be gone round.
+  const other = fails && !configured && packaged(environment);
+  return other ? { ...at(other), passedOver: words.stub(own) } : at(own);
 }
 
-function packaged(): string | undefined {
+/** Where npm ran no install script, the package holds a stub, and the platform's the program. */
+function packaged(environment: Environment): string | undefined {
+  let manifest: string;
   try {
-    const require = createRequire(import.meta.url);
-    const manifest = require.resolve("@anthropic-ai/claude-code/package.json");
-    return findProgram(join(dirname(manifest), require(manifest).bin.claude), {});
+    manifest = createRequire(import.meta.url).resolve(`${PACKAGE}/package.json`);
   } catch {
     return undefined; // The package is optional.
   }
+  const require = createRequire(manifest);
+  const { bin, optionalDependencies = {} } = require(manifest);
+  const native = Object.keys(optionalDependencies).flatMap((name) =>
+    (require.resolve.paths(name) ?? []).map((folder) => join(folder, name, "claude")),
+  );
+  return [join(dirname(manifest), bin.claude), ...native].find(
+    (path) => findProgram(path, {}) && !probe(path, environment).fails,
+  );
 }
 
 export const signInCommand = ({ typed }: Installation): string =>
   shellLine([typed, "auth", "login"]);
-
-interface SignIn {
-  loggedIn?: boolean;
-  authMethod?: string;
-  apiProvider?: string;
-  apiKeySource?: string;
-  subscriptionType?: string;
-}
-
-export async function inspect(it: Installation, environment: Environment): Promise<AgentHealth> {
-  const { path } = it;
-  if (!path) return { ready: false, detail: it.missing, fix: INSTALL };
-  const { execa } = await import("execa");
-  const options = { extendEnv: false, reject: false, stdin: "ignore", timeout: 30_000 } as const;
-  const signIn = async (env: Environment): Promise<SignIn> => {
-    const { stdout } = await execa(path, ["auth", "status"], { ...options, env });
-    try {
-      return JSON.parse(stdout);
-    } catch {
-      return {}; // A CLI that cannot tell is not called signed out.
-    }
-  };
-  const [version, current, withoutKey] = await Promise.all([
-    execa(path, ["--version"], { ...options, env: environment }),
-    signIn(environment),
-    environment.ANTHROPIC_API_KEY
-      ? signIn({ ...environment, ANTHROPIC_API_KEY: undefined })
-      : undefined,
-  ]);
-  if (version.failed) {
-    const detail = `${path} does not run: ${version.stderr || version.shortMessage}`;
-    return { ready: false, detail, fix: INSTALL };
-  }
-  const name = `Claude Code ${version.stdout.split(" ")[0]}`;
-  if (current.loggedIn === false) {
-    return { ready: false, detail: `${name} is not signed in.`, fix: signInCommand(it) };
-  }
-  if (withoutKey && isSubscription(withoutKey)) {
-    const detail = `${name}; the API key in ANTHROPIC_API_KEY pays, and overrides your subscription.`;
-    return { ready: true, detail, fix: "unset ANTHROPIC_API_KEY" };
-  }
-  return { ready: true, detail: `${name}; ${payer(current, environment)}.` };
-}
-
-function isSubscription({ authMethod = "", apiKeySource }: SignIn): boolean {
-  return !apiKeySource && /claude\.ai|oauth/.test(authMethod);
-}
-
-function payer(signIn: SignIn, environment: Environment): string {
-  const { apiProvider = "firstParty", apiKeySource, subscriptionType, loggedIn } = signIn;
-  if (!loggedIn) return "it does not say who pays";
-  if (apiProvider !== "firstParty") return `your ${apiProvider} account pays`;
-  if (environment.ANTHROPIC_AUTH_TOKEN) return "the token in ANTHROPIC_AUTH_TOKEN pays";
-  if (isSubscription(signIn)) return `your ${subscriptionType ?? "Claude"} subscription pays`;
-  return apiKeySource ? `the API key in ${apiKeySource} pays` : "an API key pays";
-}

@@ -4,8 +4,9 @@ import { randomUUID } from "node:crypto";
 import type { Failure } from "../../../kernel/index.ts";
 import type { AgentEvent, AgentProcess, AgentSpec, Prompt } from "../../../ports/agent.ts";
 import { type Log, reasonOf } from "../../../ports/log.ts";
+import { ASK_TOTALS, Costs } from "./costs.ts";
 import { failureOf, failureOfDeath } from "./failures.ts";
-import { INSTALL, signInCommand } from "./installation.ts";
+import { signInCommand } from "./installation.ts";
 import { type Machine, prepare } from "./launch.ts";
 import { Link } from "./link.ts";
 import { callIdOf, present, type Request, refusal } from "./permissions.ts";
@@ -37,6 +38,7 @@ export class ClaudeProcess implements AgentProcess {
   private working = false;
   private backgroundTasks = 0;
   private subscription = false;
+  private readonly costs: Costs;
   private timer?: NodeJS.Timeout;
 
   constructor(
@@ -45,8 +47,10 @@ export class ClaudeProcess implements AgentProcess {
     private readonly log: Log,
   ) {
     const { installation, environment } = machine;
+    const isNew = spec.session.state === "new";
+    this.costs = new Costs(isNew);
     if (!installation.path && spec.place.sharesFiles) {
-      const message = `${installation.missing}\nTo install it, run: ${INSTALL}`;
+      const message = `${installation.missing}\nOn the computer, run: ${installation.fix}`;
       this.death = { kind: "unavailable", message };
       return;
     }
@@ -58,6 +62,7 @@ export class ClaudeProcess implements AgentProcess {
       }
       this.link = new Link(spec, start, (output) => this.receiveSafely(output));
       this.control("greeting", start.greeting);
+      if (!isNew) this.control("totals", ASK_TOTALS);
       void this.link.closed.then((death) => this.died(failureOfDeath(death)));
     } catch (error) {
       const message = `Claude Code could not start: ${reasonOf(error)}`;
@@ -206,6 +211,7 @@ export class ClaudeProcess implements AgentProcess {
         break;
       case "control_response": {
         const { request_id: id, response, error } = output.response;
+        if (id === "totals") this.costs.beginAt(response?.session?.model_usage);
         if (id === "greeting" && error) throw new Error(error);
         if (id === "greeting") this.subscription = isSubscription(response?.account);
         if (id === "greeting" && !turn) this.control("rehearsal", REHEARSAL);
@@ -254,7 +260,7 @@ export class ClaudeProcess implements AgentProcess {
   }
 
   private onResult(turn: Turn, result: Result): void {
-    turn.charge(result, this.subscription);
+    turn.charge(result, this.costs.since(result), this.subscription);
     const own = result.user_message_uuids?.includes(turn.awaited ?? "") ?? !result.origin;
     if (turn.awaited && !turn.started && !own) return;
     turn.conclude(result);

@@ -1,5 +1,6 @@
 // The parts of the CLI's stream-json output that are read. It adds fields and kinds with every
-// release, so whatever is not named here is passed over.
+// release, so whatever is not named here is passed over. Nothing depends on a field that the Agent
+// SDK's types leave out: `api_error` and `unifiedWindows` only add detail where they are sent.
 
 export type ToolInput = Record<string, unknown>;
 
@@ -23,6 +24,7 @@ export interface ModelUsage {
   cacheReadInputTokens: number;
   cacheCreationInputTokens: number;
   costUSD: number;
+  costBasis?: string;
   contextWindow?: number;
 }
 
@@ -40,7 +42,8 @@ export interface Result {
   startup_failure_reason?: string;
   user_message_uuids?: string[];
   modelUsage?: Record<string, ModelUsage>;
-  model_usage_since_last_result?: Record<string, ModelUsage>;
+  /** The turn's own, without its subagents. */
+  usage?: Tokens;
 }
 
 export interface Suggestion {
@@ -122,5 +125,9 @@ export type Output =
     }
   | {
       type: "control_response";
-      response: { request_id: string; error?: string; response?: { account?: Account } };
+      response: {
+        request_id: string;
+        error?: string;
+        response?: { account?: Account; session?: { model_usage?: Record<string, ModelUsage> } };
+      };
     };

@@ -2,6 +2,7 @@
 import { EventEmitter, on } from "node:events";
 import type { Failure, Usage } from "../../../kernel/index.ts";
 import type { AgentEvent, Prompt } from "../../../ports/agent.ts";
+import { type Spent, sum, tokensIn } from "./costs.ts";
 import type { Assistant, Limits, Result, StreamEvent, Tokens } from "./protocol.ts";
 
 /** Thinking streams in many small pieces, which all say the same. */
@@ -108,21 +109,12 @@ export class Turn {
     if (!this.spoke && !result.is_error && result.result) this.say(result.result);
   }
 
-  /** `total_cost_usd` is the session's, so only what was spent since the last result counts. */
-  charge(result: Result, estimated: boolean): void {
-    const usage = { dollars: 0, inputTokens: 0, outputTokens: 0, ...this.usage, estimated };
-    for (const it of Object.values(result.model_usage_since_last_result ?? {})) {
-      usage.dollars += it.costUSD;
-      usage.inputTokens += it.inputTokens + it.cacheReadInputTokens + it.cacheCreationInputTokens;
-      usage.outputTokens += it.outputTokens;
-    }
+  charge(result: Result, spent: Spent, estimated: boolean): void {
+    const usage = { ...sum(this.usage, spent), estimated };
     const { model = "", tokens } = this;
     const models = Object.entries(result.modelUsage ?? {});
     const window = models.findLast(([name]) => name.startsWith(model))?.[1].contextWindow;
-    const cached =
-      (tokens?.cache_read_input_tokens ?? 0) + (tokens?.cache_creation_input_tokens ?? 0);
-    const held = cached + (tokens?.input_tokens ?? 0) + (tokens?.output_tokens ?? 0);
-    const context = tokens && window ? Math.min(1, held / window) : undefined;
+    const context = tokens && window ? Math.min(1, tokensIn(tokens) / window) : undefined;
     this.usage = { ...usage, model: shortModel(model) || undefined, context };
   }
 

@@ -18,11 +18,12 @@ import { homeOf } from "../../places/programs.ts";
 import { shellLine } from "../../places/shell.ts";
 import { host, unavailable } from "../hosting.ts";
 import { startProgram, wordsOf } from "../program.ts";
+import { isOlder, OLDEST, versionIn } from "../versions.ts";
 import { CodexDialogue } from "./dialogue.ts";
 import { SIGN_IN } from "./failures.ts";
 import { settings } from "./settings.ts";
+import { INSTALL, type Words, wording } from "./wording.ts";
 
-const INSTALL = "npm install -g @openai/codex";
 const WORDS = { name: "Codex", ifMissing: `To install it, run: ${INSTALL}` };
 const OPENAI = ["https://api.openai.com", "https://chatgpt.com", "https://auth.openai.com"];
 const BASE_URL = /(?<=^[^#\n]*base_url\s*=\s*["']?)https?:[^\s"',}]+/gm;
@@ -49,7 +50,8 @@ export function openCodex(environment: Environment, log: Log): Agent {
         return unavailable(`Codex could not start: ${reasonOf(error)}`);
       }
     },
-    inspect: (profile) => inspect(line, profile, { ...environment, ...profile?.env }),
+    inspect: (profile, language = "en") =>
+      inspect(line, profile, { ...environment, ...profile?.env }, wording[language]),
     deskCommand: (session, directory) =>
       `${shellLine(["cd", directory])} && ${shellLine([SPOTTER_CODEX_BIN, "resume", session])}`,
   };
@@ -99,6 +101,7 @@ async function inspect(
   line: Line,
   profile: Profile | undefined,
   env: Environment,
+  words: Words,
 ): Promise<AgentHealth> {
   const { execa } = await import("execa");
   const run = (...more: string[]) => {
@@ -108,16 +111,18 @@ async function inspect(
   };
   const version = await run("--version");
   if (version.failed) {
-    const cause = version.code === "ENOENT" ? "was not found." : `does not run: ${version.stderr}`;
-    return { ready: false, detail: `Codex ${cause}`, fix: INSTALL };
+    const detail = version.code === "ENOENT" ? words.missing : words.broken(version.stderr);
+    return { ready: false, detail, fix: INSTALL };
   }
   const name = `Codex ${version.stdout.trim().split(" ").at(-1)}`;
+  if (isOlder(versionIn(version.stdout), OLDEST.codex)) {
+    return { ready: false, detail: words.tooOld(name), fix: INSTALL };
+  }
   const { failed, stderr } = await run("login", "status");
   if (!failed) {
-    const payer = /ChatGPT/.test(stderr) ? "your ChatGPT subscription" : "an API key";
-    return { ready: true, detail: `${name}; ${payer} pays.` };
+    return { ready: true, detail: (/ChatGPT/.test(stderr) ? words.subscription : words.key)(name) };
   }
   return /^[^#\n]*\bmodel_provider\s*=\s*(?!\s|["']?openai\b)/m.test(configOf(profile, env))
-    ? { ready: true, detail: `${name}, with a model provider of your own.` }
-    : { ready: false, detail: `${name} is not signed in.`, fix: SIGN_IN };
+    ? { ready: true, detail: words.provider(name) }
+    : { ready: false, detail: words.signedOut(name), fix: SIGN_IN };
 }

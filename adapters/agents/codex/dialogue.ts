@@ -9,8 +9,10 @@ import { type Dialogue, Refusal, type Turn } from "../hosting.ts";
 import { pictureType } from "../pictures.ts";
 import type { Program } from "../program.ts";
 import type { End } from "../turn-events.ts";
+import { isOlder, OLDEST, versionIn } from "../versions.ts";
 import { Link } from "./link.ts";
 import { CodexTurn } from "./turn.ts";
+import { INSTALL, wording } from "./wording.ts";
 
 interface Opened {
   thread: { id: string };
@@ -40,8 +42,16 @@ export class CodexDialogue implements Dialogue {
     });
     const clientInfo = { name: "spotter", title: "Spotter", version: "1" };
     this.greeted = this.#link
-      .request("initialize", { clientInfo, capabilities: { experimentalApi: true } })
-      .then(() => this.#link.send({ method: "initialized" }));
+      .request<{ userAgent?: string }>("initialize", {
+        clientInfo,
+        capabilities: { experimentalApi: true },
+      })
+      .then(({ userAgent = "" }) => {
+        const version = versionIn(userAgent);
+        if (!isOlder(version, OLDEST.codex)) return this.#link.send({ method: "initialized" });
+        const message = `${wording.en.tooOld(`Codex ${version}`)}\nOn the computer, run: ${INSTALL}`;
+        throw new Refusal({ kind: "unavailable", message });
+      });
   }
 
   async play(prompt: Prompt, turn: Turn): Promise<End> {

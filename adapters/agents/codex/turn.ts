@@ -170,6 +170,7 @@ export class CodexTurn {
     this.#usage = {
       model: this.thread.model,
       dollars: 0,
+      guessed: 0,
       inputTokens: (this.#usage?.inputTokens ?? 0) + last.inputTokens,
       outputTokens: (this.#usage?.outputTokens ?? 0) + last.outputTokens,
       context: room ? Math.min(1, last.totalTokens / room) : undefined,

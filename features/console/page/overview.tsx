@@ -37,20 +37,21 @@ function Need({ kind, text, at, command }: Item): VNode {
 
 function Cost({ days }: UsageReport): VNode {
   const { words } = useScene();
-  const points = days.map(({ day, dollars: value, estimated }) => ({
+  const points = days.map(({ day, dollars: amount, estimated, guessed }) => ({
     day,
-    value,
-    label: dollars(value, estimated),
+    value: amount - (guessed ?? 0),
+    label: dollars(amount, estimated, guessed),
   }));
   const top = Math.max(...points.map(({ value }) => value));
-  const sum = (field: "dollars" | "runs"): number =>
-    days.reduce((total, day) => total + day[field], 0);
+  const sum = (field: "dollars" | "runs" | "guessed"): number =>
+    days.reduce((total, day) => total + (day[field] ?? 0), 0);
   const isEstimated = days.some(({ estimated }) => estimated);
+  const guessed = days.some((day) => day.guessed !== undefined) ? sum("guessed") : undefined;
   return (
     <>
       <Chart name={words.cost} shape="bars" points={points} top={top} topLabel={dollars(top)} />
       <small>
-        {words.spent(dollars(sum("dollars"), isEstimated), sum("runs"), days.length)}{" "}
+        {words.spent(dollars(sum("dollars"), isEstimated, guessed), sum("runs"), days.length)}{" "}
         {isEstimated && words.estimated}
       </small>
     </>

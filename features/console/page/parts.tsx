@@ -108,6 +108,10 @@ export function DiffLine({ line }: { line: string }): VNode {
   return <span class={`line ${CHANGES[line.charAt(0)] ?? ""}`}>{line || " "}</span>;
 }
 
-export function dollars(amount: number, estimated?: boolean): string {
+/** `guessed` is the part of the amount whose price is unknown. */
+export function dollars(amount: number, estimated?: boolean, guessed?: number): string {
+  if (guessed !== undefined) {
+    return amount - guessed < 0.0005 ? "$?" : `${dollars(amount - guessed, estimated)} + $?`;
+  }
   return `${estimated ? "~" : ""}$${amount.toFixed(amount > 0 && amount < 0.1 ? 3 : 2)}`;
 }

@@ -94,7 +94,7 @@ function Row({ run, isChosen }: { run: Listed; isChosen: boolean }): VNode {
             <Time at={createdAt} />
             {kind !== "agent" && <span>{kind}</span>}
             {startedAt && endedAt && <span>{formatDuration(endedAt - startedAt)}</span>}
-            {usage && <span>{dollars(usage.dollars, usage.estimated)}</span>}
+            {usage && <span>{dollars(usage.dollars, usage.estimated, usage.guessed)}</span>}
           </small>
         </div>
         <RunBadge state={state} />
