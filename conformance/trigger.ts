@@ -26,6 +26,7 @@ export class TrialHost implements TriggerHost {
   full = false;
   refused = 0;
   #cursor: string | undefined;
+  readonly #known = new Map<string, string>();
 
   constructor(readonly directory: string) {}
 
@@ -42,6 +43,17 @@ export class TrialHost implements TriggerHost {
     set: (value: unknown): void => {
       this.#cursor = JSON.stringify(value);
       this.ready = true;
+    },
+  };
+
+  known = {
+    all: (): Map<string, unknown> =>
+      new Map([...this.#known].map(([name, value]) => [name, JSON.parse(value)])),
+    update: (changes: Map<string, unknown>): void => {
+      for (const [name, value] of changes) {
+        if (value === undefined) this.#known.delete(name);
+        else this.#known.set(name, JSON.stringify(value));
+      }
     },
   };
 

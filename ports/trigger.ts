@@ -1,5 +1,6 @@
 // A trigger turns something in the world into events for one rule. It decides nothing about the
 // work: filters, merging, rights and delivery are the rule's.
+import { randomUUID } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { homedir } from "node:os";
 import { resolve } from "node:path";
@@ -43,6 +44,12 @@ export interface TriggerHost {
   emit(occurrence: Occurrence): Promise<Receipt>;
   /** Small JSON that outlives the process, until the rule's `on` changes. A write is an entry. */
   cursor: { get(): unknown; set(value: unknown): void };
+  /** Like `cursor`, but by name, for many things of which few change at a time. */
+  known: {
+    all(): Map<string, unknown>;
+    /** Stores all of the changes or none. `undefined` takes a name away. */
+    update(changes: Map<string, unknown>): void;
+  };
   /** What keeps it from working, with the fix; `undefined` once it works again. */
   report(problem: string | undefined): void;
   /** Answers `POST /hooks/NAME` until the watch is stopped. The handler checks its callers. */
@@ -82,6 +89,15 @@ export interface TriggerPlugin<On = unknown> {
 /** Keeps the type of `on` between a trigger's schema and its methods. */
 export function trigger<On>(plugin: TriggerPlugin<On>): TriggerPlugin {
   return plugin;
+}
+
+/** A key for what came without one. It cannot come again, so it expires with its event. */
+export function madeUpKey(): string {
+  return `unkeyed:${randomUUID()}`;
+}
+
+export function isMadeUp(key: string): boolean {
+  return /(^| )unkeyed:[\da-f-]{36}$/.test(key);
 }
 
 /** The payload of a schedule's event. `late` marks a catch-up after sleep or downtime. */

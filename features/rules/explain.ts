@@ -94,6 +94,7 @@ export function nextTimes(
     now: () => now,
     emit: () => Promise.reject(new Error("Nothing is emitted while times are worked out.")),
     cursor: { get: nothing, set: nothing },
+    known: { all: () => new Map(), update: nothing },
     report: nothing,
     serve: nothing,
   };

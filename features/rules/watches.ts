@@ -66,8 +66,10 @@ export class Watches {
       if (!rule || problem || identityOf(rule) !== identity) this.#stop(name);
     }
     // Rules that cannot be read for now must still find what they missed, once they can.
-    for (const [name] of book.isVoid ? [] : this.#cursors.entries())
-      if (!wanted.has(name)) this.#cursors.delete(name);
+    for (const [name, { identity }] of book.isVoid ? [] : this.#cursors.entries()) {
+      const rule = wanted.get(name);
+      if (!rule || identityOf(rule) !== identity) this.#forget(name, identity);
+    }
     for (const rule of wanted.values()) if (!this.#active.has(rule.name)) this.#start(rule);
   }
 
@@ -82,6 +84,18 @@ export class Watches {
   async close(): Promise<void> {
     for (const name of this.#active.keys()) this.#stop(name);
     await Promise.all(this.#stopping);
+  }
+
+  #known(name: string, identity: string): Records<unknown> {
+    return this.#needs.kernel.records(`rules.known ${name} ${identity}`);
+  }
+
+  #forget(name: string, identity: string): void {
+    const known = this.#known(name, identity);
+    this.#needs.kernel.transaction(() => {
+      this.#cursors.delete(name);
+      for (const [key] of known.entries()) known.delete(key);
+    });
   }
 
   #stop(name: string): void {
@@ -100,6 +114,7 @@ export class Watches {
     const { name } = rule;
     const identity = identityOf(rule);
     const unserve: (() => void)[] = [];
+    const known = this.#known(name, identity);
     let grace: NodeJS.Timeout | undefined;
     const active: Active = {
       identity,
@@ -123,6 +138,20 @@ export class Watches {
         },
         set: (value) => {
           if (this.#active.get(name) === active) this.#cursors.set(name, { identity, value });
+        },
+      },
+      known: {
+        all: () => new Map(known.entries()),
+        update: (changes) => {
+          if (this.#active.get(name) !== active || changes.size === 0) return;
+          kernel.transaction(() => {
+            // `align` finds what to forget by the cursor.
+            if (!this.#cursors.get(name)) host.cursor.set(undefined);
+            for (const [key, value] of changes) {
+              if (value === undefined) known.delete(key);
+              else known.set(key, value);
+            }
+          });
         },
       },
       report(problem) {

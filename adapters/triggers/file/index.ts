@@ -1,77 +1,109 @@
 // Files that appear, change or go. What the system announces is only a reason to compare the
-// folder with how it was.
-import { existsSync, statSync } from "node:fs";
-import { readdir, stat } from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
+// folder with the stored digests of its files, and a file's times only a reason to read it again.
+import { existsSync, type Stats, statSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import { z } from "zod";
-import { resolvePath, trigger } from "../../../ports/trigger.ts";
+import { type Occurrence, type TriggerHost, trigger } from "../../../ports/trigger.ts";
 import { FolderWatch } from "../folders.ts";
 import { rescan } from "../rescan.ts";
+import { digestOf, secondWritten } from "./digest.ts";
+import { scopeOf, survey } from "./survey.ts";
 
-const MOST_ENTRIES = 20_000;
-const PASSED_OVER = new Set([".git", "node_modules"]);
-
-/** By path. `changedAt` also moves when the file is renamed, and `writtenAt` does not. */
-type Snapshot = Map<
-  string,
-  { changedAt: number; writtenAt: number; bornAt: number; bytes: number }
->;
-
-interface Scope {
-  base: string;
-  depth: number;
-  fits(relativePath: string): boolean;
+/** In `host.known`, by the path from the rule's directory, so that a home may move. */
+interface KnownFile {
+  digest: string;
+  second: number;
+  /** While this stays the same, the file is not read again. */
+  stamp: string;
 }
 
-async function scopeOf(directory: string, pattern: string): Promise<Scope> {
-  const { default: picomatch } = await import("picomatch");
-  const whole = resolvePath(directory, pattern);
-  const found = statSync(whole, { throwIfNoEntry: false });
-  const scanned = picomatch.scan(pattern);
-  if (found?.isDirectory() || (!scanned.glob && pattern.endsWith("/"))) {
-    return { base: whole, depth: Infinity, fits: picomatch("**") };
-  }
-  if (found || !scanned.glob) {
-    const base = dirname(whole);
-    return { base, depth: 1, fits: (path) => join(base, path) === whole };
-  }
-  const depth = scanned.glob.includes("**") ? Infinity : scanned.glob.split("/").length;
-  return { base: resolvePath(directory, scanned.base), depth, fits: picomatch(scanned.glob) };
+interface Progress {
+  /** The newest event that the digests account for. */
+  event: number;
+  /** The newest ctime seen. The cursor holds it too: that is all that format 1 stores. */
+  changedAt: number;
 }
 
-async function survey({ base, depth, fits }: Scope, folders: FolderWatch): Promise<Snapshot> {
-  const snapshot: Snapshot = new Map();
-  const marks = new Set<string>();
-  let entries = 0;
-  async function visit(folder: string, levels: number): Promise<void> {
-    marks.add(folders.add(folder));
-    for (const entry of await readdir(folder, { withFileTypes: true })) {
-      if (++entries > MOST_ENTRIES) {
-        throw new Error(`${base} holds over ${MOST_ENTRIES} files. Name a smaller folder.`);
-      }
-      const path = join(folder, entry.name);
-      try {
-        if (entry.isDirectory()) {
-          if (levels > 1 && !PASSED_OVER.has(entry.name)) await visit(path, levels - 1);
-        } else if (fits(relative(base, path))) {
-          const { ctimeMs, mtimeMs, birthtimeMs, size } = await stat(path);
-          const times = { changedAt: ctimeMs, writtenAt: mtimeMs, bornAt: birthtimeMs };
-          snapshot.set(path, { ...times, bytes: size });
-        }
-      } catch (error) {
-        // It went between the listing and the look.
-        if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
-      }
+/** No path is empty. */
+const PROGRESS = "";
+
+const stampOf = ({ ctimeMs, mtimeMs, size }: Stats): string => `${ctimeMs} ${mtimeMs} ${size}`;
+
+class Comparison {
+  readonly #host: TriggerHost;
+  readonly #files: Map<string, KnownFile>;
+  #progress: Progress | undefined;
+  /** The last look came to its end, so no stored event is ahead of the digests. */
+  #isCaughtUp = false;
+
+  constructor(host: TriggerHost) {
+    const known = host.known.all();
+    this.#host = host;
+    this.#progress = known.get(PROGRESS) as Progress | undefined;
+    known.delete(PROGRESS);
+    this.#files = known as Map<string, KnownFile>;
+  }
+
+  async look(base: string, found: Map<string, Stats>): Promise<void> {
+    const host = this.#host;
+    const isNews = this.#withoutDigests(base);
+    const changes = new Map<string, KnownFile | undefined>();
+    const occurrences: Occurrence[] = [];
+    const gone = new Map(this.#files);
+    let changedAt = Number(host.cursor.get() ?? 0);
+    for (const [path, stats] of found) {
+      const name = relative(host.directory, path);
+      const was = gone.get(name);
+      gone.delete(name);
+      changedAt = Math.max(changedAt, stats.ctimeMs);
+      if (was?.stamp === stampOf(stats)) continue;
+      const [digest, second] = [await digestOf(path, stats), secondWritten(stats)];
+      changes.set(name, { digest, second, stamp: stampOf(stats) });
+      if (was?.digest === digest || isNews?.(stats) === false) continue;
+      const change = was ? "changed" : "added";
+      const payload = { path, change, bytes: stats.size };
+      occurrences.push({ key: `${name}:${digest}:${second}`, type: `file.${change}`, payload });
     }
+    for (const [name, { digest }] of gone) {
+      changes.set(name, undefined);
+      const payload = { path: resolve(host.directory, name), change: "removed" };
+      if (!isNews) occurrences.push({ key: `${name}:${digest}`, type: "file.removed", payload });
+    }
+
+    const wasCaughtUp = this.#isCaughtUp;
+    this.#isCaughtUp = false;
+    const ids = await Promise.all(occurrences.map((it) => this.#emit(it, wasCaughtUp)));
+    const progress = { event: Math.max(this.#progress?.event ?? 0, ...ids), changedAt };
+    host.known.update(new Map<string, unknown>([...changes, [PROGRESS, progress]]));
+    for (const [name, now] of changes) {
+      if (now) this.#files.set(name, now);
+      else this.#files.delete(name);
+    }
+    this.#progress = progress;
+    host.cursor.set(changedAt);
+    this.#isCaughtUp = true;
   }
-  if (existsSync(base)) await visit(base, depth);
-  else {
-    let ancestor = base;
-    while (!existsSync(ancestor)) ancestor = dirname(ancestor);
-    marks.add(folders.add(ancestor));
+
+  /**
+   * A key that was stored after the digests, before a crash or a restore, is a repeat. Any other
+   * known key means that the same thing has happened again, as when a file is moved out and back.
+   */
+  async #emit(occurrence: Occurrence, wasCaughtUp: boolean): Promise<number> {
+    const { id, duplicate } = await this.#host.emit(occurrence);
+    const accounted = this.#progress?.event ?? 0;
+    if (!duplicate || (id > accounted && !wasCaughtUp)) return id;
+    return (await this.#host.emit({ ...occurrence, key: `${occurrence.key}:${accounted}` })).id;
   }
-  folders.keepOnly(marks);
-  return snapshot;
+
+  /** Which files are news while the digests are missing or behind the cursor. At first, none. */
+  #withoutDigests(base: string): ((stats: Stats) => boolean) | undefined {
+    const since = this.#host.cursor.get() as number | undefined;
+    if (this.#progress && (since ?? 0) <= this.#progress.changedAt) return undefined;
+    if (since === undefined) return () => false;
+    // In a folder that was made anew, as by a restore, every ctime is new.
+    const isCopy = (statSync(base, { throwIfNoEntry: false })?.birthtimeMs ?? 0) > since;
+    return ({ ctimeMs, mtimeMs }) => (isCopy ? mtimeMs : ctimeMs) > since;
+  }
 }
 
 export const file = trigger({
@@ -82,28 +114,14 @@ export const file = trigger({
   }),
   watch(on, host) {
     const folders = new FolderWatch(() => looks.hint());
-    let before: Snapshot | undefined;
+    const comparison = new Comparison(host);
+    let mayBeUnmounted = host.cursor.get() !== undefined;
     const looks = rescan(host, async () => {
-      const now = await survey(await scopeOf(host.directory, on.file), folders);
-      // After a restart, all that is known is the time of the newest change that was seen.
-      const seenUntil = host.cursor.get() as number | undefined;
-      const since = seenUntil ?? Infinity;
-      const earlier = before ?? new Map([...now].filter(([, it]) => it.changedAt <= since));
-      const stored = [...new Set([...earlier.keys(), ...now.keys()])].flatMap((path) => {
-        const [was, is] = [earlier.get(path), now.get(path)];
-        if (was?.changedAt === is?.changedAt && was?.bytes === is?.bytes) return [];
-        const wasThere = before ? was : is && is.bornAt <= since && is.writtenAt > since;
-        const change = !is ? "removed" : wasThere ? "changed" : "added";
-        const key = `${path}:${is ? is.bytes : change}:${(is ?? was)?.changedAt}`;
-        return host.emit({
-          key,
-          type: `file.${change}`,
-          payload: { path, change, bytes: is?.bytes },
-        });
-      });
-      await Promise.all(stored);
-      before = now;
-      host.cursor.set(Math.max(seenUntil ?? 0, ...[...now.values()].map((it) => it.changedAt)));
+      const scope = await scopeOf(host.directory, on.file);
+      const found = await survey(scope, folders);
+      // A disk that comes up after the gateway must not have all its files handled again.
+      mayBeUnmounted &&= found.size === 0 && !existsSync(scope.base);
+      if (!mayBeUnmounted) await comparison.look(scope.base, found);
     });
     return { stop: () => looks.stop().then(() => folders.close()) };
   },

@@ -1,5 +1,7 @@
 // New commits. The cursor is the tips that were seen, so commits made meanwhile are found at the
-// next start, and a commit counts once however many branches come to hold it.
+// next start, and a commit counts once however many branches come to hold it. All that a branch
+// gains by growing is new. One that appears or is moved elsewhere brings its history along, of
+// which only what was committed since the rule began is new.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
@@ -9,7 +11,17 @@ import { FolderWatch } from "../folders.ts";
 import { rescan } from "../rescan.ts";
 
 const MOST_COMMITS = 1000;
-const FORMAT = "--format=%H%x1f%S%x1f%an%x1f%ae%x1f%aI%x1f%s%x1f%b";
+const FORMAT = "--format=%ct%x1f%H%x1f%S%x1f%an%x1f%ae%x1f%aI%x1f%s%x1f%b";
+/** In `host.known`, beside each watched ref's tip. */
+const BEGINNING = "beginning";
+
+/** The repository at the rule's first look. */
+interface Beginning {
+  second: number;
+  /** The tips of the watched branches, and of the others. */
+  watched: string[];
+  others: string[];
+}
 
 const schema = z.strictObject({
   git: z.string().min(1).describe("A repository's folder."),
@@ -55,29 +67,59 @@ export const git = trigger({
       return ref.startsWith(on.fetch ? "refs/remotes/" : "refs/heads/");
     }
 
+    /** By ref. */
+    async function readTips(): Promise<Map<string, string>> {
+      const format = "--format=%(refname) %(objectname)";
+      const lines = await run(["for-each-ref", format, "refs/heads", "refs/remotes"]);
+      const pairs = lines.split("\n").filter(Boolean);
+      return new Map(pairs.map((line) => line.split(" ") as [string, string]));
+    }
+
+    async function hasGrown(before: unknown, tip: string): Promise<boolean> {
+      if (typeof before !== "string") return false;
+      // Git may have dropped the old tip since.
+      const type = await run(["cat-file", "--batch-check=%(objecttype)"], `${before}\n`);
+      return type === "commit" && (await run(["rev-list", "-1", before, `^${tip}`, "--"])) === "";
+    }
+
+    async function emitCommits(refs: string[], old: string[], since = 0): Promise<void> {
+      if (refs.length === 0) return;
+      const range = [...refs, ...old.map((commit) => `^${commit}`)];
+      const options = ["-z", "--reverse", "--ignore-missing", `-${MOST_COMMITS}`, FORMAT];
+      const log = await run(["log", ...options, "--stdin"], `${range.join("\n")}\n`);
+      const stored = log
+        .split("\0")
+        .filter(Boolean)
+        .map((entry) => {
+          const [made, commit = "", ref = "", author, email, date, subject, body] =
+            entry.split("\x1f");
+          const payload = { commit, branch: branchOf(ref), author, email, date, subject, body };
+          return Number(made) >= since && host.emit({ key: commit, type: "git.commit", payload });
+        });
+      await Promise.all(stored);
+    }
+
     async function findCommits(): Promise<void> {
-      const format = "--format=%(objectname) %(refname)";
-      const tips = (await run(["for-each-ref", format, "refs/heads", "refs/remotes"]))
-        .split("\n")
-        .map((line) => line.split(" ") as [string, string])
-        .filter(([, ref]) => ref && isWatched(ref));
+      const all = await readTips();
+      const tips = new Map([...all].filter(([ref]) => isWatched(ref)));
+      const known = host.known.all();
+      const beginning = known.get(BEGINNING) as Beginning | undefined;
       const seen = host.cursor.get() as string[] | undefined;
-      const moved = tips.filter(([commit]) => seen && !seen.includes(commit));
-      if (seen && moved.length > 0) {
-        const range = [...moved.map(([, ref]) => ref), ...seen.map((commit) => `^${commit}`)];
-        const options = ["-z", "--reverse", "--ignore-missing", `-${MOST_COMMITS}`, FORMAT];
-        const log = await run(["log", ...options, "--stdin"], `${range.join("\n")}\n`);
-        const stored = log
-          .split("\0")
-          .filter(Boolean)
-          .map((entry) => {
-            const [commit = "", ref = "", author, email, date, subject, body] = entry.split("\x1f");
-            const payload = { commit, branch: branchOf(ref), author, email, date, subject, body };
-            return host.emit({ key: commit, type: "git.commit", payload });
-          });
-        await Promise.all(stored);
+      const old = new Set([...(seen ?? []), ...(beginning?.watched ?? [])]);
+      const [grown, others]: [string[], string[]] = [[], []];
+      for (const [ref, tip] of seen ? tips : []) {
+        if (!old.has(tip)) ((await hasGrown(known.get(ref), tip)) ? grown : others).push(ref);
       }
-      host.cursor.set([...new Set(tips.map(([commit]) => commit))]);
+      await emitCommits(grown, [...old]);
+      await emitCommits(others, [...old, ...(beginning?.others ?? [])], beginning?.second);
+
+      const changes = new Map<string, unknown>([...known.keys()].map((ref) => [ref, undefined]));
+      for (const [ref, tip] of tips) changes.set(ref, tip);
+      const watched = [...new Set(tips.values())];
+      const rest = [...new Set(all.values())].filter((commit) => !watched.includes(commit));
+      const second = Math.floor(host.now() / 1000);
+      host.known.update(changes.set(BEGINNING, beginning ?? { second, watched, others: rest }));
+      host.cursor.set(watched);
     }
 
     const looks = rescan(host, async () => {

@@ -61,10 +61,21 @@ export function watchMailbox(account: Account, host: TriggerHost): Watch {
     if (!imap.mailbox) throw new Error(`${account.mail} closed ${account.folder}.`);
     const validity = String(imap.mailbox.uidValidity);
     const stored = host.cursor.get() as Cursor | undefined;
-    const last = stored?.validity === validity ? stored.uid : imap.mailbox.uidNext - 1;
+    const { uidNext, exists } = imap.mailbox;
+    const list = async (uid: string): Promise<number[]> => {
+      const uids = await imap.search({ uid }, { uid: true });
+      if (!uids) throw new Error(`${account.mail} did not list ${account.folder}.`);
+      return uids;
+    };
+    // Some servers, such as 163.com's, give no UIDNEXT.
+    const newest = async (): Promise<number> => {
+      if (uidNext) return uidNext - 1;
+      return exists ? (await list("1:*")).reduce((most, uid) => Math.max(most, uid), 0) : 0;
+    };
+    const isPlaced = stored?.validity === validity && Number.isInteger(stored.uid);
+    const last = isPlaced ? stored.uid : await newest();
     host.cursor.set({ validity, uid: last });
-    const found = await imap.search({ uid: `${last + 1}:*` }, { uid: true });
-    if (!found) throw new Error(`${account.mail} did not list ${account.folder}.`);
+    const found = await list(`${last + 1}:*`);
     // "N:*" always holds the newest mail, also one below N.
     for (const uid of found.filter((it) => it > last).sort((one, other) => one - other)) {
       const query = { size: true, source: { maxLength: LARGEST_MAIL } };

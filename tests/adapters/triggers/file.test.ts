@@ -1,5 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { file } from "../../../adapters/triggers/file/index.ts";
 import { startWatch, TrialHost, triggerChecks } from "../../../conformance/trigger.ts";
@@ -25,29 +34,93 @@ test("a pattern finds files in folders that are made later, and no others", asyn
     ]);
 });
 
-test("a file that was made or moved in during downtime is added, and an old one changed", async () => {
+/** A watch on `in/`, which holds the file `old`. */
+async function inbox() {
   const trial = folder("in/");
   const path = (name: string) => `${trial.directory}/${name}`;
   mkdirSync(path("in"));
-  for (const name of ["moved", "in/old"]) writeFileSync(path(name), "");
+  writeFileSync(path("in/old"), "one");
   const host = new TrialHost(trial.directory);
-  const first = startWatch(trial, host);
+  let watch = startWatch(trial, host);
+  onTestFinished(() => watch.stop());
   await expect.poll(() => host.ready).toBe(true);
-  await first.stop();
-  // File times advance in steps of some milliseconds.
-  const rewritten = () => {
-    writeFileSync(path("in/old"), "more");
-    return statSync(path("in/old")).mtimeMs;
-  };
-  await expect.poll(rewritten).toBeGreaterThan(host.cursor.get() as number);
+  const told = () =>
+    host.stored.map(({ payload }) => `${payload.change} ${payload.path.split("/in/")[1]}`).sort();
+  /** It returns after the first look. */
+  async function restart(meanwhile: () => unknown) {
+    await watch.stop();
+    await meanwhile();
+    host.ready = false;
+    watch = startWatch(trial, host);
+    await expect.poll(() => host.ready).toBe(true);
+  }
+  return { host, path, told, restart };
+}
+
+test("what was made, changed, removed or moved in during downtime is found, a folder too", async () => {
+  const { path, told, restart } = await inbox();
+  mkdirSync(path("scans"));
+  writeFileSync(path("scans/a"), "");
+  await restart(() => writeFileSync(path("in/new"), ""));
+  await restart(() => {
+    writeFileSync(path("in/old"), "two");
+    renameSync(path("scans"), path("in/scans"));
+    rmSync(path("in/new"));
+  });
+  expect(told()).toEqual(["added new", "added scans/a", "changed old", "removed new"]);
+});
+
+test("a change of attributes is none, and neither is a copy of the folder", async () => {
+  const { path, told, restart } = await inbox();
+  chmodSync(path("in/old"), 0o600);
+  utimesSync(path("in/old"), 1, 1);
   writeFileSync(path("in/new"), "");
-  renameSync(path("moved"), path("in/moved"));
-  onTestFinished(startWatch(trial, host).stop);
-  await expect
-    .poll(() =>
-      host.stored.map(({ type, key }) => `${type} ${/\/in\/(\w+)/.exec(key)?.[1]}`).sort(),
-    )
-    .toEqual(["file.added moved", "file.added new", "file.changed old"]);
+  await expect.poll(told).toEqual(["added new"]);
+  await restart(() => {
+    renameSync(path("in"), path("aside"));
+    cpSync(path("aside"), path("in"), { recursive: true });
+  });
+  expect(told()).toEqual(["added new"]);
+});
+
+test("a file that goes out and comes back counts each time, also during downtime", async () => {
+  const { path, told, restart } = await inbox();
+  const moves = [
+    () => renameSync(path("in/old"), path("old")),
+    () => renameSync(path("old"), path("in/old")),
+  ];
+  for (const move of [...moves, ...moves]) await restart(move);
+  expect(told()).toEqual(["added old", "added old", "removed old", "removed old"]);
+});
+
+test("what was told after the digests were last stored is not told again", async () => {
+  const { host, path, told, restart } = await inbox();
+  const [known, cursor] = [host.known.all(), host.cursor.get()];
+  await restart(() => writeFileSync(path("in/new"), ""));
+  await restart(() => {
+    host.known.update(known.set("in/new", undefined));
+    host.cursor.set(cursor);
+  });
+  expect(told()).toEqual(["added new"]);
+});
+
+test("a folder that is not there yet at a start is not handled again when it comes", async () => {
+  const { path, told, restart } = await inbox();
+  await restart(() => renameSync(path("in"), path("unmounted")));
+  writeFileSync(path("unmounted/new"), "");
+  renameSync(path("unmounted"), path("in"));
+  await expect.poll(told).toEqual(["added new"]);
+});
+
+test("with only format 1's cursor, the files that are newer than it are found", async () => {
+  const { host, path, told, restart } = await inbox();
+  await restart(async () => {
+    host.known.update(new Map([...host.known.all().keys()].map((name) => [name, undefined])));
+    // File times advance in steps of some milliseconds.
+    const written = () => [writeFileSync(path("in/new"), "x"), statSync(path("in/new")).ctimeMs][1];
+    await expect.poll(written).toBeGreaterThan(host.cursor.get());
+  });
+  expect(told()).toEqual(["added new"]);
 });
 
 test("a file that an editor replaces is still watched", async () => {

@@ -55,3 +55,25 @@ test("a folder that is no repository is named", async () => {
   const host = await watching({ plugin: git, on: { git: "." }, directory: scratch() });
   expect(host.problem).toContain("not a git repository");
 });
+
+test("old history is not new: fetched, checked out, or come back to", async () => {
+  const [remote, local] = [repository(), repository()];
+  const env = { ...process.env, GIT_COMMITTER_DATE: "2020-01-01T00:00:00Z" };
+  const identity = ["-c", "user.name=Ada", "-c", "user.email=ada@example.com"];
+  remote.run("switch", "--orphan", "ancient");
+  execFileSync("git", [...identity, "commit", "--allow-empty", "-m", "Ancient"], {
+    cwd: remote.directory,
+    env,
+  });
+  local.commit("Second");
+  const host = await watching(local);
+  const subjects = () => host.stored.map(({ payload }) => payload.subject);
+  const second = String(local.run("rev-parse", "HEAD")).trim();
+  local.run("reset", "--hard", "HEAD~");
+  local.run("fetch", remote.directory, "ancient:ancient");
+  local.commit("Third");
+  await expect.poll(subjects).toContain("Third");
+  local.run("switch", "-c", "again", second);
+  local.commit("Fourth");
+  await expect.poll(subjects).toEqual(["Third", "Fourth"]);
+});

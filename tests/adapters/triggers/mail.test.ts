@@ -1,4 +1,6 @@
-import { afterAll, expect, test } from "vitest";
+import { once } from "node:events";
+import { connect, createServer } from "node:net";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import { mail } from "../../../adapters/triggers/mail/index.ts";
 import { triggerChecks } from "../../../conformance/trigger.ts";
 import { installed } from "../../support/programs.ts";
@@ -99,4 +101,22 @@ withDovecot("a wrong password and a missing folder are each named", async () => 
 test("a password is never sent in the clear to another machine", () => {
   const { error } = mail.schema.safeParse({ ...mailbox().on, mail: "imap.example.com" });
   expect(error?.message).toContain("in the clear");
+});
+
+withDovecot("old mail starts nothing where the server gives no UIDNEXT", async () => {
+  const relay = createServer((client) => {
+    const server = connect(dovecot.port, "127.0.0.1").setEncoding("latin1");
+    client.on("error", () => {}).pipe(server.on("error", () => {}));
+    server.on("data", (text: string) => {
+      const plain = text.replace(/\* OK \[UIDNEXT.*\r\n| COMPRESS=DEFLATE/g, "");
+      client.write(plain, "latin1");
+    });
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void relay.close());
+  await once(relay, "listening");
+  const box = mailbox({ port: relay.address().port });
+  await box.happen();
+  const host = await watching(box);
+  await dovecot.deliver(box.user, "Subject: New\n\nHi.\n");
+  await expect.poll(() => host.stored).toMatchObject([{ payload: { subject: "New" } }]);
 });
