@@ -5,6 +5,7 @@ import type { Schedule } from "../../ports/feature.ts";
 import type { TriggerPlugin } from "../../ports/trigger.ts";
 import { translated } from "../../ports/wording.ts";
 import { readText } from "../workspace/index.ts";
+import { listsWork } from "./heartbeat.ts";
 import heartbeatPrompt from "./prompts/heartbeat.md?raw";
 import { type LoadedRule, loadRule } from "./rule.ts";
 import { wording } from "./wording.ts";
@@ -13,12 +14,6 @@ export interface BuiltInNeeds {
   triggers: readonly TriggerPlugin[];
   workspace: string;
   heartbeatMs: number;
-}
-
-/** Headings, comments, empty bullets and ticked boxes are no work. */
-function listsWork(file: string): boolean {
-  const lines = (readText(file) ?? "").replace(/<!--.*?-->/gs, "").split("\n");
-  return lines.some((line) => !/^\s*(#.*|[-*] \[x\].*|[-*]*( \[ \])?)\s*$/i.test(line));
 }
 
 export function builtInRules(
@@ -42,7 +37,9 @@ export function builtInRules(
     about: translated(wording, "heartbeat"),
     housekeeping: true,
     idle: () =>
-      listsWork(join(workspace, "HEARTBEAT.md")) ? undefined : "HEARTBEAT.md lists nothing",
+      listsWork(readText(join(workspace, "HEARTBEAT.md")) ?? "")
+        ? undefined
+        : "HEARTBEAT.md lists nothing",
   });
   return [...scheduled, ...desk, heartbeat];
 }
