@@ -5,6 +5,7 @@ import { GatewayDown } from "../../adapters/control/client.ts";
 import { writePrivately } from "../../adapters/home/files.ts";
 import { draftOf, type Emission, spoolOf } from "../../features/rules/emit.ts";
 import { reasonOf } from "../../ports/log.ts";
+import { madeUpKey } from "../../ports/trigger.ts";
 import { type Context, UsageError } from "../context.ts";
 
 interface Receipt {
@@ -24,10 +25,7 @@ export async function readPayload(context: Context): Promise<unknown> {
 }
 
 /** The receipt has no id if the event waits for the gateway. */
-async function store(
-  context: Context,
-  { key = randomUUID(), ...rest }: Emission,
-): Promise<Receipt> {
+async function store(context: Context, { key = madeUpKey(), ...rest }: Emission): Promise<Receipt> {
   const emission = { ...rest, key };
   try {
     draftOf(emission);

@@ -1,9 +1,9 @@
 // `spotter emit`. While the gateway is down, events wait in a folder that it empties when it starts.
-import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { EventDraft, Kernel } from "../../kernel/index.ts";
+import { madeUpKey } from "../../ports/trigger.ts";
 import { EMITTED } from "./rule.ts";
 
 const emission = z.object({
@@ -31,7 +31,7 @@ export type Emission = z.output<typeof emission>;
 export function draftOf(input: unknown, cause?: number): EventDraft {
   const parsed = emission.safeParse(input);
   if (!parsed.success) throw new Error(parsed.error.issues.map(({ message }) => message).join(" "));
-  const { type, key = randomUUID(), payload } = parsed.data;
+  const { type, key = madeUpKey(), payload } = parsed.data;
   return { source: EMITTED, key: `${type} ${key}`, type, trust: "outside", payload, cause };
 }
 

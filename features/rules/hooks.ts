@@ -6,7 +6,8 @@ import type { HookRequest, HookResponse } from "../../ports/trigger.ts";
 type Handler = (request: HookRequest) => Promise<HookResponse>;
 
 const PREFIX = "/hooks/";
-const LARGEST_BODY = 20 * 1024 * 1024;
+/** The most that GitHub sends. */
+const LARGEST_BODY = 25 * 1024 * 1024;
 
 /** What is over the limit is read and dropped, so that the sender still hears the answer. */
 async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
@@ -45,7 +46,7 @@ export class Hooks {
     if (handlers.length === 0) return { status: 404, text: "No rule has a webhook of this name." };
     if (request.method !== "POST") return { status: 405, text: "Use POST." };
     const body = await readBody(request);
-    if (!body) return { status: 413, text: "The body is over 20 MB." };
+    if (!body) return { status: 413, text: "The body is over 25 MB." };
     const call = { headers: request.headers, query: url.searchParams, body };
     const answers = await Promise.all(handlers.map(({ handler }) => handler(call)));
     // If one rule could not take it, the sender must try again. The others know the repeat.

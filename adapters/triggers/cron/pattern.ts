@@ -25,6 +25,9 @@ const HORIZON = 41 * 366 * DAY;
 
 /** The pattern, or what is wrong with it. */
 export function parsePattern(text: string): Pattern | string {
+  if (text.trim().toLowerCase() === "@reboot") {
+    return '@reboot is no schedule. To act at each start of Spotter, write "on": { "event": "spotter.started" }';
+  }
   const parts = (NICKNAMES[text.trim().toLowerCase()] ?? text).trim().split(/\s+/);
   const { fields, errors } = validateDetailed(parts.join(" "));
   if (!fields) {

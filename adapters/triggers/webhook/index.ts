@@ -1,14 +1,12 @@
 // `POST /hooks/NAME`. The sender hears of success only once the event is on disk, and a refused
 // request stores nothing and uses up none of the allowance.
-import { randomUUID } from "node:crypto";
 import { z } from "zod";
-import { fitsPattern, type HookResponse, trigger } from "../../../ports/trigger.ts";
+import { fitsPattern, type HookResponse, madeUpKey, trigger } from "../../../ports/trigger.ts";
 import { secret, words } from "../fields.ts";
 import { readBody } from "./body.ts";
-import { hasToken, header, isSigned } from "./proof.ts";
+import { hasToken, header, isSigned, standardSignature } from "./proof.ts";
 
-const LARGEST_PAYLOAD = 1024 * 1024;
-const ID_HEADERS = ["x-github-delivery", "idempotency-key", "webhook-id"];
+const ID_HEADERS = ["x-github-delivery", "idempotency-key", "webhook-id", "svix-id"];
 
 const schema = z
   .strictObject({
@@ -45,9 +43,14 @@ export const webhook = trigger({
     }
 
     host.serve(on.webhook, async (request) => {
+      const standard = on.secret ? standardSignature(request, on.secret, host.now()) : undefined;
       const isProven =
+        (standard && !standard.isStale) ||
         (on.secret && isSigned(request, on.secret, on.header)) ||
         (on.token && hasToken(request, on.token, on.header));
+      if (!isProven && standard) {
+        return answer(401, "The signature's timestamp is over 5 minutes off. Check both clocks.");
+      }
       if (!isProven) return answer(401, "The signature or token is missing or wrong.");
       if (!admits()) {
         const retryAfterSeconds = Math.ceil(60 / on.perMinute);
@@ -61,10 +64,9 @@ export const webhook = trigger({
       // The parser's own words name no cause.
       const content = await readBody(request).catch(() => undefined);
       if (!content) return answer(400, "The form cannot be read. Check its Content-Type.");
-      if (Buffer.byteLength(JSON.stringify(content.payload)) > LARGEST_PAYLOAD) {
-        return answer(413, "The text is over 1 MB. Send it as a file in a form.");
-      }
-      const key = ID_HEADERS.map((name) => header(request, name)).find(Boolean) ?? randomUUID();
+      // The signed id comes first: whoever repeats a request can add any other header.
+      const ids = [standard?.id, ...ID_HEADERS.map((name) => header(request, name))];
+      const key = ids.find(Boolean) ?? madeUpKey();
       const type = kind ? `webhook.${kind}` : "webhook";
       const { id, duplicate } = await host.emit({ key, type, ...content });
       return duplicate

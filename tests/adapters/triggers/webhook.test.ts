@@ -47,12 +47,12 @@ test("a redelivery counts once, and GitHub's ping not at all", async () => {
   expect(host.stored).toMatchObject([{ type: "webhook.push" }]);
 });
 
-test("too much text and too many requests are refused, and strangers use up nothing", async () => {
+test("too many requests are refused, and strangers use up nothing", async () => {
   const host = await watching(hook({ perMinute: 2 }));
   let now = Date.now();
   host.now = () => now;
   for (let count = 0; count < 5; count++) await send(host, "{}");
-  expect(await send(host, "x".repeat(2 ** 20 + 1), bearer)).toBe(413);
+  expect(await send(host, "x".repeat(2 ** 21), bearer)).toBe(202);
   expect([await send(host, "{}", bearer), await send(host, "{}", bearer)]).toEqual([202, 429]);
   now += 30_000;
   expect(await send(host, "{}", bearer)).toBe(202);
@@ -80,4 +80,28 @@ test("a phone's photo arrives as a file, with its place and without the token", 
     [{ place: "gym" }, "IMG.jpg"],
     [{ place: "home" }, "upload.jpeg"],
   ]);
+});
+
+test("Standard Webhooks: any listed signature counts, for five minutes and for its own id", async () => {
+  const key = Buffer.from("a key of twenty-four byte");
+  const host = await watching({ ...hook(), settings: { S: `whsec_${key.toString("base64")}` } });
+  function signed(id: string, { age = 0, prefix = "webhook", by = key } = {}) {
+    const time = String(Math.floor(Date.now() / 1000) - age);
+    const signature = createHmac("sha256", by).update(`${id}.${time}.{}`).digest("base64");
+    return {
+      [`${prefix}-id`]: id,
+      [`${prefix}-timestamp`]: time,
+      [`${prefix}-signature`]: `v1,b2xk v1,${signature}`,
+    };
+  }
+  expect([
+    await send(host, "{}", signed("a")),
+    await send(host, "{}", { ...signed("a"), "idempotency-key": "other" }),
+    await send(host, "{}", signed("b", { prefix: "svix" })),
+    await send(host, "{ }", signed("c")),
+    await send(host, "{}", { ...signed("c"), "webhook-id": "d" }),
+    await send(host, "{}", signed("e", { age: 400 })),
+    await send(host, "{}", signed("f", { age: -400 })),
+    await send(host, "{}", signed("g", { by: Buffer.alloc(0) })),
+  ]).toEqual([202, 200, 202, 401, 401, 401, 401, 401]);
 });

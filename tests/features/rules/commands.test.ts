@@ -235,7 +235,7 @@ test("a webhook names its missing secret, takes it without a restart, and keeps 
   expect([
     await post("other", ""),
     await post("in", ""),
-    await post("in", "x".repeat(21 << 20)),
+    await post("in", "x".repeat(26 << 20)),
   ]).toEqual([404, 401, 413]);
   expect(await post("in?token=another-long-secret", "pixels")).toBe(202);
   await w.sees("pixels []");
