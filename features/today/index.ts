@@ -7,8 +7,8 @@ import { excerpt, formatDay, formatTime, literal } from "../../ports/wording.ts"
 import {
   byUrgency,
   daysBetween,
-  describeBoxless,
   describeTodo,
+  describeUnlisted,
   isAwake,
   LISTS,
   readTodos,
@@ -50,7 +50,7 @@ export function createToday({ workspace, kernel, services, timezone, mask }: Tod
     const lines = pressing.sort(byUrgency(today)).map((it) => describeTodo(it, today, language));
     const later = awake.length - pressing.length;
     if (later > 0) lines.push(wording[language].backlog(later));
-    return [...lines, ...describeBoxless(workspace, language)];
+    return [...lines, ...describeUnlisted(workspace, language)];
   }
 
   /** Of the last day, one for each rule, unless it was taken up again or the rule has recovered. */

@@ -1,24 +1,25 @@
 // Each edit changes one line of a list, and leaves every other character as it was.
 import { join } from "node:path";
 import { linesOf, readText, writeWhole } from "../workspace/index.ts";
-import { ANY_DATE, CHINESE_DATE, parseDay, RELATIVE_DATE } from "./dates.ts";
+import { parseDay } from "./dates.ts";
 import { DUE, ITEM, LISTS, narrow, parseTodos, SNOOZED, type Todo } from "./parse.ts";
-
-/** "call Ann tomorrow", "pay rent by Friday", "明天交房租". `sun` or `sat` alone is a word. */
-const SPOKEN_DATE = new RegExp(
-  `(?:\\b(?:by|on|before) (${ANY_DATE})|\\b(today|tonight|tomorrow|[a-z]{3,6}day))$|` +
-    `^(?![a-z])(${CHINESE_DATE}|${RELATIVE_DATE})(?![报会])(?:之?前)?`,
-  "iu",
-);
+import { spokenDay } from "./spoken.ts";
 
 /** Writes the date out in full, since "tomorrow" would mean another day tomorrow. */
 function pinDate(words: string, today: string): string {
-  const match = DUE.exec(narrow(words)) ?? SPOKEN_DATE.exec(narrow(words));
-  const day = match && parseDay(match.slice(1).find(Boolean) ?? "", today);
-  if (!match || !day) return words;
-  const time = /\d{1,2}:\d\d/.exec(match[0])?.[0] ?? "";
-  const rest = `${words.slice(0, match.index)} ${time} ${words.slice(match.index + match[0].length)}`;
-  return rest.trim() ? `${rest.replace(/ +/g, " ").trim()} due:${day}` : words;
+  const marked = DUE.exec(narrow(words));
+  if (!marked) {
+    const spoken = spokenDay(words, narrow(words), today);
+    return spoken ? `${spoken.rest} due:${spoken.day}` : words;
+  }
+  const day = parseDay(marked.slice(1).find(Boolean) ?? "", today, "ahead");
+  const time = /\d{1,2}:\d\d/.exec(marked[0])?.[0] ?? "";
+  const [before, after] = [
+    words.slice(0, marked.index),
+    words.slice(marked.index + marked[0].length),
+  ];
+  const rest = `${before} ${time} ${after}`.replace(/ +/g, " ").trim();
+  return day && rest ? `${rest} due:${day}` : words;
 }
 
 /** Appends to the list, in its own style of bullet and line ending. */
@@ -36,18 +37,47 @@ export function ticked(line: string, done: boolean): string {
   return line.slice(0, start) + (done ? "x" : " ") + line.slice(start + mark.length);
 }
 
-export function snoozedUntil(line: string, day: string): string {
-  const old = SNOOZED.exec(narrow(line));
+/** Replaces the mark that `pattern` finds, or adds one. */
+function withMark(line: string, pattern: RegExp, mark: string): string {
+  const old = pattern.exec(narrow(line));
   const start = old?.index ?? line.trimEnd().length;
   const rest = line.slice(start + (old?.[0].length ?? 0));
-  return `${line.slice(0, start)}${old ? "" : " "}snooze:${day}${rest}`;
+  const head = line.slice(0, start);
+  return mark ? `${head}${old ? "" : " "}${mark}${rest}` : head.trimEnd() + rest;
 }
 
-/** Call it in the same turn of the event loop that read `todo`, so that its line is still right. */
-export function editTodo(workspace: string, todo: Todo, change: (line: string) => string): void {
-  const path = join(workspace, todo.path);
-  const lines = linesOf(readText(path) ?? "");
-  writeWhole(path, lines.map((line, at) => (at + 1 === todo.line ? change(line) : line)).join(""));
+export function snoozedUntil(line: string, day: string): string {
+  return withMark(line, SNOOZED, `snooze:${day}`);
+}
+
+/** With no day, the to-do has none. */
+export function dueOn(line: string, day: string | undefined): string {
+  return withMark(line, DUE, day ? `due:${day}` : "");
+}
+
+/** Call it in the same turn of the event loop that read `todos`, so that their lines are right. */
+export function editTodos(
+  workspace: string,
+  todos: Todo[],
+  change: (line: string) => string,
+): void {
+  for (const list of new Set(todos.map(({ path }) => path))) {
+    const path = join(workspace, list);
+    const meant = new Set(todos.filter((it) => it.path === list).map(({ line }) => line - 1));
+    const lines = linesOf(readText(path) ?? "");
+    writeWhole(path, lines.map((line, at) => (meant.has(at) ? change(line) : line)).join(""));
+  }
+}
+
+/** The to-dos and those nested in them, which would otherwise fall under a neighbour. */
+export function withNested(picked: Todo[], all: Todo[]): Todo[] {
+  const ids = new Set(picked.map(({ id }) => id));
+  let below = Number.POSITIVE_INFINITY;
+  return all.filter(({ id, depth }) => {
+    if (depth > below) return true;
+    below = ids.has(id) ? depth : Number.POSITIVE_INFINITY;
+    return ids.has(id);
+  });
 }
 
 /** Gives nothing, and writes nothing, if the list would not show it. */

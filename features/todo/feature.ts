@@ -1,16 +1,17 @@
-// /todo needs no model. A number means the to-do that had it in the list last shown in that
-// conversation, and a button names its to-do by id, so neither can hit a neighbour.
+// /todo and the to-do tool. Neither needs a model.
 import { object, string } from "zod";
 import type { CommandButton, Language, Message } from "../../kernel/index.ts";
 import { type Feature, tool } from "../../ports/feature.ts";
 import { excerpt, literal } from "../../ports/wording.ts";
-import { scan } from "../changes/index.ts";
+import { scan, shortId } from "../changes/index.ts";
 import type { Keeper } from "../memory/index.ts";
-import { essence } from "../search/index.ts";
-import { addDays, parseDay } from "./dates.ts";
-import { addTodo, editTodo, snoozedUntil, ticked } from "./edit.ts";
-import { LISTS, narrow, readTodos, type Todo } from "./parse.ts";
-import { describeBoxless, describeTodo, isAwake } from "./show.ts";
+import { offerToConvert, unreadableFiles } from "../workspace/index.ts";
+import { addDays } from "./dates.ts";
+import { addTodo, dueOn, editTodos, snoozedUntil, ticked, withNested } from "./edit.ts";
+import { LISTS, readTodos, type Todo } from "./parse.ts";
+import { pick } from "./picking.ts";
+import { describeTodo, describeUnlisted, isAwake, withWeekday } from "./show.ts";
+import { readVerb, splitDay } from "./verbs.ts";
 import { wording } from "./wording.ts";
 
 export interface TodoNeeds {
@@ -26,16 +27,9 @@ interface Asker {
   run?: number;
 }
 
-const VERBS = {
-  list: /^(?:list|ls|列表)?$/i,
-  all: /^(?:all|全部)$/i,
-  // These are slips of the hand, and would make poor to-dos.
-  help: /^(?:help|帮助|\?|(?:delete|del|remove|rm|edit|undo|删除|取消|修改)?[\s\d,、]*)$/i,
-  add: /^(?:add(?:\s+|$)|添加\s*)/i,
-  done: /^(?:done(?:\s+|$)|完成(?:\s+|$|(?=[\d０-９]+$)))/i,
-  reopen: /^(?:reopen|恢复)(?:\s+|$)/i,
-  snooze: /^(?:snooze(?:\s+|$)|推迟(?:\s+|$|(?=[\d０-９])))/i,
-};
+const TOOL_USAGE =
+  "`list`, `all`, `add TEXT [due:YYYY-MM-DD] [p1] [~30m]`, `done|reopen|remove WORDS` or " +
+  "`due|snooze WORDS YYYY-MM-DD`.";
 const LISTED = 30;
 const BUTTONS = 8;
 
@@ -48,7 +42,7 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
     const todos = all ? open : open.filter((todo) => isAwake(todo, today())).slice(0, LISTED);
     const ids = todos.map(({ id }) => id);
     shown.set(key, ids);
-    const unlisted = describeBoxless(workspace, language);
+    const unlisted = describeUnlisted(workspace, language);
     if (open.length === 0) return { text: unlisted[0] ?? words.empty };
     const sections = LISTS.flatMap((path, at) => {
       const lines = todos
@@ -70,42 +64,26 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
     };
   }
 
-  /** By ids, by numbers, or by words that only one to-do has. */
-  function pick(named: string, done: boolean, { key, language }: Asker): Todo[] {
-    const words = wording[language];
-    const todos = readTodos(workspace, today());
-    const names = narrow(named).match(/[^\s,、#]+/g) ?? [];
-    if (names.length === 0) throw new Error(`${words.which} ${words.usage}`);
-    if (names.every((name) => /^(\d+|t[0-9a-f]{7})$/.test(name))) {
-      return [...new Set(names)].map((name) => {
-        const id = name.startsWith("t") ? name : shown.get(key)?.[Number(name) - 1];
-        const todo = todos.find((it) => it.id === id);
-        if (!todo) throw new Error(id ? words.gone : words.noNumber(name));
-        return todo;
-      });
-    }
-    const fitting = todos.filter(
-      (todo) => todo.done === done && essence(todo.title).includes(essence(named) || named),
-    );
-    const exact = fitting.filter(({ title }) => essence(title) === essence(named));
-    if (exact.length === 1) return exact;
-    if (fitting.length === 1) return fitting;
-    throw new Error(fitting.length > 0 ? words.several(fitting.length) : words.noWords);
-  }
-
   async function edit(
-    asker: Asker,
-    verb: "Complete" | "Reopen" | "Snooze",
+    { key, language, run }: Asker,
+    verb: "Complete" | "Reopen" | "Snooze" | "Reschedule" | "Remove",
     named: string,
     change: (line: string) => string,
-  ): Promise<Todo[]> {
-    const { result } = await keeper.change(() => {
-      const todos = pick(named, verb === "Reopen", asker);
-      for (const todo of todos) editTodo(workspace, todo, change);
-      const subject = `${verb}: ${excerpt(mask(todos.map(({ title }) => title).join(", ")))}`;
-      return { result: todos, paths: todos.map(({ path }) => path), subject };
-    }, asker.run);
-    return result;
+  ): Promise<{ ids: string[]; titles: string; commit?: string }> {
+    const { result, commit } = await keeper.change(() => {
+      const todos = readTodos(workspace, today());
+      const fits = ({ done }: Todo): boolean => verb === "Remove" || done === (verb === "Reopen");
+      const picked = pick(named, { todos, shown: shown.get(key) ?? [], fits }, wording[language]);
+      const meant = verb === "Remove" ? withNested(picked, todos) : picked;
+      editTodos(workspace, meant, change);
+      const titles = mask(meant.map(({ title }) => title).join(", "));
+      return {
+        result: { ids: meant.map(({ id }) => id), titles: literal(titles) },
+        paths: meant.map(({ path }) => path),
+        subject: `${verb}: ${excerpt(titles)}`,
+      };
+    }, run);
+    return { ...result, commit: commit && shortId(commit) };
   }
 
   async function add(text: string, { language, run }: Asker): Promise<Message> {
@@ -122,45 +100,57 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
     return { text: told.join("\n") };
   }
 
-  /** The day is the longest ending that reads as one; tomorrow, if a name is all there is. */
-  function snoozing(args: string, language: Language): { named: string; day: string } {
-    const parts = args.split(/\s+/);
-    for (let at = 1; at < parts.length; at += 1) {
-      const typed = parts.slice(at).join(" ");
-      const until = typed.replace(/^(?:(?:until|till|to|for) |到)/i, "");
-      let day = parseDay(until, today());
-      // Said on a Friday, "friday" is the next one, as it would be in two days.
-      const nextWeek = addDays(today(), 7);
-      if (day === today() && parseDay(until, addDays(day, 2)) === nextWeek) day = nextWeek;
-      if (day && day <= today()) throw new Error(wording[language].notAhead(day));
-      if (day) return { named: parts.slice(0, at).join(" "), day };
-    }
-    if (parts.length > 1 && /^(\d+|t[0-9a-f]{7})$/.test(parts[0] ?? "")) {
-      throw new Error(wording[language].noDay(`"${parts.slice(1).join(" ")}"`));
-    }
-    return { named: args, day: addDays(today(), 1) };
+  async function snooze(args: string, asker: Asker): Promise<Message> {
+    const words = wording[asker.language];
+    const { named, day = addDays(today(), 1) } = splitDay(args, today(), words, "later");
+    const { titles } = await edit(asker, "Snooze", named, (line) => snoozedUntil(line, day));
+    return { text: words.snoozed(titles, withWeekday(day, asker.language)) };
   }
 
-  async function command(typed: string, asker: Asker): Promise<Message> {
+  async function reschedule(args: string, asker: Asker): Promise<Message> {
     const words = wording[asker.language];
-    const args = typed.trim();
-    const [verb, pattern] = Object.entries(VERBS).find(([, it]) => it.test(args)) ?? ["add", /^/];
-    const rest = args.replace(pattern, "");
-    const titles = (todos: Todo[]): string => literal(mask(todos.map((it) => it.title).join(", ")));
-    if (verb === "list" || verb === "all") return list(asker, verb === "all");
-    if (verb === "help") return { text: words.usage };
-    if (verb === "add") return add(rest, asker);
-    if (verb === "snooze") {
-      const { named, day } = snoozing(rest, asker.language);
-      const todos = await edit(asker, "Snooze", named, (line) => snoozedUntil(line, day));
-      return { text: words.snoozed(titles(todos), day) };
+    const undated = /^(.+?)\s+(?:none|never|无|没有)$/i.exec(args)?.[1];
+    const { named, day } = undated
+      ? { named: undated, day: undefined }
+      : splitDay(args, today(), words, "any");
+    if (!undated && !day) throw new Error(words.whichDay);
+    const { titles } = await edit(asker, "Reschedule", named, (line) => dueOn(line, day));
+    return {
+      text: day ? words.moved(titles, withWeekday(day, asker.language)) : words.undated(titles),
+    };
+  }
+
+  async function command(typed: string, asker: Asker, strict = false): Promise<Message> {
+    const words = wording[asker.language];
+    const { verb, rest } = readVerb(typed, readTodos(workspace, today()));
+    const undoneBy = (command: string): CommandButton[][] => [[{ label: words.undo, command }]];
+    switch (verb) {
+      case "list":
+      case "all":
+        return list(asker, verb === "all");
+      case "help":
+        return { text: words.usage };
+      case "snooze":
+        return snooze(rest, asker);
+      case "due":
+        return reschedule(rest, asker);
+      case "done": {
+        const { ids, titles } = await edit(asker, "Complete", rest, (line) => ticked(line, true));
+        return { text: words.done(titles), buttons: undoneBy(`/todo reopen ${ids.join(" ")}`) };
+      }
+      case "reopen": {
+        const { titles } = await edit(asker, "Reopen", rest, (line) => ticked(line, false));
+        return { text: words.reopened(titles) };
+      }
+      case "remove": {
+        const { titles, commit } = await edit(asker, "Remove", rest, () => "");
+        const buttons = commit ? undoneBy(`/changes revert ${commit}`) : undefined;
+        return { text: words.removed(titles), buttons };
+      }
+      default:
+        if (strict && !verb) throw new Error(`Nothing was done. Begin with a verb: ${TOOL_USAGE}`);
+        return add(rest, asker);
     }
-    const done = verb === "done";
-    const todos = await edit(asker, done ? "Complete" : "Reopen", rest, (it) => ticked(it, done));
-    if (!done) return { text: words.reopened(titles(todos)) };
-    const ids = todos.map(({ id }) => id).join(" ");
-    const undo: CommandButton = { label: words.undo, command: `/todo reopen ${ids}` };
-    return { text: words.done(titles(todos)), buttons: [[undo]] };
   }
 
   return {
@@ -168,10 +158,13 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
     commands: [
       {
         name: "todo",
-        usage: "[add TEXT | done N | snooze N DAY | all]",
+        usage: "[add TEXT | done N | due N DAY | snooze N DAY | remove N | all]",
         about: { en: wording.en.about, zh: wording.zh.about },
-        run: (args, { conversation, language }) =>
-          command(args, { key: conversation.key, language }),
+        run(args, { conversation, language }) {
+          const [unreadable] = unreadableFiles(workspace, LISTS);
+          if (unreadable) return offerToConvert(unreadable, language);
+          return command(args, { key: conversation.key, language });
+        },
       },
     ],
     tools: [
@@ -179,17 +172,12 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
         name: "todo",
         description: "List or change the owner's to-dos.",
         input: object({
-          command: string()
-            .default("list")
-            .describe(
-              "`list`, `all`, `add TEXT [due:YYYY-MM-DD] [p1] [~30m]`, `done WORDS`, " +
-                "`reopen WORDS` or `snooze WORDS YYYY-MM-DD`.",
-            ),
+          command: string().default("list").describe(TOOL_USAGE),
         }),
         async call(input, run) {
           if (run && run.trust !== "owner") throw new Error("The to-do lists are the owner's.");
           const asker = { key: `agent ${run?.lane}`, language: "en" as const, run: run?.id };
-          return (await command(input.command, asker)).text;
+          return (await command(input.command, asker, true)).text;
         },
       }),
     ],

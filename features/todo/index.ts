@@ -1,4 +1,4 @@
 export { addDays, daysBetween, parseDay } from "./dates.ts";
 export { createTodo } from "./feature.ts";
 export { LISTS, parseTodos, readTodos, type Todo } from "./parse.ts";
-export { byUrgency, describeBoxless, describeTodo, isAwake } from "./show.ts";
+export { byUrgency, describeTodo, describeUnlisted, isAwake } from "./show.ts";

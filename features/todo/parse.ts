@@ -2,7 +2,7 @@
 // button keeps meaning the same to-do however the file changes around it.
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { linesOf, readText } from "../workspace/index.ts";
+import { linesOf, readText, unreadableFiles } from "../workspace/index.ts";
 import { ANY_DATE, CHINESE_DATE, FULL_DATE, parseDay, RELATIVE_DATE } from "./dates.ts";
 
 export const LISTS = ["todo/inbox.md", "todo/backlog.md"] as const;
@@ -160,15 +160,21 @@ export function parseTodos(text: string, today: string, path: string = LISTS[0])
   return todos;
 }
 
+/** A list that is not text has no to-dos: `describeUnlisted` names it. */
+function readList(workspace: string, path: string): string {
+  if (unreadableFiles(workspace, [path]).length > 0) return "";
+  return readText(join(workspace, path)) ?? "";
+}
+
 /** The to-dos of both lists, done ones included. */
 export function readTodos(workspace: string, today: string): Todo[] {
-  return LISTS.flatMap((path) => parseTodos(readText(join(workspace, path)) ?? "", today, path));
+  return LISTS.flatMap((path) => parseTodos(readList(workspace, path), today, path));
 }
 
 /** `PATH:LINE` of each item that may be meant as a to-do, but has no box and heads no to-dos. */
 export function boxlessItems(workspace: string): string[] {
   return LISTS.flatMap((path) =>
-    meantLines(readText(join(workspace, path)) ?? "").flatMap((line, at, lines) => {
+    meantLines(readList(workspace, path)).flatMap((line, at, lines) => {
       const isItem = /^\ufeff?(?:[-*+•] |\d+[.)] |\d+、).*[\p{L}\p{N}]/u.test(line);
       const isGroup = ITEM.exec(lines[at + 1] ?? "")?.[1];
       return isItem && !ITEM.test(line) && !isGroup ? `${path}:${at + 1}` : [];

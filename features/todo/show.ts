@@ -1,8 +1,9 @@
 // How a to-do reads in a chat, and which comes first.
 import type { Language } from "../../kernel/index.ts";
 import { code, excerpt, literal } from "../../ports/wording.ts";
+import { unreadableFiles } from "../workspace/index.ts";
 import { daysBetween } from "./dates.ts";
-import { boxlessItems, type Todo } from "./parse.ts";
+import { boxlessItems, LISTS, type Todo } from "./parse.ts";
 import { wording } from "./wording.ts";
 
 export function isAwake({ done, snoozed }: Todo, today: string): boolean {
@@ -16,13 +17,19 @@ export function byUrgency(today: string): (one: Todo, other: Todo) => number {
   return (one, other) => key(one).localeCompare(key(other));
 }
 
+/** So that a day which was misunderstood is noticed. */
+export function withWeekday(day: string, language: Language): string {
+  const weekday = new Date(day).toLocaleDateString(language, { weekday: "short", timeZone: "UTC" });
+  return `${day} ${weekday}`;
+}
+
 /** One line of Markdown. */
 export function describeTodo(todo: Todo, today: string, language: Language): string {
   const words = wording[language];
   const { title, due, priority, minutes, snoozed, problem } = todo;
   return [
     literal(excerpt(title, 160)),
-    due && words.due(due, daysBetween(today, due)),
+    due && words.due(withWeekday(due, language), daysBetween(today, due)),
     priority && `P${priority}`,
     minutes && words.takes(minutes),
     snoozed && snoozed > today && words.sleeps(snoozed),
@@ -32,8 +39,10 @@ export function describeTodo(todo: Todo, today: string, language: Language): str
     .join(" · ");
 }
 
-/** One line of Markdown on items that no list shows, if there are any. */
-export function describeBoxless(workspace: string, language: Language): string[] {
+/** Lines of Markdown on items that no list shows, if there are any. */
+export function describeUnlisted(workspace: string, language: Language): string[] {
+  const words = wording[language];
+  const lists = unreadableFiles(workspace, LISTS).map(({ path }) => words.notText(code(path)));
   const [first, ...more] = boxlessItems(workspace);
-  return first ? [wording[language].boxless(code(first), more.length)] : [];
+  return first ? [...lists, words.boxless(code(first), more.length)] : lists;
 }

@@ -2,6 +2,8 @@ import { expect, test } from "vitest";
 import { folderWith } from "../changes/files.ts";
 import { day, desk } from "../memory/desk.ts";
 
+const named = (offset) => `${day(offset)} ${new Date(day(offset)).toUTCString().slice(0, 3)}`;
+
 test("/today gives what is due, waiting, failed and unfinished", async () => {
   const d = await desk({
     "todo/inbox.md": `- [ ] later\n- [ ] big p1\n- [ ] late due:${day(-2)}\n- [x] paid\n- [ ] zz snooze:${day(1)}\n`,
@@ -25,9 +27,9 @@ test("/today gives what is due, waiting, failed and unfinished", async () => {
   });
   const { text } = await d.command("/today");
   expect(text.match(/^- .*/gm)).toEqual([
-    `- late · **overdue** since ${day(-2)}`,
+    `- late · **overdue** since ${named(-2)}`,
     "- big · P1",
-    `- soon · due ${day(3)}`,
+    `- soon · due ${named(3)}`,
     "- later",
     "- 1 more in the backlog",
     "- Ship?",

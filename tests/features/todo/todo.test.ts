@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { openRepository } from "../../../features/changes/index.ts";
 import { snoozedUntil, ticked, withAdded } from "../../../features/todo/edit.ts";
 import { parseDay, parseTodos } from "../../../features/todo/index.ts";
 import "../../support/seed.ts";
@@ -39,10 +40,95 @@ test.each([
   ["call Ann tomorrow", "call Ann due:2027-01-05"],
   ["pay rent by Friday", "pay rent due:2027-01-08"],
   ["下周三交房租", "交房租 due:2027-01-13"],
-  ["plan the holiday", "plan the holiday"],
-  ["sit in the sun", "sit in the sun"],
+  ["dentist day after tomorrow", "dentist due:2027-01-06"],
+  ["renew passport by Oct 15", "renew passport due:2027-10-15"],
+  ["call Bob next Friday", "call Bob due:2027-01-15"],
+  ["call Di tomorrow.", "call Di due:2027-01-05"],
+  ["call Ed tomorrow at 3pm", "call Ed at 3pm due:2027-01-05"],
+  ["call Ed at 3 pm tomorrow p1", "call Ed at 3 pm p1 due:2027-01-05"],
+  ["Tomorrow, call Flo", "call Flo due:2027-01-05"],
+  ["drop the cat off on sat", "drop the cat off due:2027-01-09"],
+  ["water plants in 3 days", "water plants due:2027-01-07"],
+  ["file taxes due Jan 3", "file taxes due:2028-01-03"],
+  ["记得明天交水费。", "记得交水费 due:2027-01-05"],
+  ["明天下午3点开会", "下午3点开会 due:2027-01-05"],
+  ["明晚聚餐", "晚上聚餐 due:2027-01-05"],
+  ["周五前交报告", "交报告 due:2027-01-08"],
+  ["周五前往上海", "前往上海 due:2027-01-08"],
+  ["三天后复查", "复查 due:2027-01-07"],
+  ["下个星期二面试", "面试 due:2027-01-12"],
+  ["下下周一出差", "出差 due:2027-01-18"],
+  ["明年12月31日续签", "续签 due:2028-12-31"],
 ])("adding %s pins its day", (typed, line) => {
   expect(withAdded("* [ ] a", typed, MONDAY)).toBe(`* [ ] a\n* [ ] ${line}\n`);
+});
+
+test.each([
+  "plan the holiday",
+  "sit in the sun",
+  "gym every Monday",
+  "plan for Black Friday",
+  "prepare for tomorrow",
+  "read tomorrow's agenda",
+  "move the call from Monday to Friday",
+  "Monday standup notes",
+  "ask about the day before tomorrow",
+  "upgrade to 3.14",
+  "下周末搬家",
+  "每周三开会",
+  "一周三次跑步",
+  "说明天气情况",
+  "整理上周五的记录",
+  "准备明天的会议",
+  "周一到周五值班",
+  "写下周报",
+])("adding %s leaves its words whole", (typed) => {
+  expect(withAdded("", typed, MONDAY)).toBe(`- [ ] ${typed}\n`);
+});
+
+test("a number, however it is typed, never picks a to-do by its words", async () => {
+  const list = "- [ ] milk\n- [ ] Ann\n- [ ] invoice 2024\n";
+  const d = await desk({ [INBOX]: list });
+  await d.command("/todo");
+  for (const typed of ["done 2.", "Done #2!", "完成２。", "完成第2条", "done: no. 2", "完成Ann"]) {
+    d.write(INBOX, list);
+    await d.command(`/todo ${typed}`);
+    expect(d.read(INBOX), typed).toBe(list.replace("[ ] Ann", "[x] Ann"));
+  }
+  await d.command("/todo done 1-2 and 3");
+  expect(d.read(INBOX)).toBe(list.replaceAll("[ ]", "[x]"));
+});
+
+test("a to-do gets another date, or is removed with what is nested in it", async () => {
+  const d = await desk();
+  d.write(INBOX, "- [ ] trip due:2027-02-01\r\n  - [ ] pack\r\n- [ ] tea\r\n");
+  expect((await d.command("/todo due trip 2030-05-06")).text).toBe("Due 2030-05-06 Mon: trip");
+  await d.command("/todo 改期 tea 到明天");
+  const dated = `- [ ] trip due:2030-05-06\r\n  - [ ] pack\r\n- [ ] tea due:${day(1)}\r\n`;
+  expect(d.read(INBOX)).toBe(dated);
+  const removed = await d.command("/todo remove trip");
+  expect(removed.text).toBe("Removed: trip, pack");
+  expect(d.read(INBOX)).toBe(`- [ ] tea due:${day(1)}\r\n`);
+  await openRepository(d.root).revert(button(removed).replace("/changes revert ", ""));
+  await d.command("/todo due tea none");
+  expect(d.read(INBOX)).toBe(dated.replace(` due:${day(1)}`, ""));
+});
+
+test("the tool refuses a verb that it does not know", async () => {
+  const d = await desk({ [INBOX]: "- [ ] look at Bun\n" });
+  await expect(d.tool("todo", { command: "archive Bun" })).rejects.toThrow(/Begin with a verb/);
+  await d.tool("todo", { command: "remove Bun" });
+  expect(d.read(INBOX)).toBe("");
+});
+
+test("a list saved as GBK is shown, and converted only on a tap", async () => {
+  const d = await desk();
+  d.write(INBOX, Buffer.concat([Buffer.from("- [ ] "), Buffer.from([0xc2, 0xf2, 0xb2, 0xcb])]));
+  expect((await d.command("/today")).text).toContain("/workspace convert");
+  const offer = await d.command("/todo done 1");
+  expect(offer.text).toContain("- [ ] 买菜");
+  await d.command(button(offer));
+  expect((await d.command("/todo")).text).toContain("1. 买菜");
 });
 
 test("ticking and snoozing keep a to-do's identity, and any text can be read", () => {
@@ -89,7 +175,9 @@ test("/todo edits one line, and a number still means what was shown", async () =
   expect(d.read(INBOX)).toBe(
     `${moved.replace("告警", `告警 snooze:${day(3)}`)}- [ ] buy *milk* due:${day(1)}\r\n`,
   );
-  expect((await d.command("/todo")).text).toMatch(/3\. buy \\\*milk\\\* · due tomorrow\n\n1 more/);
+  expect((await d.command("/todo")).text).toMatch(
+    /3\. buy \\\*milk\\\* · due tomorrow, .*\n\n1 more/,
+  );
 });
 
 test("/todo names what is wrong, and changes nothing", async () => {
@@ -112,13 +200,14 @@ test("/todo names what is wrong, and changes nothing", async () => {
 
 test("a slip of the hand is no to-do, and today's weekday snoozes for a week", async () => {
   const d = await desk({ [INBOX]: "- [ ] tea\n" });
-  for (const line of ["help", "1", "delete 1", "删除 1"]) {
+  for (const line of ["help", "1", "edit 1", "取消 1"]) {
     expect((await d.command(`/todo ${line}`)).text).toContain("/todo done 2");
   }
   const weekday = new Date(day()).toLocaleString("en", { weekday: "long", timeZone: "UTC" });
   await expect(d.command("/todo snooze tea today")).rejects.toThrow(/not in the future/);
   await d.command(`/todo snooze tea ${weekday}`);
-  await d.command("/todo delete the logs");
+  await expect(d.command("/todo delete the logs")).rejects.toThrow(/\/todo add TEXT/);
+  await d.command("/todo add delete the logs");
   expect(d.read(INBOX)).toBe(`- [ ] tea snooze:${day(7)}\n- [ ] delete the logs\n`);
 });
 
