@@ -75,7 +75,7 @@ export class Desk {
       return wentAhead;
     });
     this.#append(queue, async () => {
-      if (!(await handled) || command?.name !== "stop" || args) return;
+      if (!(await handled) || command?.name !== "stop" || /^#?\d+$/.test(args ?? "")) return;
       const context = this.#context(event);
       this.#flush(queue);
       if (context) await this.#needs.stopLate(context);

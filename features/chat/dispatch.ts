@@ -7,6 +7,7 @@ import { type Log, reasonOf } from "../../ports/log.ts";
 import { code, excerpt, formatTime, literal } from "../../ports/wording.ts";
 import { settle } from "./settle.ts";
 import type { Read } from "./turns.ts";
+import { readCommand } from "./typed.ts";
 import { wording } from "./wording.ts";
 
 export interface DispatchNeeds {
@@ -31,13 +32,8 @@ export class Dispatch {
     return this.#needs.features.flatMap(({ commands = [] }) => commands);
   }
 
-  /** Chinese keyboards type the slash at full width. */
   find(text: string): { command: ChatCommand; args: string } | undefined {
-    const [, name, args = ""] = /^\s*[/／]([\w-]+)(?:\s+([\s\S]*))?$/.exec(text) ?? [];
-    if (!name) return undefined;
-    const typed = name.toLowerCase();
-    const command = this.all().find((it) => it.name === typed || it.aliases?.includes(typed));
-    return command && { command, args: args.trim() };
+    return readCommand(text, this.all());
   }
 
   /** The message in `/queue TEXT`, which is read like any other. A command of Spotter's is none. */

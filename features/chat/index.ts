@@ -57,6 +57,7 @@ export function createChat(needs: ChatNeeds): Chat {
   });
   const intake = new Intake({
     ...needs,
+    dispatch,
     arrived: (id) => desk.take(kernel.events.get(id) as Event),
   });
   const sessions = sessionCommands(needs);

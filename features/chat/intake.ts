@@ -13,6 +13,7 @@ import type { Person } from "../../ports/people.ts";
 import { formatTime, literal } from "../../ports/wording.ts";
 import { type Live, readButton } from "../courier/index.ts";
 import { accountOf, type Door, type Roster } from "../people/index.ts";
+import type { Dispatch } from "./dispatch.ts";
 import type { Limits } from "./settings.ts";
 import { type Words, wording } from "./wording.ts";
 
@@ -21,6 +22,7 @@ export interface IntakeNeeds {
   roster: Roster;
   door: Door;
   live: Live;
+  dispatch: Dispatch;
   limits: Limits;
   timezone: string;
   /** There is a new message in the inbox. */
@@ -86,11 +88,12 @@ export class Intake {
   ): { outcome: string; text?: string } | undefined {
     const { SPOTTER_MESSAGE_LENGTH: longest, SPOTTER_MESSAGES_PER_MINUTE: most } =
       this.#needs.limits;
+    const { dispatch } = this.#needs;
     const words = wording[person.language];
     if (message.text.length + (message.forwarded?.length ?? 0) > longest) {
       return { outcome: "it is over the limit on length", text: words.tooLong(longest) };
     }
-    if (channel.local || message.text === "/stop") return undefined;
+    if (channel.local || dispatch.find(message.text)?.command.name === "stop") return undefined;
     const minute = Math.floor(message.sentAt / MINUTE);
     const before = this.#rates.get(person.account);
     const count = before?.minute === minute ? before.count + 1 : 1;

@@ -28,7 +28,8 @@ export function choiceCommands({
   function model(args: string, { conversation, language }: ChatContext): Reply {
     const words = wording[language];
     if (args && !MODEL_NAME.test(args)) return words.badModel;
-    const patch = args ? { model: args === "default" ? undefined : args } : {};
+    const chosen = CLAUDE_MODELS.find((it) => it === args.toLowerCase()) ?? args;
+    const patch = args ? { model: chosen === "default" ? undefined : chosen } : {};
     const work = conversations.work(conversations.update(conversation.key, patch), "");
     const setup = profiles.setup(work);
     const name = profiles.model(work, setup);
@@ -75,8 +76,8 @@ export function choiceCommands({
   }
 
   return [
-    { name: "model", usage: "[NAME]", about: about("model"), run: model },
+    { name: "model", usage: "[NAME | default]", about: about("model"), run: model },
     { name: "mode", usage: "[ask | edits | full]", about: about("mode"), run: mode },
-    { name: "permissions", about: about("permissions"), run: permissions },
+    { name: "permissions", usage: "[revoke ID]", about: about("permissions"), run: permissions },
   ];
 }
