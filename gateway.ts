@@ -74,7 +74,7 @@ async function start(): Promise<void> {
   undo.push(() => lock.close());
 
   const settled = await settleEnvironment(home, process.env, validate);
-  const { environment, warning } = settled;
+  const { environment, fromFiles, warning } = settled;
   const secrets = sortSecrets(settled, masking);
   for (const plugin of channelPlugins) secrets.declare(plugin.settings);
   const { SPOTTER_LOG_LEVEL: level } = readSettings(
@@ -90,7 +90,7 @@ async function start(): Promise<void> {
 
   const { assemble } = await import("./wiring/index.ts");
   const ground = { home, environment, kernel, log, mask, exit, switchboard, secrets, warning };
-  const { features, open, close } = await assemble(ground);
+  const { features, open, close } = await assemble({ ...ground, fromFiles });
   undo.push(close);
   for (const feature of features) {
     for (const [kind, handler] of Object.entries(feature.answers ?? {}))

@@ -31,7 +31,7 @@ import { installCommand } from "./command.ts";
 import type { Core } from "./core.ts";
 import { requestHandler } from "./requests.ts";
 import type { Secrets } from "./secrets.ts";
-import { allSettings } from "./settings.ts";
+import { allSettings, misspeltSettings } from "./settings.ts";
 
 export interface Ground
   extends Pick<Core, "home" | "environment" | "kernel" | "log" | "mask" | "exit"> {
@@ -39,6 +39,7 @@ export interface Ground
   secrets: Secrets;
   /** Why the settings in force are not those in `.env`. */
   warning: string | undefined;
+  fromFiles: Record<string, string>;
 }
 
 export interface Assembly {
@@ -53,6 +54,7 @@ export async function assemble({
   switchboard,
   secrets,
   warning,
+  fromFiles,
   ...ground
 }: Ground): Promise<Assembly> {
   const { home, environment, kernel, log, mask } = ground;
@@ -152,10 +154,11 @@ export async function assemble({
       handle({ name, input, emit, signal } satisfies Call),
   };
   for (const area of Object.values(areas)) features.push(...(await area.wire(core)));
+  const misspelt = misspeltSettings(environment, fromFiles);
   const takenPort = (): number | undefined => (http.port() ? undefined : settings.SPOTTER_PORT);
   features.push(
     people,
-    createStartup({ kernel, roster, door, switchboard, warning, takenPort }),
+    createStartup({ kernel, roster, door, switchboard, warning, misspelt, takenPort }),
     runner,
   );
 

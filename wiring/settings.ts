@@ -1,4 +1,5 @@
 // Every setting that there is, by the part that declares it.
+import { closest, distance } from "fastest-levenshtein";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { channelPlugins } from "../adapters/channels/registry.ts";
 import { settings as chat } from "../features/chat/index.ts";
@@ -29,4 +30,19 @@ export const allSettings: Declarations = Object.assign(
 export async function validateSettings(environment: Environment): Promise<void> {
   readSettings(allSettings, environment);
   for (const plugin of channelPlugins) plugin.isConfigured(environment);
+}
+
+/** Names that look like a setting of Spotter's and are none, each with the one that it is near. */
+export function misspeltSettings(
+  environment: Environment,
+  fromFiles: Environment,
+): { name: string; meant?: string }[] {
+  const known = Object.keys(allSettings);
+  return Object.keys(environment).flatMap((name) => {
+    if (known.includes(name)) return [];
+    const upper = name.toUpperCase().replace(/[.-]/g, "_");
+    const meant = closest(upper, known);
+    if (distance(upper, meant) <= 2) return { name, meant };
+    return upper.startsWith("SPOTTER") && name in fromFiles ? { name } : [];
+  });
 }

@@ -8,7 +8,7 @@ import type { Check } from "../../ports/check.ts";
 import type { Home } from "../../ports/home.ts";
 import { reasonOf } from "../../ports/log.ts";
 import { type Environment, SettingsError } from "../../ports/settings.ts";
-import { allSettings, validateSettings } from "../../wiring/settings.ts";
+import { allSettings, misspeltSettings, validateSettings } from "../../wiring/settings.ts";
 import type { Context } from "../context.ts";
 import { initOf } from "../self/init.ts";
 import { readStatus } from "../status.ts";
@@ -70,11 +70,10 @@ async function checkSettings(home: Home, loaded: Loaded): Promise<Check[]> {
     if (names.length > 0)
       checks.push({ name, state: "warning", detail: `${detail}: ${names.join(", ")}.`, fix });
   };
-  const families = new Set(Object.keys(allSettings).map((it) => it.split("_")[0]));
-  const isUnknown = (it: string): boolean =>
-    families.has(it.toUpperCase().split("_")[0]) && !Object.hasOwn(allSettings, it);
   warn(
-    Object.keys(fromFiles).filter(isUnknown),
+    misspeltSettings(environment, fromFiles).map(({ name, meant }) =>
+      meant ? `${name} (${meant}?)` : name,
+    ),
     "Spotter has no such setting",
     "Check the spelling in .env.",
   );

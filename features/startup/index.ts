@@ -1,7 +1,7 @@
 // What a start has to say: the pairing code to the terminal, and to the owner whatever is amiss.
 import type { Kernel, Language } from "../../kernel/index.ts";
 import type { Feature } from "../../ports/feature.ts";
-import { fence, type Wording } from "../../ports/wording.ts";
+import { code, fence, type Wording } from "../../ports/wording.ts";
 import type { Door, Roster } from "../people/index.ts";
 import type { Switchboard } from "../switchboard/index.ts";
 
@@ -14,11 +14,14 @@ interface Needs {
   switchboard: Switchboard;
   /** Why the settings in force are not those in `.env`. */
   warning: string | undefined;
+  misspelt: { name: string; meant?: string }[];
   takenPort(): number | undefined;
 }
 
 const en = {
   settings: (warning: string) => `⚠️ **.env has a mistake.**\n${fence(warning)}`,
+  misspelt: (name: string, meant?: string) =>
+    `⚠️ ${name} is no setting of Spotter's, and has no effect.${meant ? ` Did you mean ${meant}?` : ""}`,
   port: (port: number) =>
     `⚠️ Port ${port} is taken, so the console and webhooks are off. Free it, or set SPOTTER_PORT to another.`,
 };
@@ -26,6 +29,8 @@ const wording: Wording<typeof en> = {
   en,
   zh: {
     settings: (warning) => `⚠️ **.env 有误。**\n${fence(warning)}`,
+    misspelt: (name, meant) =>
+      `⚠️ Spotter 没有 ${name} 这项设置，它不起作用。${meant ? `是想写 ${meant} 吗？` : ""}`,
     port: (port) =>
       `⚠️ 端口 ${port} 已被占用，控制台和 webhook 不可用。请释放它，或修改 SPOTTER_PORT。`,
   },
@@ -37,12 +42,16 @@ export function createStartup({
   door,
   switchboard,
   warning,
+  misspelt,
   takenPort,
 }: Needs): Feature {
   function troubles(language: Language): string[] {
     const port = takenPort();
     const words = wording[language];
-    return [warning && words.settings(warning), port && words.port(port)].filter(
+    const names = misspelt.map(({ name, meant }) =>
+      words.misspelt(code(name), meant && code(meant)),
+    );
+    return [warning && words.settings(warning), ...names, port && words.port(port)].filter(
       (it) => typeof it === "string",
     );
   }
@@ -54,10 +63,13 @@ export function createStartup({
       const hasService = switchboard
         .lines()
         .some(({ channel }) => !channel.local && !channel.sendOnly);
-      const code = hasService && door.pairingCode();
-      if (code) process.stdout.write(`To become the owner, send the bot this code: ${code}\n`);
+      const pairing = hasService && door.pairingCode();
+      if (pairing)
+        process.stdout.write(`To become the owner, send the bot this code: ${pairing}\n`);
       const told = kernel.records<string>("startup");
       const text = troubles(roster.ownerLanguage()).join("\n\n");
+      // A misspelt token leaves no chat to say this in.
+      if (text && !hasService) process.stderr.write(`${text}\n`);
       kernel.transaction(() => {
         if (text && text !== told.get("troubles"))
           kernel.outbox.post({ to: roster.ownerChat(), message: { text } });
