@@ -2,6 +2,8 @@
 
 /** Who stands behind something, from most to least trusted. */
 export type Trust = "owner" | "member" | "guest" | "outside";
+/** Who reads a result: an owner alone, whoever asked for it alone, or others too. */
+export type Audience = "owner" | "asker" | "others";
 export type Language = "en" | "zh";
 /** `read` is for runs fed by outside text: they read their project and ask for all else. */
 export type Permissions = "read" | "ask" | "edits" | "full";
@@ -56,6 +58,8 @@ export interface Work {
   priority: "person" | "background" | "housekeeping";
   /** Where the result, failures and questions go. Without it, only questions reach the owner. */
   to?: Address;
+  /** Settled at each start, by `to` and the parent. Given as `others`, it stays so. */
+  audience?: Audience;
   replyTo?: string;
   actor?: string;
   conversation?: string;

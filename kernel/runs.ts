@@ -120,7 +120,7 @@ export class Runs {
     return (rows as { lane: string }[]).map(({ lane }) => lane);
   }
 
-  start(id: number, settled: Partial<Pick<Run, Settled | "model">> = {}): Run {
+  start(id: number, settled: Partial<Pick<Run, Settled | "model" | "audience">> = {}): Run {
     const { attempts, state } = this.table.require(id);
     if (state !== "queued") throw new Error(`Run ${id} is ${state}, and cannot start.`);
     const begun = { attempts: attempts + 1, startedAt: this.#ledger.now(), notBefore: undefined };

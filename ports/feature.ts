@@ -3,6 +3,7 @@ import type { IncomingMessage as HttpRequest, ServerResponse } from "node:http";
 import type { ZodType } from "zod";
 import type {
   Address,
+  Audience,
   Language,
   Letter,
   LetterDraft,
@@ -28,6 +29,8 @@ export interface ChatContext {
   conversation: Conversation;
   language: Language;
   at: Address;
+  /** Who reads a reply at `at`. */
+  audience: Audience;
   /** Spotter's own message that this one replies to, or whose button was tapped. */
   quoted?: Letter;
   /** The service's id of the message that this one replies to, whoever wrote it. */
@@ -44,7 +47,14 @@ export interface ChatCommand {
   about: Wording<string>;
   /** Members may use it too. */
   members?: boolean;
+  /**
+   * `others`: its reply is fit for a group. Otherwise a command that is typed in one runs with `at`
+   * set to the person's direct chat, and is answered there.
+   */
+  audience?: "others";
   run(args: string, context: ChatContext): Awaitable<Reply>;
+  /** The group's own part of such an answer. It changes nothing. */
+  groupPart?(args: string, context: ChatContext): Awaitable<Reply>;
 }
 
 /** One of Spotter's tools: `mcp__spotter__NAME` to an agent, `spotter NAME` in a shell. */
@@ -53,6 +63,11 @@ export interface Tool<Input = unknown> {
   description: string;
   /** A zod object. */
   input: ZodType<Input>;
+  /**
+   * `others`: its result is fit for any run. Otherwise a run that more than an owner reads is not
+   * told it: an owner's has it sent to the direct chat, and anyone else's is refused.
+   */
+  audience?: "others";
   /** `run` is unset when the owner calls it from a terminal. What it throws goes to the caller. */
   call(input: Input, run: Run | undefined): Awaitable<string>;
 }
@@ -80,6 +95,8 @@ export interface Request {
    * that an ended run left behind, such as a service; `caller.run` is unset for those.
    */
   runs?: "owner" | "any" | "ended";
+  /** `others`: an owner's run may call it also where more than an owner reads the result. */
+  audience?: "others";
   /** Its result is a secret that the owner asks for, such as the console's address. */
   unmasked?: boolean;
   handle(input: unknown, caller: Caller): unknown;

@@ -1,4 +1,4 @@
-import type { Address, Language, Permissions, Work } from "../kernel/index.ts";
+import type { Address, Audience, Language, Permissions, Work } from "../kernel/index.ts";
 
 export interface Person {
   /** `channel:id`. Linked accounts all give the person of the first one. */
@@ -16,6 +16,8 @@ export interface People {
   ownerLanguage(): Language;
   /** A person's direct chats, one for each linked account. */
   directChats(account: string): Address[];
+  /** Who reads what is sent to `at` for that account. What is sent nowhere stays with the owner. */
+  audienceOf(at: Address | undefined, account?: string): Audience;
   /** Where to ask a person who is at `at`: there, in their linked apps, or else the owner. */
   reach(at: Address | undefined, account?: string): Address[];
 }

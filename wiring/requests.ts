@@ -1,6 +1,8 @@
 // Who may call which request. A call with a token acts as that token's run, never as the owner.
+
 import type { Call } from "../adapters/control/server.ts";
 import { hasEnded, type Run } from "../kernel/index.ts";
+import { seesPrivate } from "../ports/audience.ts";
 import type { Feature } from "../ports/feature.ts";
 
 interface Needs {
@@ -27,6 +29,8 @@ export function requestHandler({ features, runOf, mask }: Needs): (call: Call) =
       if (!run) throw new Error("The run that this program was started by has ended.");
       if (request.runs === "owner" && run.trust !== "owner")
         throw new Error("Only an owner's run may do this.");
+      if (request.runs === "owner" && !request.audience && !seesPrivate(run))
+        throw new Error("Others read this run's result. The owner can ask in the direct chat.");
     }
     const caller = {
       run,

@@ -59,6 +59,7 @@ export function agents(needs: AgentsNeeds): Feature {
     commands: [
       {
         name: "agent",
+        audience: "others",
         aliases: ["agents"],
         usage: "[NAME]",
         about: translated(wording, "about"),

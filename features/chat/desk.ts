@@ -185,6 +185,7 @@ export class Desk {
         conversation: conversations.enter(person, at, direct),
         language: person.language,
         at,
+        audience: roster.audienceOf(at, person.account),
         repliesTo: quoted?.id,
         quoted: quoted && kernel.outbox.shownAs(at, quoted.id),
       }

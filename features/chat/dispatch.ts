@@ -1,10 +1,13 @@
 // One table of commands, gathered from the features, feeds dispatch, /help and the services' menus.
 // A command is claimed before it runs, so that a crash never carries it out twice.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Kernel, persist } from "../../kernel/index.ts";
-import type { ChatCommand, Feature, Reply } from "../../ports/feature.ts";
+import type { ChatCommand, ChatContext, Feature, Reply } from "../../ports/feature.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
+import type { People } from "../../ports/people.ts";
 import { code, excerpt, formatTime, literal } from "../../ports/wording.ts";
+import { answerCommand } from "./audience.ts";
 import { settle } from "./settle.ts";
 import type { Read } from "./turns.ts";
 import { readCommand } from "./typed.ts";
@@ -12,6 +15,7 @@ import { wording } from "./wording.ts";
 
 export interface DispatchNeeds {
   kernel: Kernel;
+  roster: People;
   features: readonly Feature[];
   staleAfterMs: number;
   timezone: string;
@@ -43,7 +47,7 @@ export class Dispatch {
   }
 
   async run(read: Read): Promise<void> {
-    const { kernel, staleAfterMs, timezone, log } = this.#needs;
+    const { kernel, roster, staleAfterMs, timezone, log } = this.#needs;
     const { event, reading, context } = read;
     const { command, args } = this.find(reading.text) as { command: ChatCommand; args: string };
     const words = wording[context.language];
@@ -65,17 +69,23 @@ export class Dispatch {
     }
     if (!TIMELESS.has(command.name)) kernel.events.claim(event.id);
     const firstRun = kernel.runs.table.nextId();
-    let reply: Reply;
-    try {
-      reply = await command.run(args, context);
-    } catch (error) {
-      log.warn("A command failed", { command: command.name, error });
-      reply = `❌ ${literal(reasonOf(error))}`;
-    }
+    const run = async (where: ChatContext): Promise<Reply> => {
+      try {
+        return await command.run(args, where);
+      } catch (error) {
+        log.warn("A command failed", { command: command.name, error });
+        return `❌ ${literal(reasonOf(error))}`;
+      }
+    };
+    const { here, direct } = await answerCommand(roster, { command, args }, context, run);
     const runs = kernel.runs
       .recent({ conversation: context.conversation.key }, 5)
       .flatMap(({ id }) => (id >= firstRun ? id : []));
     const outcome = `it is the command /${command.name}`;
-    await persist(() => settle(kernel, read, { runs, outcome }, reply), sleep);
+    const conclude = (): void => {
+      if (direct) kernel.outbox.post(direct);
+      settle(kernel, read, { runs, outcome }, here);
+    };
+    await persist(() => kernel.transaction(conclude), sleep);
   }
 }

@@ -36,6 +36,7 @@ function inSections(commands: ChatCommand[]): [keyof typeof SECTIONS, ChatComman
 export function helpCommand({ dispatch, greet }: MenuNeeds): ChatCommand {
   return {
     name: "help",
+    audience: "others",
     about: about("help"),
     members: true,
     run(_args, { person, language }): string {

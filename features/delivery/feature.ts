@@ -111,6 +111,7 @@ export function createDelivery(needs: DeliveryNeeds): Feature {
     tools: [
       tool({
         name: "deliver",
+        audience: "others",
         description: description.trim(),
         input: z.object({
           branch: z.string().min(1).describe("A local branch, with its work committed."),

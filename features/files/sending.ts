@@ -1,17 +1,20 @@
 // Every file that an agent sends passes here. What is checked is the copy that is sent, so nothing
 // can change between the two. Refusals are thrown, in words for the agent.
+
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
-import { readFile, realpath, stat } from "node:fs/promises";
+import { readFile, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import type { Address, Kernel, Run } from "../../kernel/index.ts";
+import { seesPrivate } from "../../ports/audience.ts";
 import type { Channel } from "../../ports/channel.ts";
 import type { Home } from "../../ports/home.ts";
+import { isInside, mayBeInside, realPath } from "../../ports/paths.ts";
 import type { People } from "../../ports/people.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { search } from "./contents.ts";
-import { isInside, safeName } from "./names.ts";
+import { safeName } from "./names.ts";
 import { pictureIn } from "./picture.ts";
 import type { Store } from "./store.ts";
 import { wording } from "./wording.ts";
@@ -40,8 +43,6 @@ const MEGABYTE = 1024 * 1024;
 const MOST_BYTES = 200 * MEGABYTE;
 const MOST_FILES = 30;
 
-/** Where it is missing, or on another machine, the path as written. */
-const real = (path: string): Promise<string> => realpath(path).catch(() => path);
 const megabytes = (bytes: number): string => `${Number((bytes / MEGABYTE).toFixed(1))} MB`;
 
 export class Sending {
@@ -79,22 +80,29 @@ export class Sending {
     confined: boolean,
   ): Promise<string> {
     const { home, store, isGuarded } = this.#needs;
-    const directory = await real(run?.directory ?? home.workspace);
-    const path = await real(resolve(directory, given.replace(/^~(?=\/)/, homedir())));
-    const isIn = async (folder: string): Promise<boolean> => isInside(await real(folder), path);
-    const isDownload = await isIn(run ? store.shelfOf(run.conversation ?? "") : store.root);
+    const directory = realPath(run?.directory ?? home.workspace);
+    const asWritten = resolve(directory, given.replace(/^~(?=\/)/, homedir()));
+    const path = realPath(asWritten);
+    const isDownload = isInside(run ? store.shelfOf(run.conversation ?? "") : store.root, path);
 
-    if (run && (confined || run.trust !== "owner" || run.permissions === "read")) {
+    const isLimited = run && (confined || run.trust !== "owner" || run.permissions === "read");
+    if (isLimited) {
       if (!isDownload && !isInside(directory, path)) {
         throw new Error("This run may send only files of its project. Put the file there first.");
       }
-      if (await isGuarded(run, path)) throw new Error(`This run may not send ${given}.`);
     }
-    const state = await real(home.state);
+    if (run && (isLimited || !seesPrivate(run))) {
+      const isWithheld = (await isGuarded(run, asWritten)) || (await isGuarded(run, path));
+      if (isWithheld) throw new Error(`This run may not send ${given}.`);
+    }
+    const state = realPath(home.state);
     const isWork = directory !== state && isInside(state, directory) && isInside(directory, path);
-    const isState = isInside(state, path) && !isWork && !isDownload;
-    const isSettings = (await isIn(home.envFile)) || (await isIn(join(home.source, ".env")));
-    if (isSettings || (isState && !(await isIn(dirname(home.logFile))))) {
+    const isState = mayBeInside(state, path) && !isWork && !isDownload;
+    const isSettings = [home.envFile, join(home.source, ".env")].some((it) =>
+      mayBeInside(it, path),
+    );
+    const isLog = isInside(dirname(home.logFile), path) && (!run || seesPrivate(run));
+    if (isSettings || (isState && !isLog)) {
       throw new Error(`${given} is part of Spotter's settings or state, which are never sent.`);
     }
     // A missing file is reported when it is read, and another machine weighs its own.

@@ -45,6 +45,7 @@ export class ConversationBook implements Conversations {
       trust: person?.role ?? "guest",
       priority: "person",
       to: at,
+      audience: this.#people.audienceOf(at, account),
       actor: account,
       conversation: key,
       language: person?.language,

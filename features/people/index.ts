@@ -89,16 +89,16 @@ export function createPeople(needs: PeopleNeeds): PeopleParts {
     usage: "[CODE]",
     about: translated(wording, "aboutLink"),
     members: true,
-    run(args, { person, language, conversation }): Reply {
+    run(args, { person, language }): Reply {
       const words = wording[language];
       if (args) return door.link(person.account, args) ? words.linked : words.notLinked;
-      if (conversation.key !== person.account) return words.linkInPrivate;
       return words.linkCode(code(`/link ${door.linkCode(person.account)}`));
     },
   };
 
   const language: ChatCommand = {
     name: "language",
+    audience: "others",
     usage: "[en | zh]",
     about: translated(wording, "aboutLanguage"),
     members: true,

@@ -1,5 +1,11 @@
 // Who is who. An allow-list is read anew at each start, so a name taken off it loses its rights.
-import { type Address, chatOf, type Kernel, type Language } from "../../kernel/index.ts";
+import {
+  type Address,
+  type Audience,
+  chatOf,
+  type Kernel,
+  type Language,
+} from "../../kernel/index.ts";
 import type { IncomingMessage, Sender } from "../../ports/channel.ts";
 import type { People, Person } from "../../ports/people.ts";
 import type { Switchboard } from "../switchboard/index.ts";
@@ -113,6 +119,15 @@ export class Roster implements People {
     return [first, ...linked.map(([other]) => other)]
       .filter((it) => this.#switchboard.get(partsOf(it)[0]))
       .map((it) => this.chatOf(it));
+  }
+
+  audienceOf(at: Address | undefined, account?: string): Audience {
+    if (!at) return "owner";
+    const isHere = (chat: Address): boolean => chatOf(chat) === chatOf(at);
+    const channel = this.#switchboard.get(at.channel);
+    if (channel?.local || channel?.sendOnly || isHere(this.ownerChat())) return "owner";
+    if (this.owners().some((owner) => isHere(this.chatOf(owner)))) return "owner";
+    return account && this.directChats(account).some(isHere) ? "asker" : "others";
   }
 
   reach(at: Address | undefined, account?: string): Address[] {

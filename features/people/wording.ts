@@ -31,7 +31,6 @@ const en = {
   unknown: "No such account. /people lists them.",
   linkCode: (line: string) =>
     `Within ten minutes, send this to me from your other account:\n\n${line}`,
-  linkInPrivate: "Send /link in your direct chat with me: anyone who sees the code could use it.",
   linked: "✓ The accounts are one person now: one conversation, and each question in both.",
   notLinked:
     "That code is wrong, used or too old. Send /link from your main account for a new one.",
@@ -70,7 +69,6 @@ const zh: typeof en = {
   yourself: "不能移除你自己。",
   unknown: "没有这个账号。/people 会列出全部账号。",
   linkCode: (line) => `请在十分钟内用另一个账号把这行发给我：\n\n${line}`,
-  linkInPrivate: "请在与我的私聊中发送 /link：看到关联码的人都能使用它。",
   linked: "✓ 两个账号已关联：共用一个对话，问题会同时出现在两边。",
   notLinked: "关联码有误、已用过或已过期。请用主账号发送 /link 获取新的。",
   language: "Spotter 现在说中文。换成英文：/language en",

@@ -1,6 +1,8 @@
 // A conversation is in one project at a time, and has a lane and a session in each.
+
 import { basename } from "node:path";
 import { type Address, chatOf, type Kernel, type Work } from "../../kernel/index.ts";
+import { isPublic } from "../../ports/audience.ts";
 import type { ChatContext, Feature, Reply } from "../../ports/feature.ts";
 import { type Conversations, type Project, projectOf } from "../../ports/people.ts";
 import { code, literal, translated } from "../../ports/wording.ts";
@@ -65,7 +67,8 @@ export function createProjects(needs: ProjectsNeeds): Feature {
       const name = it.name === current ? `**${literal(it.name)}** ✓` : literal(it.name);
       const isBusy = kernel.runs.countOpen(workIn(it, context).lane) > 0;
       const state = isLost(it) ? words.missing : isBusy && words.busy;
-      return `- ${name} ${code(it.directory)}${state ? ` (${state})` : ""}`;
+      const where = isPublic(context) ? "" : ` ${code(it.directory)}`;
+      return `- ${name}${where}${state ? ` (${state})` : ""}`;
     });
     const buttons = projects
       .filter((it) => it.name !== current && !isLost(it))
@@ -129,6 +132,7 @@ export function createProjects(needs: ProjectsNeeds): Feature {
     commands: [
       {
         name: "project",
+        audience: "others",
         aliases: ["projects"],
         usage: "[NAME | add [NAME] DIRECTORY | remove NAME]",
         about: translated(wording, "about"),

@@ -1,6 +1,6 @@
 import type { Language } from "../../kernel/index.ts";
 import type { Allowance } from "../../ports/agent.ts";
-import type { Feature } from "../../ports/feature.ts";
+import type { ChatContext, Feature } from "../../ports/feature.ts";
 import { formatTime, literal } from "../../ports/wording.ts";
 import type { Quota } from "./quota.ts";
 import { formatDollars, type Total } from "./spending.ts";
@@ -76,6 +76,12 @@ export function createUsage(needs: Needs): Feature {
     return { text: text.filter(Boolean).join("\n\n"), days, conversations, rules, allowances };
   }
 
+  function ofConversation({ conversation, language }: ChatContext): string {
+    const days = spending.byDay(WEEK, `conversation:${conversation.key}`);
+    const used = days.filter(({ runs }, index) => runs > 0 || index === WEEK - 1);
+    return used.map((total) => line(total.day, total, wording[language])).join("\n");
+  }
+
   return {
     name: "usage",
     commands: [
@@ -83,12 +89,9 @@ export function createUsage(needs: Needs): Feature {
         name: "usage",
         about: { en: wording.en.about, zh: wording.zh.about },
         members: true,
-        run(_args, { person, conversation, language }): string {
-          if (person.role === "owner") return report(language).text;
-          const days = spending.byDay(WEEK, `conversation:${conversation.key}`);
-          const used = days.filter(({ runs }, index) => runs > 0 || index === WEEK - 1);
-          return used.map((total) => line(total.day, total, wording[language])).join("\n");
-        },
+        run: (_args, context) =>
+          context.person.role === "owner" ? report(context.language).text : ofConversation(context),
+        groupPart: (_args, context) => ofConversation(context),
       },
     ],
     requests: { usage: { runs: "owner", handle: () => report(needs.ownerLanguage()) } },

@@ -1,4 +1,5 @@
 // Where rules meet chat: standing intents, and replies to reports.
+
 import { randomUUID } from "node:crypto";
 import {
   isOutside,
@@ -7,6 +8,7 @@ import {
   type Permissions,
   type Work,
 } from "../../kernel/index.ts";
+import { isPublic } from "../../ports/audience.ts";
 import type { ChatContext } from "../../ports/feature.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { SAID } from "../../ports/trigger.ts";
@@ -59,6 +61,8 @@ export function continueReport(
   if (!replied || !report || report.priority === "person" || work.kind !== "agent")
     return undefined;
   if (person.role !== "owner" && report.actor !== person.account) return undefined;
+  // A session that others read learns nothing private, and a private one is not opened to them.
+  if (isPublic(work) && replied.audience === "owner") return undefined;
   const mark: Mark = { stage: "reply", of: report.id };
   const labels = { ...work.labels, rules: mark };
   const { directory = work.directory, profile, sandbox, sessionId } = replied;
@@ -78,6 +82,7 @@ export function continueReport(
     profile,
     model,
     sandbox,
+    audience: replied.audience === "others" ? "others" : work.audience,
     permissions: rights,
     session: { of: replied.id },
     patient: true,

@@ -116,6 +116,7 @@ export function createRunner(needs: RunnerNeeds): RunnerParts {
   });
   const scheduler = new Scheduler({
     ...shared,
+    people,
     holding,
     attempts,
     slots: settings.SPOTTER_MAX_RUNS,

@@ -90,7 +90,7 @@ export class Launcher {
     const { always, profiles } = this.#needs;
     const model = profiles.model(work, setup, agent);
     return {
-      rights: JSON.stringify([setup, where, model, work.trust, always.revocations]),
+      rights: JSON.stringify([setup, where, model, work.trust, work.audience, always.revocations]),
       knowledge: JSON.stringify([this.#generation, work.priority, always.rulesFor(work, setup)]),
     };
   }

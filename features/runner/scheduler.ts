@@ -1,7 +1,9 @@
 // Starts what the kernel says is due, whenever the ledger changes. It keeps no queue of its own, so
 // a restart loses nothing, and it sets no timer while nothing waits.
-import type { Kernel, Run } from "../../kernel/index.ts";
+
+import type { Audience, Kernel, Run } from "../../kernel/index.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
+import type { People } from "../../ports/people.ts";
 import type { Quota } from "../quota/index.ts";
 import type { Attempts } from "./attempts.ts";
 import type { Holding } from "./holding.ts";
@@ -10,6 +12,7 @@ import type { Sessions } from "./sessions.ts";
 
 export interface SchedulerNeeds {
   kernel: Kernel;
+  people: Pick<People, "audienceOf">;
   holding: Holding;
   attempts: Attempts;
   profiles: Profiles;
@@ -84,6 +87,14 @@ export class Scheduler {
     });
   }
 
+  /** A child's result reaches whoever reads its parent's. */
+  #audienceOf({ audience, to, actor, parent }: Run): Audience {
+    const { kernel, people } = this.#needs;
+    const above = kernel.runs.get(parent ?? 0)?.audience;
+    const all = [audience, above, people.audienceOf(to, actor)];
+    return (["others", "asker"] as const).find((it) => all.includes(it)) ?? "owner";
+  }
+
   #startDue(): void {
     const { kernel, holding, attempts, profiles, sessions, quota, slots } = this.#needs;
     const isHolding = holding.release();
@@ -92,14 +103,16 @@ export class Scheduler {
       const run = kernel.transaction(() => {
         const profile = holding.admit(due);
         if (profile === undefined) return undefined;
-        if (due.kind !== "agent" && due.kind !== "command") return kernel.runs.start(due.id);
+        const audience = this.#audienceOf(due);
+        if (due.kind !== "agent" && due.kind !== "command")
+          return kernel.runs.start(due.id, { audience });
         const { directory, permissions } = profiles.setup({ ...due, profile });
         // A model's name means nothing to the agent that takes over.
         const model = profile === profiles.setup(due).name ? {} : { model: undefined };
         // Known already, it spares the turn a commit of its own.
         const sessionId = due.kind === "agent" ? sessions.continuedBy(due, profile) : undefined;
         const known = { ...model, ...(sessionId && { sessionId }) };
-        return kernel.runs.start(due.id, { profile, directory, permissions, ...known });
+        return kernel.runs.start(due.id, { profile, directory, permissions, audience, ...known });
       });
       if (run) attempts.begin(run);
       else this.#gather();

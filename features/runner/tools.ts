@@ -11,6 +11,7 @@ const MOST_NOTICES = 50;
 export function createTools(kernel: Kernel, people: People, asking: Asking): Tool[] {
   const ask = tool({
     name: "ask",
+    audience: "others",
     description:
       "Ask the person for a decision, with options to tap. End your turn afterwards: waiting costs nothing, and the answer arrives as your next message.",
     input: askSchema,
@@ -28,6 +29,7 @@ export function createTools(kernel: Kernel, people: People, asking: Asking): Too
 
   const notify = tool({
     name: "notify",
+    audience: "others",
     description:
       "Send the person a message now, while you go on working. Your final answer is sent anyway: do not repeat it here.",
     input: z.object({

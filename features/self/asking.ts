@@ -119,6 +119,7 @@ export function createRequests(needs: AskingNeeds): Record<string, Request> {
   return {
     "self.restart": {
       runs: "owner",
+      audience: "others",
       async handle(input, caller): Promise<Taken> {
         const { plain, ifChanged } = (input ?? {}) as Input;
         if (ifChanged && (plain || !(await releases.difference()))) return { text: "" };
@@ -127,6 +128,7 @@ export function createRequests(needs: AskingNeeds): Record<string, Request> {
     },
     "self.rollback": {
       runs: "owner",
+      audience: "others",
       async handle(input, caller): Promise<Taken> {
         const { trusted, ...wish } = wishOf(input, caller);
         return take(await restarts.rollBack(wish), caller);
@@ -134,6 +136,7 @@ export function createRequests(needs: AskingNeeds): Record<string, Request> {
     },
     "self.update": {
       runs: "owner",
+      audience: "others",
       async handle(input, caller): Promise<Taken> {
         const [wish, from] = [wishOf(input, caller), (input as Input | undefined)?.from];
         const isNew = await releases.update(from === undefined ? undefined : String(from));

@@ -97,11 +97,12 @@ export function createSelf(needs: SelfNeeds): Feature {
     requests: {
       ...createRequests(asking),
       "self.probe": { handle: () => probe.send() },
-      "self.source": { runs: "owner", handle: () => releases.checkout() },
+      "self.source": { runs: "owner", audience: "others", handle: () => releases.checkout() },
     },
     tools: [
       tool({
         name: "source",
+        audience: "others",
         description: "Give the path of Spotter's own source, and make a checkout if there is none.",
         input: z.object({}),
         call(_input, run) {

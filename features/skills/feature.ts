@@ -56,6 +56,7 @@ export function createSkills({ kernel, workspace, timezone }: SkillsNeeds): Skil
       commands: [
         {
           name: "skills",
+          audience: "others",
           about: { en: wording.en.about, zh: wording.zh.about },
           members: true,
           run: (_, { language }) => describe(language),

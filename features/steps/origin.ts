@@ -16,7 +16,7 @@ import type { People } from "../../ports/people.ts";
 export interface Origin
   extends Pick<
     Work,
-    "trust" | "actor" | "permissions" | "sandbox" | "profile" | "model" | "budget"
+    "trust" | "actor" | "audience" | "permissions" | "sandbox" | "profile" | "model" | "budget"
   > {
   parent?: number;
   to: Address;
@@ -37,11 +37,11 @@ const DEPTH = 3;
 
 export function originOf(asker: Asker, people: People): Origin {
   const owner = { to: people.ownerChat(), language: people.ownerLanguage() };
-  if (!asker) return { ...owner, trust: "owner", shell: true };
+  if (!asker) return { ...owner, trust: "owner", audience: "owner", shell: true };
   if ("person" in asker) {
-    const { person, at, language } = asker;
+    const { person, at, audience, language } = asker;
     const shell = person.role === "owner";
-    return { trust: person.role, actor: person.account, to: at, language, shell };
+    return { trust: person.role, actor: person.account, to: at, audience, language, shell };
   }
   const { id, kind, trust, actor, permissions, profile, model, budget, place = "local" } = asker;
   const sandbox = asker.sandbox || place === "sandbox" || undefined;
@@ -49,6 +49,7 @@ export function originOf(asker: Asker, people: People): Origin {
   return {
     ...{ trust, actor, permissions, sandbox, profile, model, budget },
     parent: id,
+    audience: asker.audience,
     to: asker.to ?? owner.to,
     language: asker.language ?? owner.language,
     shell: isFree && place === "local" && !sandbox,

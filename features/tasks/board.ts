@@ -1,5 +1,7 @@
 // The tasks, and how they are put into words.
+
 import type { Kernel, Language, Run } from "../../kernel/index.ts";
+import { maySee } from "../../ports/audience.ts";
 import type { People } from "../../ports/people.ts";
 import { code, excerpt, fence, literal, saysNothing } from "../../ports/wording.ts";
 import { showInvisible } from "../changes/index.ts";
@@ -122,11 +124,10 @@ export class Board {
     return this.#needs.kernel.runs.get(id);
   }
 
-  #earlier(name: string | number, { trust, actor }: Origin): number {
+  #earlier(name: string | number, asker: Origin): number {
     const task = this.docket.get(Number(name));
     // Its result goes to the new task's agent, so it must be the asker's kind of text.
-    const isOwn =
-      task?.origin.trust === trust && (trust === "owner" || task.origin.actor === actor);
+    const isOwn = task?.origin.trust === asker.trust && maySee(asker, task.origin);
     if (task && isOwn) return task.id;
     throw new Error(
       `"${name}" in after is neither the key of a task before it in the list, nor a task of yours on the board.`,

@@ -1,5 +1,8 @@
-// The board as a person or an agent sees it. An owner sees every task, and others their own.
+// The board as a person or an agent sees it. An owner sees every task, others their own, and a
+// group those that were given in it.
+
 import { isOutside, type Message } from "../../kernel/index.ts";
+import { maySee } from "../../ports/audience.ts";
 import { code, excerpt, literal } from "../../ports/wording.ts";
 import type { Pipeline } from "../delivery/index.ts";
 import type { Origin } from "../steps/index.ts";
@@ -7,11 +10,12 @@ import type { Board } from "./board.ts";
 import type { Task } from "./task.ts";
 import { wording } from "./wording.ts";
 
-type Viewer = Pick<Origin, "trust" | "actor" | "language" | "parent">;
+type Viewer = Pick<Origin, "trust" | "actor" | "audience" | "to" | "language" | "parent">;
 
-function maySee({ trust, actor, parent }: Viewer, { origin }: Task): boolean {
+function isShown(viewer: Viewer, { origin }: Task): boolean {
+  const { trust, parent } = viewer;
   if (isOutside(trust)) return parent !== undefined && origin.parent === parent;
-  return trust === "owner" || origin.actor === actor;
+  return maySee(viewer, origin);
 }
 
 /** What came of outside text must not become part of a trusted run's context. */
@@ -33,7 +37,7 @@ export class Controls {
   }
 
   list(viewer: Viewer): Message {
-    const tasks = this.#board.docket.list(8).filter((task) => maySee(viewer, task));
+    const tasks = this.#board.docket.list(8).filter((task) => isShown(viewer, task));
     if (tasks.length === 0) return { text: wording[viewer.language].none };
     const buttons = tasks
       .slice(0, 6)
@@ -67,6 +71,11 @@ export class Controls {
     return { text, buttons: [[{ label: words.drop, command: `/tasks drop ${id}` }]] };
   }
 
+  isShown(id: number, viewer: Viewer): boolean {
+    const task = this.#board.docket.get(id);
+    return task !== undefined && isShown(viewer, task);
+  }
+
   async drop(id: number, viewer: Viewer): Promise<string> {
     const words = wording[viewer.language];
     const task = this.#find(id, viewer);
@@ -79,7 +88,7 @@ export class Controls {
 
   #find(id: number, viewer: Viewer): Task {
     const task = this.#board.docket.get(id);
-    if (!task || !maySee(viewer, task)) throw new Error(wording[viewer.language].unknown(id));
+    if (!task || !isShown(viewer, task)) throw new Error(wording[viewer.language].unknown(id));
     return task;
   }
 }

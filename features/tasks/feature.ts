@@ -82,6 +82,12 @@ export function createTasks(needs: TasksNeeds): Feature {
             return drop ? controls.drop(Number(id), viewer) : controls.show(Number(id), viewer);
           return args.trim() ? wording[context.language].usage : controls.list(viewer);
         },
+        groupPart(args, context) {
+          const viewer = originOf(context, people);
+          const id = Number(args.replace("#", ""));
+          if (!args) return controls.list(viewer);
+          return controls.isShown(id, viewer) ? controls.show(id, viewer) : undefined;
+        },
       },
     ],
     tools: createTools({ ...needs, board, controls }),

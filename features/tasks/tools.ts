@@ -53,18 +53,21 @@ export function createTools({ people, board, controls, pipeline, directoryOf }: 
   return [
     tool({
       name: "delegate",
+      audience: "others",
       description: delegateTool.trim(),
       input: briefSchema.extend({ project }),
       call: ({ project, ...brief }, run) => add([brief], project, run),
     }),
     tool({
       name: "plan",
+      audience: "others",
       description: planTool.trim(),
       input: z.object({ tasks: z.array(plannedSchema).min(1).max(20), project }),
       call: ({ tasks, project }, run) => add(tasks, project, run),
     }),
     tool({
       name: "task",
+      audience: "others",
       description: "Lists the background tasks, shows one, or drops one. Not for polling.",
       input: z.object({ action: z.enum(["list", "show", "drop"]), id: z.int().optional() }),
       async call({ action, id = 0 }, run) {

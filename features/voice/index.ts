@@ -19,6 +19,7 @@ export function createVoice(needs: ListeningNeeds & ReplyNeeds): Feature {
     commands: [
       {
         name: "voice",
+        audience: "others",
         usage: "[on | off]",
         about: translated(wording, "about"),
         members: true,

@@ -1,5 +1,8 @@
-// `/why` and `spotter why`. A member is told only of their own runs and messages.
+// `/why` and `spotter why`. A member is told only of their own runs and messages, and a group only
+// of its own turns.
+
 import { chatOf, type Event, type Kernel, type Language, type Run } from "../../kernel/index.ts";
+import { isPublic, maySee, readerOf } from "../../ports/audience.ts";
 import type { IncomingMessage } from "../../ports/channel.ts";
 import type { ChatContext, Feature } from "../../ports/feature.ts";
 import type { People } from "../../ports/people.ts";
@@ -28,7 +31,10 @@ export function createWhy(needs: Needs): Feature {
   }
 
   /** What became of the person's own message that they replied to. */
-  function behindMessage({ at, repliesTo }: ChatContext): Run | Event | undefined {
+  function behindMessage({
+    conversation: { at },
+    repliesTo,
+  }: ChatContext): Run | Event | undefined {
     const event = events.recent(LOOKED_BACK).find(({ type, payload }) => {
       const message =
         type === "chat.message" ? (payload as IncomingMessage | undefined) : undefined;
@@ -46,6 +52,15 @@ export function createWhy(needs: Needs): Feature {
     return replied || runs.recent({ conversation: context.conversation.key }, 1)[0];
   }
 
+  function told(args: string, context: ChatContext): string | undefined {
+    const subject = subjectOf(args, context);
+    const isShown = subject && maySee(readerOf(context), subject);
+    // What set a rule going was never said in the chat that gets its result.
+    const isSaidHere = subject && "lane" in subject && subject.conversation && !subject.parent;
+    if (!isShown || (isPublic(context) && !isSaidHere)) return undefined;
+    return explain(subject, context.language).text;
+  }
+
   return {
     name: "why",
     commands: [
@@ -54,13 +69,12 @@ export function createWhy(needs: Needs): Feature {
         usage: "[N]",
         about: translated(wording, "about"),
         members: true,
-        run(args, context): string {
-          const { person, language, quoted } = context;
-          const subject = subjectOf(args, context);
-          const mayKnow = person.role === "owner" || subject?.actor === person.account;
-          if (subject && mayKnow) return explain(subject, language).text;
-          return wording[language][quoted && !quoted.run && !args ? "own" : "unknown"];
-        },
+        run: (args, context) =>
+          told(args, context) ??
+          wording[context.language][
+            context.quoted && !context.quoted.run && !args ? "own" : "unknown"
+          ],
+        groupPart: told,
       },
     ],
     requests: {

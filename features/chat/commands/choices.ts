@@ -76,8 +76,20 @@ export function choiceCommands({
   }
 
   return [
-    { name: "model", usage: "[NAME | default]", about: about("model"), run: model },
-    { name: "mode", usage: "[ask | edits | full]", about: about("mode"), run: mode },
+    {
+      name: "model",
+      audience: "others",
+      usage: "[NAME | default]",
+      about: about("model"),
+      run: model,
+    },
+    {
+      name: "mode",
+      audience: "others",
+      usage: "[ask | edits | full]",
+      about: about("mode"),
+      run: mode,
+    },
     { name: "permissions", usage: "[revoke ID]", about: about("permissions"), run: permissions },
   ];
 }

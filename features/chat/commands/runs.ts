@@ -1,5 +1,7 @@
 // Commands about work that is under way, waiting or failed.
+
 import { hasEnded, type Kernel, type Run } from "../../../kernel/index.ts";
+import { maySee, readerOf } from "../../../ports/audience.ts";
 import type { ChatCommand, ChatContext, Feature, Reply } from "../../../ports/feature.ts";
 import type { Conversations } from "../../../ports/people.ts";
 import { type Controls, titleOf } from "../../runner/index.ts";
@@ -16,8 +18,8 @@ export interface RunCommandNeeds {
 
 const LISTED = 20;
 
-function isTheirs({ actor }: Run, { person }: ChatContext): boolean {
-  return person.role === "owner" || actor === person.account;
+function isTheirs(run: Run, context: ChatContext): boolean {
+  return maySee(readerOf(context), run);
 }
 
 export function runCommands(needs: RunCommandNeeds): ChatCommand[] {
@@ -130,5 +132,5 @@ export function runCommands(needs: RunCommandNeeds): ChatCommand[] {
     },
     { name: "deny", about: about("deny"), run: (args, context) => decide("deny", args, context) },
   ];
-  return commands.map((command) => ({ ...command, members: true }));
+  return commands.map((command) => ({ ...command, members: true, audience: "others" }));
 }

@@ -1,6 +1,8 @@
 // Commands that change which session a conversation is in. Behind open runs they wait their turn,
 // as a job in the same lane, so that each message is answered in the session it was written to.
+
 import type { Kernel, Run, Work } from "../../../kernel/index.ts";
+import { seesPrivate } from "../../../ports/audience.ts";
 import type { ChatCommand, ChatContext, Job, Reply } from "../../../ports/feature.ts";
 import type { Conversations } from "../../../ports/people.ts";
 import { excerpt, formatTime, literal } from "../../../ports/wording.ts";
@@ -61,8 +63,8 @@ export function sessionCommands(needs: SessionCommandNeeds): {
     };
   }
 
-  /** The conversation's own sessions and, for an owner, those begun at the desk. Newest first. */
-  async function list({ conversation, person }: ChatContext): Promise<Listed[]> {
+  /** The conversation's own sessions and, in an owner's direct chat, those begun at the desk. Newest first. */
+  async function list({ conversation }: ChatContext): Promise<Listed[]> {
     const work = conversations.work(conversation, "");
     const setup = profiles.setup(work);
     const found = new Map<string, Listed>();
@@ -75,7 +77,7 @@ export function sessionCommands(needs: SessionCommandNeeds): {
       const first = sessions.firstRun(id);
       found.set(id, { id, title: first?.title ?? first?.prompt ?? "", updatedAt: createdAt });
     }
-    const agent = person.role === "owner" ? await profiles.agent(setup) : undefined;
+    const agent = seesPrivate(work) ? await profiles.agent(setup) : undefined;
     for (const past of (await agent?.sessions?.(setup.directory)) ?? []) {
       const first = sessions.firstRun(past.id);
       if (!first) found.set(past.id, { ...past, atDesk: true });
@@ -132,7 +134,7 @@ export function sessionCommands(needs: SessionCommandNeeds): {
     { name: "resume", usage: "ID", about: about("resume"), run: resume },
   ];
   return {
-    commands: commands.map((command) => ({ ...command, members: true })),
+    commands: commands.map((command) => ({ ...command, members: true, audience: "others" })),
     jobs: { [SWITCH]: (run) => switchNow(run, run.id, run.prompt) },
   };
 }
