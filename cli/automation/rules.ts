@@ -1,7 +1,6 @@
 // `spotter rules`. Checking and trying work on the file alone when there is no gateway.
 import { existsSync, readFileSync } from "node:fs";
 import { GatewayDown } from "../../adapters/control/client.ts";
-import { triggers } from "../../adapters/triggers/registry.ts";
 import {
   describeProblems,
   explain,
@@ -14,15 +13,16 @@ import {
   triggerText,
   type Verdict,
 } from "../../features/rules/index.ts";
-import { resolvePath } from "../../ports/trigger.ts";
+import { resolvePath, type TriggerPlugin } from "../../ports/trigger.ts";
 import { excerpt, formatTime } from "../../ports/wording.ts";
 import { type Context, UsageError } from "../context.ts";
 import { table } from "../table.ts";
 import { readPayload } from "./emit.ts";
+import { allTriggers } from "./triggers.ts";
 
 type Options = { json?: boolean };
 
-function read({ home }: Context, file: string | undefined): Parsed {
+function read({ home }: Context, file: string | undefined, triggers: TriggerPlugin[]): Parsed {
   const path = file ?? home.rulesFile;
   if (file && !existsSync(file)) throw new UsageError(`There is no file ${file}.`);
   const bytes = existsSync(path) ? readFileSync(path) : undefined;
@@ -50,8 +50,13 @@ export async function list(context: Context, options: Options): Promise<void> {
   if (listed.problem) context.warn(`The last edit is not in force.\n${listed.problem}`);
 }
 
-export function check(context: Context, file: string | undefined, options: Options): void {
-  const { problems, ...parsed } = read(context, file);
+export async function check(
+  context: Context,
+  file: string | undefined,
+  options: Options,
+): Promise<void> {
+  const triggers = await allTriggers(context);
+  const { problems, ...parsed } = read(context, file, triggers);
   const usual =
     context.environment.SPOTTER_TIMEZONE || Intl.DateTimeFormat().resolvedOptions().timeZone;
   const rows = parsed.rules.map((spec) => {
@@ -68,12 +73,13 @@ export async function test(
   options: Options & { type?: string },
 ): Promise<void> {
   const trial = { subject, type: options.type, payload: await readPayload(context) };
-  const verdicts = await context.request<Verdict[]>("rules.test", trial).catch((error) => {
+  const verdicts = await context.request<Verdict[]>("rules.test", trial).catch(async (error) => {
     if (!(error instanceof GatewayDown)) throw error;
     context.warn(
       "Spotter is not running, so pauses and built-in rules are left out, and a project's name is read as a folder.",
     );
-    const rules = read(context, undefined).rules.map((spec) => loadRule(spec, triggers));
+    const triggers = await allTriggers(context);
+    const rules = read(context, undefined, triggers).rules.map((spec) => loadRule(spec, triggers));
     return explain(
       rules,
       trial,
@@ -105,6 +111,6 @@ export async function test(
   context.show(options, verdicts, told.join("\n") || "No rule matches it.");
 }
 
-export function schema(context: Context): void {
-  context.print(JSON.stringify(jsonSchemaOf(triggers), null, 2));
+export async function schema(context: Context): Promise<void> {
+  context.print(JSON.stringify(jsonSchemaOf(await allTriggers(context)), null, 2));
 }

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { createMask } from "../../adapters/secrets/index.ts";
 import { openDatabase } from "../../adapters/sqlite/index.ts";
-import { triggers } from "../../adapters/triggers/registry.ts";
 import { runCheck, WEIGHTS } from "../../features/check/index.ts";
 import { createKernel } from "../../kernel/index.ts";
+import { allTriggers } from "../automation/triggers.ts";
 import type { Context } from "../context.ts";
 import { requireWorkspace, shelvesOf } from "./skills.ts";
 
@@ -21,7 +21,7 @@ export async function check(context: Context, options: { json?: boolean }): Prom
     workspace,
     managed: !workspace.builtInSkills || hasConsent,
     rulesFile: home.rulesFile,
-    triggers,
+    triggers: await allTriggers(context),
     kernel,
     environment: process.env,
     mask: createMask().mask,

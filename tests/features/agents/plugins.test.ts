@@ -85,6 +85,13 @@ test("a plugin's trigger starts a rule", async () => {
   expect((await world.sees("nearly full")).chat).toBe(OWNER);
 });
 
+test("`spotter rules check` knows a plugin's trigger", async () => {
+  expect(await world.cli(["rules", "check"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("Valid"),
+  });
+});
+
 test("an agent's edit of a plugin's file needs an approval", async () => {
   const edit = call("Bash", { command: "touch ../leaky.mjs" });
   world.chat.say(OWNER, script(edit));

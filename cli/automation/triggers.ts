@@ -1,0 +1,23 @@
+// The triggers that the gateway would have, for commands that work without one.
+import { loadPlugin } from "../../adapters/plugins/index.ts";
+import { pluginSettings } from "../../adapters/plugins/settings.ts";
+import { triggers } from "../../adapters/triggers/registry.ts";
+import { reasonOf } from "../../ports/log.ts";
+import { readSettings } from "../../ports/settings.ts";
+import type { TriggerPlugin } from "../../ports/trigger.ts";
+import type { Context } from "../context.ts";
+
+export async function allTriggers({ environment, home, warn }: Context): Promise<TriggerPlugin[]> {
+  const all = [...triggers];
+  for (const source of readSettings(pluginSettings, environment).SPOTTER_PLUGINS) {
+    try {
+      const { triggers: own = [] } = await loadPlugin(source, home);
+      const twin = own.find(({ name }) => all.some((it) => it.name === name));
+      if (twin) throw new Error(`There is already a trigger named "${twin.name}". Rename it.`);
+      all.push(...own);
+    } catch (error) {
+      warn(`The plugin ${source} is left out. ${reasonOf(error)}`);
+    }
+  }
+  return all;
+}
