@@ -3,4 +3,4 @@
 export type { Outcome, Stage } from "./delivery.ts";
 export { createDelivery, type DeliverySummary } from "./feature.ts";
 export { Pipeline } from "./pipeline.ts";
-export { headlineOf } from "./report.ts";
+export { failedDeliveries, headlineOf } from "./report.ts";

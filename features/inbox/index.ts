@@ -42,7 +42,7 @@ export function createInbox(needs: ItemNeeds & QuietNeeds): Feature {
       })),
       3,
     );
-    if (all.some(({ kind }) => kind === "failed" || kind === "undelivered")) {
+    if (all.some(({ kind }) => ["failed", "task", "undelivered"].includes(kind))) {
       buttons.push([{ label: words.clear, command: "/inbox clear" }]);
     }
     const more = all.length > LISTED ? [words.more(all.length - LISTED)] : [];

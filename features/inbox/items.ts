@@ -2,13 +2,15 @@
 import { type Kernel, type Language, mayAnswer, type Run } from "../../kernel/index.ts";
 import type { Person } from "../../ports/people.ts";
 import { excerpt, literal } from "../../ports/wording.ts";
+import { failedDeliveries, headlineOf } from "../delivery/index.ts";
 import { titleOf } from "../runner/index.ts";
 import { STEP } from "../steps/index.ts";
+import { failedTasks } from "../tasks/index.ts";
 import { wording } from "./wording.ts";
 
 export interface Item {
-  kind: "question" | "failed" | "held" | "undelivered" | "rules";
-  /** The question's, the run's or the letter's number. */
+  kind: "question" | "failed" | "task" | "held" | "undelivered" | "rules";
+  /** The question's, the run's, the task's or the letter's number. */
   id?: number;
   at?: number;
   /** One line of Markdown. */
@@ -39,7 +41,7 @@ export function itemsFor({ kernel, concerns }: ItemNeeds, reader: Reader, since:
   const { questions, runs, outbox } = kernel;
   const words = wording[reader.language];
   const isOwner = reader.role === "owner";
-  const isTheirs = ({ actor }: Run): boolean => isOwner || actor === reader.account;
+  const isTheirs = ({ actor }: Pick<Run, "actor">): boolean => isOwner || actor === reader.account;
   const from = Math.max(since + 1, kernel.now() - REMEMBERED);
 
   const open = questions
@@ -74,6 +76,23 @@ export function itemsFor({ kernel, concerns }: ItemNeeds, reader: Reader, since:
         command: `/retry ${run.id}`,
       }),
     );
+  const tasks = failedTasks(kernel, from).filter(({ origin }) => isTheirs(origin));
+  const deliveries = failedDeliveries(kernel, from).filter(({ origin }) => isTheirs(origin));
+  for (const { id, endedAt: at, title, cause, delivery } of tasks) {
+    const delivered = deliveries.find((it) => it.id === delivery);
+    const why = delivered ? headlineOf(delivered, reader.language) : plain(cause);
+    failed.push({
+      kind: "task",
+      id,
+      at,
+      text: words.failed(literal(title), why),
+      command: `/tasks ${id}`,
+    });
+  }
+  for (const it of deliveries.filter(({ id }) => !tasks.some((task) => task.delivery === id))) {
+    const text = headlineOf(it, reader.language);
+    failed.push({ kind: "task", at: it.endedAt, text, command: "/deliver" });
+  }
   // The others are held until an answer, and so have their question above.
   const held = runs
     .inState("held")

@@ -7,6 +7,7 @@ const en = {
   verbs: {
     question: "Answer",
     failed: "Retry",
+    task: "Show",
     held: "Status",
     undelivered: "Show",
     rules: "Rules",
@@ -33,7 +34,14 @@ const zh: typeof en = {
   aboutInbox: "所有需要你处理的事",
   aboutQuiet: "暂时只接收紧急消息",
   empty: "没有需要你处理的事。",
-  verbs: { question: "回答", failed: "重试", held: "状态", undelivered: "查看", rules: "规则" },
+  verbs: {
+    question: "回答",
+    failed: "重试",
+    task: "查看",
+    held: "状态",
+    undelivered: "查看",
+    rules: "规则",
+  },
   clear: "清除失败记录",
   more: (count) => `……还有 ${count} 项。`,
   ago: (time) => `${time} 前`,

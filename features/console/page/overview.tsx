@@ -22,7 +22,7 @@ function Need({ kind, text, at, command }: Item): VNode {
       <div>
         <Markdown text={text} />
         <small>
-          <Badge tone={kind === "failed" || kind === "undelivered" ? "bad" : "warn"}>
+          <Badge tone={["failed", "task", "undelivered"].includes(kind) ? "bad" : "warn"}>
             {words.needs[kind]}
           </Badge>
           {at && <Time at={at} />}
