@@ -22,6 +22,8 @@ export interface RuleSummary {
   paused?: string;
   /** What keeps its trigger from working. */
   problem?: string;
+  /** The run whose open question holds up the rule. */
+  waiting?: number;
   next: number[];
   timezone: string;
   last?: { run: number; state: Run["state"]; at: number };
@@ -84,6 +86,7 @@ export class Controls {
       builtIn: builtIn !== undefined,
       paused: roster.pauseOf(rule),
       problem: watches.problem(name),
+      waiting: this.#asking(rule)?.id,
       next: watches.next(name, 3),
       timezone: typeof rule.on.timezone === "string" ? rule.on.timezone : timezone,
       last: last && { run: last.id, state: last.state, at: last.endedAt ?? last.createdAt },
@@ -118,7 +121,12 @@ export class Controls {
     if (action === "run") {
       const run = roster.runNow(rule, { actor: viewer.account, cause: viewer.run });
       if (typeof run === "string") throw new Error(run);
-      return words.started(name, run);
+      const asking = this.#asking(rule);
+      if (asking) return words.queuedBehind(name, run, asking.id);
+      const { kernel } = this.#needs;
+      const [first] = kernel.runs.open(kernel.runs.get(run)?.lane).filter(({ aside }) => !aside);
+      const isNext = !first || (first.id === run && first.state !== "held");
+      return isNext ? words.started(name, run) : words.queued(name, run);
     }
     if (action === "resume") {
       if (rule.enabled === false) book.put({ ...this.#written(rule), enabled: undefined });
@@ -149,6 +157,12 @@ export class Controls {
           (run.state === "queued" || run.state === "held"),
       );
     await Promise.all(waiting.map(({ id }) => runner.stop(id)));
+  }
+
+  /** A rule never overlaps itself, so this run holds up its next ones until it has its answer. */
+  #asking({ name }: LoadedRule): Run | undefined {
+    const waiting = this.#needs.kernel.runs.inState("waiting");
+    return waiting.find(({ rule, aside }) => rule?.name === name && !aside);
   }
 
   #written({ version, trigger, setting, builtIn, ...spec }: LoadedRule): RuleSpec {

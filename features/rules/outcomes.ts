@@ -1,8 +1,9 @@
 // What follows from the end of a rule's run: an open gate, deliveries, or a pause.
 import type { LetterDraft, Run } from "../../kernel/index.ts";
 import type { People } from "../../ports/people.ts";
-import { code, saysNothing } from "../../ports/wording.ts";
+import { code, excerpt, saysNothing } from "../../ports/wording.ts";
 import { type DeliveryNeeds, dispatch } from "./delivery.ts";
+import { opens, stateAfter } from "./gate.ts";
 import { versionOf } from "./parse.ts";
 import { type LoadedRule, markOf, sourceOf } from "./rule.ts";
 import { wording } from "./wording.ts";
@@ -12,6 +13,7 @@ export interface OutcomeNeeds extends DeliveryNeeds {
 }
 
 const PAUSE_AFTER = 3;
+const KEPT_OUTPUT = 120;
 
 /** A gate speaks through its rule, and a rule that fails as it did last time does not say so again. */
 export function present(
@@ -62,20 +64,24 @@ function followedUp(needs: OutcomeNeeds, run: Run): void {
   if (rule) dispatch(needs, rule, run, text, markOf(asker)?.origin);
 }
 
-/** The first success is only the baseline, and the same failure again is no news. */
 function passGate(needs: OutcomeNeeds, rule: LoadedRule, run: Run): void {
   const { kernel, roster } = needs;
   const failed = run.state === "failed";
   const output = run.failure?.message ?? run.answer ?? "";
-  const [before, now] = [roster.standing(rule).gate, { failed, output: versionOf(output) }];
-  const differs = before ? before.failed !== failed || before.output !== now.output : failed;
-  const opens = { failure: failed && !before?.failed, change: differs && !failed, either: differs };
-  // A page that was down for a moment has not changed.
-  const isBlind = rule.wake === "change" && failed;
-  if (!isBlind)
-    roster.update(rule, { gate: rule.wake === "failure" ? { failed, output: "" } : now });
+  const [before, look] = [roster.standing(rule).gate, { failed, output: versionOf(output) }];
+  const isAsked = markOf(run)?.asked;
+  roster.update(rule, { gate: stateAfter(rule, before, look) });
   if (rule.wake === "change") count(needs, rule, run);
-  if (!opens[rule.wake ?? "either"] && !markOf(run)?.asked) return;
+  // Output that is news is kept whole in its event, and other output needs no more than this.
+  if (!failed && output.length > KEPT_OUTPUT) {
+    kernel.runs.amend(run.id, { answer: `${excerpt(output, KEPT_OUTPUT)} (${look.output})` });
+  }
+  if (!opens(rule, before, look, isAsked)) {
+    if (!isAsked || failed) return;
+    const message = { text: wording[run.language ?? "en"].gatePassed(code(rule.name)) };
+    kernel.outbox.post({ to: run.to ?? roster.ownerChat(), message, run: run.id, silent: true });
+    return;
+  }
   kernel.events.record({
     source: sourceOf("gate", rule.name),
     key: String(run.id),

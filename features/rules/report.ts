@@ -16,6 +16,7 @@ export function outlookOf(rule: RuleSummary, language: Language, count: number):
   const words = wording[language];
   if (rule.paused) return words.pauses[rule.paused as keyof typeof words.pauses];
   if (rule.problem) return words.notWorking(literal(rule.problem));
+  if (rule.waiting) return words.heldUp(rule.waiting);
   if (!rule.schedule) return "";
   const times = rule.next.slice(0, count).map((time) => moment(time, rule.timezone, language));
   return times.length > 0

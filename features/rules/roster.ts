@@ -3,6 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { Address, Kernel, Language, Records, Run, Trust } from "../../kernel/index.ts";
 import type { People } from "../../ports/people.ts";
 import { decide, type Surroundings } from "./decide.ts";
+import type { GateState } from "./gate.ts";
 import { type LoadedRule, markOf, sourceOf } from "./rule.ts";
 
 export interface Standing {
@@ -14,7 +15,7 @@ export interface Standing {
   /** A digest of the last failure that was told. */
   told?: string;
   /** What the gate last found. */
-  gate?: { failed: boolean; output: string };
+  gate?: GateState;
   /** The background run that made the rule, as whose doing its events count. */
   maker?: number;
 }

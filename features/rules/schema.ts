@@ -39,7 +39,12 @@ export const ruleFields = z.strictObject({
   gate: text
     .optional()
     .describe("A cheap command: the rule acts if it fails or its output changes."),
-  wake: z.enum(["failure", "change"]).optional().describe("Only this opens the gate."),
+  wake: z
+    .enum(["failure", "change", "any"])
+    .optional()
+    .describe(
+      'Only this opens the gate. failure: for "tell me if it is down". any: also its recovery.',
+    ),
   prompt: text.optional().describe("What an agent is to do."),
   command: text.optional().describe("A shell line, whose output is the result."),
   notify: text.optional().describe("A message, with no agent. {{field}} is the payload's."),

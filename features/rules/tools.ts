@@ -34,6 +34,8 @@ const scheduleInput = z.strictObject({
     prompt: true,
     command: true,
     gate: true,
+    wake: true,
+    project: true,
     about: true,
     urgent: true,
     once: true,
@@ -106,7 +108,7 @@ export function createTools(needs: MakingNeeds): Tool[] {
     input: scheduleInput,
     call(input, run): string {
       const on = triggerOf(input, kernel.now(), timezone);
-      const { about, notify, prompt, command, gate, more } = input;
+      const { about, notify, prompt, command, gate, wake, project, more } = input;
       const once = input.once ?? ("at" in on || "topic" in on || undefined);
       // A reminder is of no use in a digest.
       const urgent =
@@ -116,6 +118,8 @@ export function createTools(needs: MakingNeeds): Tool[] {
         about,
         on,
         gate,
+        wake,
+        project,
         notify,
         prompt,
         command,

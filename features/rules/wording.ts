@@ -47,6 +47,12 @@ const en = {
   deny: "Deny",
   made: "Saved:",
   started: (name: string, run: number) => `Started ${name} as run ${run}.`,
+  queued: (name: string, run: number) =>
+    `Queued ${name} as run ${run}. It starts when the rule's earlier work is no longer running or held.`,
+  queuedBehind: (name: string, run: number, asking: number) =>
+    `Queued ${name} as run ${run}. It cannot act until you answer run ${asking}, which is waiting for you: /inbox`,
+  heldUp: (run: number) => `held up until you answer run ${run}: /inbox`,
+  gatePassed: (name: string) => `${name} has looked: its check passes, and there is nothing new.`,
   paused: (name: string) => `Paused ${name}.`,
   resumed: (name: string) => `Resumed ${name}.`,
   deleted: (name: string) => `Deleted ${name}.`,
@@ -125,6 +131,12 @@ const zh: typeof en = {
   deny: "拒绝",
   made: "已保存：",
   started: (name, run) => `已启动 ${name}（运行 ${run}）。`,
+  queued: (name, run) =>
+    `${name} 已排队（运行 ${run}），等这条规则之前的工作结束或解除搁置后开始。`,
+  queuedBehind: (name, run, asking) =>
+    `${name} 已排队（运行 ${run}）。运行 ${asking} 还在等你回答，回答之后它才能执行：/inbox`,
+  heldUp: (run) => `运行 ${run} 在等你回答，之后才会继续：/inbox`,
+  gatePassed: (name) => `${name} 已检查：一切正常，没有新情况。`,
   paused: (name) => `已暂停 ${name}。`,
   resumed: (name) => `已恢复 ${name}。`,
   deleted: (name) => `已删除 ${name}。`,

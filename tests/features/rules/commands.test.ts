@@ -4,9 +4,11 @@ import { once } from "node:events";
 import { appendFileSync, existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
+import { openDatabase } from "../../../adapters/sqlite/index.ts";
 import { MEMBER } from "../../support/world.ts";
 import { rulesWorld } from "./world.ts";
 
@@ -77,7 +79,7 @@ test("a gate wakes its rule for a failure or a change, and not for the same agai
     w.write("page", page);
     await w.settle("probe");
   }
-  expect(["either", "failure", "change"].map(w.read)).toEqual(["down\na\nb\n", "down\n", "b\n"]);
+  expect(["either", "failure", "change"].map(w.read)).toEqual(["down\nb\n", "down\n", "b\n"]);
   // Only the rule that watches for change cannot work while its gate fails.
   await w.sees("Failed: change");
   expect(sent()).toHaveLength(1);
@@ -159,7 +161,7 @@ test("a rule that changes the file it watches comes to an end", async () => {
   });
   await w.until("the watch", () => {
     if (w.read("watched/log")) return true;
-    w.write("watched/seed", "x");
+    w.write("watched/seed", `${Date.now()}`);
     return setTimeout(500, false);
   });
   await w.sees("stopped after 8 hops, at the rule echo");
@@ -323,4 +325,15 @@ test("reminders that were missed arrive as one digest, and each is then deleted"
 
 test("the ledger replays to the same state after all this", async () => {
   expect(await w.cli(["replay"])).toMatchObject({ code: 0 });
+});
+
+test("Run now raises no false alarm, and a page that has not changed is not stored", async () => {
+  await w.use(on("site", { gate: "seq 20000", notify: "The site is down" }));
+  await w.command("/rules run site");
+  await w.sees(/site.*its check passes/);
+  expect(holding("The site is down")).toEqual([]);
+  const database = openDatabase(join(w.home, "state/ledger.db"), { readonly: true });
+  onTestFinished(() => void database.close());
+  const longest = "SELECT max(length(texts)) FROM runs_texts WHERE texts LIKE '%seq 20000%'";
+  expect(database.prepare(longest).pluck().get()).toBeLessThan(300);
 });
