@@ -1,5 +1,6 @@
 // Makefile targets as a control panel, with no model. Whatever starts or stops a service is a run,
 // so it is in the ledger, goes one at a time, and is not repeated after a crash.
+import { setTimeout as sleep } from "node:timers/promises";
 import type { CommandButton, Kernel, Language, Message, Run } from "../../kernel/index.ts";
 import type { ChatContext, Feature, Reply } from "../../ports/feature.ts";
 import type { Project } from "../../ports/people.ts";
@@ -38,6 +39,8 @@ const MARKS = { up: "🟢", down: "🔴", unknown: "⚪" };
 const STATES = { passed: "up", failed: "down", late: "unknown", broken: "unknown" } as const;
 /** `/today` waits three seconds for the list. */
 const LIMIT_MS = { list: 2500, status: 10_000, logs: 3000 };
+/** The waits before each look at a service that was told to start or stop. */
+const SETTLING_MS = [500, 500, 1000, 3000];
 const LOG_LINES = 25;
 const LOG_CHARACTERS = 2500;
 const ROWS_WITH_VERBS = 5;
@@ -45,6 +48,10 @@ const MOST_BUTTONS = 30;
 
 function labelOf({ name, project }: Service): string {
   return project ? `${project}/${name}` : name;
+}
+
+function verbOf(word: string): Verb | undefined {
+  return VERBS.find((verb) => [verb, wording.zh.verbs[verb]].includes(word.toLowerCase()));
 }
 
 export function createServices(needs: ServicesNeeds): Feature {
@@ -122,10 +129,9 @@ export function createServices(needs: ServicesNeeds): Feature {
     };
   }
 
-  async function card(service: Service, language: Language, lead?: string): Promise<Message> {
-    const state = await stateOf(service, language);
+  function card(state: ServiceState, language: Language, lead?: string): Message {
     const { refresh } = wording[language];
-    const again = { label: refresh, command: `/services status ${labelOf(service)}` };
+    const again = { label: refresh, command: `/services status ${labelOf(state)}` };
     return {
       text: [lead, describe(state, language)].filter(Boolean).join("\n\n"),
       buttons: [[...buttonsOf(state, language), again]],
@@ -157,12 +163,12 @@ export function createServices(needs: ServicesNeeds): Feature {
     const { language, at, person, conversation } = context;
     const words = wording[language];
     const typed = args.split(/\s+/).filter(Boolean);
-    const said = typed.findIndex((it) => VERBS.includes(it.toLowerCase() as Verb));
-    const verb = (typed[said]?.toLowerCase() ?? "status") as Verb;
+    const said = typed.findIndex(verbOf);
+    const verb = verbOf(typed[said] ?? "") ?? "status";
     const label = typed.filter((_, index) => index !== said).join(" ");
     if (!label) return panel(language);
     const service = await find(label, language);
-    if (verb === "status") return card(service, language);
+    if (verb === "status") return card(await stateOf(service, language), language);
     const target = `${service.name}-${verb}`;
     if (!service.verbs.includes(verb)) throw new Error(words.noTarget(target, service.directory));
     if (verb === "logs") return logs(service, language);
@@ -173,7 +179,12 @@ export function createServices(needs: ServicesNeeds): Feature {
       return { text: words.underWay(code(open.prompt)), buttons: [[stop]] };
     }
     kernel.runs.enqueue({
-      ...{ kind: "service", lane, prompt: target, title: `${verb} ${labelOf(service)}` },
+      ...{
+        kind: "service",
+        lane,
+        prompt: target,
+        title: `${words.verbs[verb].toLowerCase()} ${labelOf(service)}`,
+      },
       ...{ trust: "owner", priority: "person", to: at, language, actor: person.account },
       ...{ conversation: conversation.key, labels: { service } },
     });
@@ -188,9 +199,29 @@ export function createServices(needs: ServicesNeeds): Feature {
       ...{ trust, priority, actor, language, directory: service.directory },
     });
     const { state, failure } = await runner.ended(make.id);
-    const { done, failed } = wording[language];
-    const lead = `${(state === "done" ? done : failed)(code(prompt))} ${failure?.message ?? ""}`;
-    return card(service, language, lead.trim());
+    const words = wording[language];
+    if (state !== "done") {
+      const lead = `${words.failed(code(prompt))} ${failure?.message ?? ""}`.trim();
+      return card(await stateOf(service, language), language, lead);
+    }
+    // make's exit code says that the recipe ran. Only a look says what became of the service.
+    const wanted = prompt.endsWith("-stop") ? "down" : "up";
+    const seen = await settled(service, wanted, language);
+    const lead = seen.state === wanted ? words.done : words.despite[seen.state];
+    return card(seen, language, lead(code(prompt)));
+  }
+
+  async function settled(
+    service: Service,
+    wanted: ServiceState["state"],
+    language: Language,
+  ): Promise<ServiceState> {
+    for (const wait of service.verbs.includes("status") ? SETTLING_MS : []) {
+      await sleep(wait);
+      const seen = await stateOf(service, language);
+      if (seen.state === wanted || seen.state === "unknown") return seen;
+    }
+    return stateOf(service, language);
   }
 
   return {

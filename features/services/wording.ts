@@ -16,6 +16,11 @@ const en = {
   verbs: { start: "Start", stop: "Stop", restart: "Restart", status: "Status", logs: "Logs" },
   done: (target: string) => `✓ ${target} is done.`,
   failed: (target: string) => `❌ ${target} failed.`,
+  despite: {
+    up: (target: string) => `⚠️ ${target} ran, but the service is still up.`,
+    down: (target: string) => `⚠️ ${target} ran, but the service is down. Its logs may say why.`,
+    unknown: (target: string) => `${target} ran. I cannot see whether it worked.`,
+  },
 };
 
 const zh: typeof en = {
@@ -34,6 +39,11 @@ const zh: typeof en = {
   verbs: { start: "启动", stop: "停止", restart: "重启", status: "状态", logs: "日志" },
   done: (target) => `✓ ${target} 已完成。`,
   failed: (target) => `❌ ${target} 失败。`,
+  despite: {
+    up: (target) => `⚠️ ${target} 已执行，但服务仍在运行。`,
+    down: (target) => `⚠️ ${target} 已执行，但服务没有运行。日志里可能有原因。`,
+    unknown: (target) => `${target} 已执行，但无法确认是否生效。`,
+  },
 };
 
 export const wording: Wording<typeof en> = { en, zh };

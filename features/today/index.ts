@@ -19,7 +19,7 @@ import { wording } from "./wording.ts";
 export interface Service {
   name: string;
   project?: string;
-  state: string;
+  state: "up" | "down" | "unknown";
 }
 
 export interface TodayNeeds {
@@ -73,12 +73,13 @@ export function createToday({ workspace, kernel, services, timezone, mask }: Tod
       });
   }
 
-  async function serviceLines(): Promise<string[]> {
+  async function serviceLines(language: Language): Promise<string[]> {
+    const words = wording[language];
     const late = new Promise<never>((_, reject) => {
-      setTimeout(() => reject(new Error("No answer in time.")), SERVICES_WAIT).unref();
+      setTimeout(() => reject(new Error(words.late)), SERVICES_WAIT).unref();
     });
     return (await Promise.race([services(), late])).map(({ name, project, state }) =>
-      line(`${project ? `${project}/` : ""}${name}: ${state}`),
+      line(`${project ? `${project}/` : ""}${name}: ${words.states[state]}`),
     );
   }
 
@@ -98,7 +99,7 @@ export function createToday({ workspace, kernel, services, timezone, mask }: Tod
       ],
       [words.failed, () => failures(language)],
       [words.held, () => runs.inState("held").map(titleOf)],
-      [words.services, serviceLines],
+      [words.services, () => serviceLines(language)],
       [words.repositories, () => repositories(language)],
     ];
     const sections = await Promise.all(

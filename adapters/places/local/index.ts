@@ -1,6 +1,6 @@
 // This machine. Each program has a watchdog that was started before it, and that acts when its
 // pipe from the gateway closes, which the system does however the gateway dies.
-import type { ChildProcess } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
@@ -123,6 +123,22 @@ function relay(source: Readable): { stream: Readable; finish(): Promise<void> } 
       });
       await Promise.race([closed, late]);
       stream.end();
+      if (!source.destroyed && !source.readableEnded) keepDraining(source);
     },
   };
+}
+
+/**
+ * A service that still holds the pipe would die at its first word after this gateway's end. So the
+ * pipe goes to a reader that lasts exactly as long as its writers do.
+ */
+function keepDraining(pipe: Readable): void {
+  const reader = spawn("cat", {
+    cwd: "/",
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    detached: true,
+    stdio: [pipe, "ignore", "ignore"],
+  });
+  reader.on("error", () => pipe.resume()).unref();
+  if (reader.pid) pipe.destroy();
 }

@@ -93,7 +93,8 @@ test("a rule names a project", async () => {
 
 test("the skill's own Makefile gives a service that buttons start and stop, with no model", async () => {
   const skill = fs.readFileSync("skills/services/SKILL.md", "utf8");
-  const more = "bad-restart:\n\t@echo no disk; false\nbad-logs:\n\t@echo last; sleep 60\n";
+  const more =
+    "bad-restart:\n\t@echo no disk; false\nbad-status bad-stop:\n\t@true\nbad-logs:\n\t@echo last; sleep 60\n";
   fs.writeFileSync(inShop("Makefile"), /```make\n(.*?)```/s.exec(skill)[1] + more);
   fs.writeFileSync(inShop("serve"), "#!/bin/sh\necho serving\nexec sleep 60\n", { mode: 0o755 });
   const asked = w.model.requests.length;
@@ -107,6 +108,7 @@ test("the skill's own Makefile gives a service that buttons start and stop, with
   await w.command("/services web stop", /web-stop is done.*web down/s);
   expect(isAlive(pid)).toBe(false);
   await w.command("/services restart bad", /failed.*no disk/s);
+  await w.command("/services 停止 bad", /⚠️ bad-stop ran, but the service is still up/);
   await w.command("/services logs bad", "last");
   await w.command("/services stop web;id", "no service");
   expect(JSON.stringify(await w.request("runs.list"))).toContain("restart shop/bad");
