@@ -112,6 +112,7 @@ export interface Failure {
     | "sign_in"
     | "billing"
     | "context"
+    | "refused"
     | "model"
     | "budget"
     | "session_lost"
@@ -182,6 +183,10 @@ export interface Call {
   tool: string;
   /** Equal for calls of one tool with the same input in the same directory. */
   fingerprint: string;
+  /** Equal for commands with the same parsed words. */
+  words?: string;
+  /** Commands that share one of these resemble each other. */
+  likeness?: string[];
   summary: string;
   readOnly: boolean;
   /** `started` with no later state means that its outcome is unknown. */
@@ -212,6 +217,11 @@ export interface QuestionDraft {
   freeText?: boolean;
   /** A spoken "yes" does not answer it. */
   destructive?: boolean;
+  /**
+   * An outsider chooses when it appears, so it may have pushed another list up. An option's own
+   * words answer it wherever it stands in the chat, and a bare number or yes does not.
+   */
+  byWords?: boolean;
   /** The fingerprint of the call that any option but `deny` permits, once. */
   grants?: string;
   language?: Language;

@@ -4,7 +4,7 @@ import type { Kernel, Option, Question, QuestionDraft, Run } from "../../kernel/
 import type { Choice, ToolCall } from "../../ports/agent.ts";
 import { type People, projectOf } from "../../ports/people.ts";
 import { code, excerpt, literal } from "../../ports/wording.ts";
-import { digest, type Standing, scopeOf } from "./always.ts";
+import { digest, type Offer, type Standing, scopeOf } from "./always.ts";
 import { isDestructive } from "./destructive.ts";
 import type { Setup } from "./profiles.ts";
 import type { Subject } from "./prompt.ts";
@@ -23,13 +23,16 @@ export type Ask = z.infer<typeof askSchema>;
 
 export interface ApprovalData extends Subject {
   summary: string;
-  standing: Standing;
+  /** What the option `always` stores. */
+  standing?: Standing;
 }
 
 interface ApprovalRequest {
   call: ToolCall;
   fingerprint: string;
-  always: { rules: string[]; covers: string } | undefined;
+  offer: Offer | undefined;
+  /** What an Always covered until its text changed. */
+  outdated: string[];
   forced: { reason: string; destructive?: boolean } | undefined;
 }
 
@@ -72,32 +75,27 @@ export class Asking {
   approval(
     run: Run,
     setup: Setup,
-    { call, fingerprint, always, forced }: ApprovalRequest,
+    { call, fingerprint, offer, outdated, forced }: ApprovalRequest,
   ): Question {
     const isOwners = run.trust !== "member";
     const language = (isOwners ? run.language : undefined) ?? this.#people.ownerLanguage();
     const words = wording[language];
     const isPlain = !forced && call.kind !== "plan";
-    const ids = isPlain
-      ? (["allow", "always", "turn", "deny"] as const)
-      : (["allow", "deny"] as const);
+    const offered = { allow: true, always: isPlain && offer, turn: isPlain, deny: true };
+    const ids = (["allow", "always", "turn", "deny"] as const).filter((id) => offered[id]);
     const asker =
       run.rule?.name ?? (isOwners ? undefined : this.#people.get(run.actor ?? "")?.name);
     const context = [
       asker && words.askedBy(literal(asker)),
       run.directory !== setup.workspace && words.inDirectory(code(setup.directory)),
-      isPlain && words.covers(always ? code(always.covers) : words.thisCall),
+      outdated.length > 0 && words.changedSince(outdated.map(code).join(", ")),
+      isPlain && offer && words.covers(offer.fingerprint ? words.thisCall : code(offer.covers)),
     ];
     const heading = call.kind === "plan" ? words.approvePlan : words.approve(literal(call.tool));
-    const covered = always ?? {
-      rules: [],
-      fingerprint,
-      covers: `${call.tool}: ${excerpt(call.summary)}`,
-    };
     const data: ApprovalData = {
       subject: `${call.tool} ${JSON.stringify(call.input)}`,
       summary: `${call.tool}: ${excerpt(call.summary, 200)}`,
-      standing: { ...scopeOf(run, setup), ...covered },
+      standing: offer && { ...scopeOf(run, setup), ...offer },
     };
     if (!isOwners && run.to && call.kind !== "plan") {
       const text = wording[run.language ?? "en"].withOwner(code(data.summary));

@@ -176,8 +176,8 @@ export class Controls implements Runner {
   answered(question: Question): void {
     const { attempts, endings, always } = this.#needs;
     if (question.run === undefined) return;
-    if (question.grants && question.answer?.option === "always")
-      always.add((question.data as ApprovalData).standing);
+    const { standing } = question.data as ApprovalData;
+    if (standing && question.answer?.option === "always") always.add(standing);
     const attempt = attempts.get(question.run);
     if (!attempt) endings.wake(question.run);
     else if (!attempt.deliver?.(question)) attempt.unheard = true;

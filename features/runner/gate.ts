@@ -4,12 +4,13 @@ import type { Kernel, Question, Run } from "../../kernel/index.ts";
 import type { AgentEvent, ToolCall, Verdict } from "../../ports/agent.ts";
 import type { Guarding } from "../../ports/feature.ts";
 import { excerpt } from "../../ports/wording.ts";
-import { type Always, digest } from "./always.ts";
+import { type Always, digest, isAgentsToAllow } from "./always.ts";
 import type { Asking } from "./asking.ts";
 import type { Hooks } from "./hooks.ts";
-import { againstRepeats, byPermissions, exceedsReading, isReadOnly, strictest } from "./policy.ts";
+import { byPermissions, exceedsReading, isReadOnly, strictest } from "./policy.ts";
 import type { Setup } from "./profiles.ts";
 import { answerText, callsSoFar } from "./prompt.ts";
+import { againstRepeats, marksOf } from "./repeats.ts";
 import { wording } from "./wording.ts";
 
 export interface GateNeeds {
@@ -56,28 +57,31 @@ export class Gate {
   }
 
   async approve(
-    { call, always, answer }: Blocking<"approval">,
+    { call, always: suggested, answer }: Blocking<"approval">,
     signal: AbortSignal,
   ): Promise<void> {
-    const { kernel, asking } = this.#needs;
+    const { kernel, asking, always } = this.#needs;
     const { record, fingerprint, guarding } =
       this.#seen.get(call.id) ?? (await this.#inspect(call, signal));
     if (guarding?.decision === "deny") return answer({ allow: false, reason: guarding.reason });
     const run = this.#run();
-    const isCovered = call.kind !== "plan" && this.#isCovered(run, fingerprint);
+    const isCovered = call.kind !== "plan" && this.#isCovered(run, call, fingerprint);
     if (guarding ? guarding.decision === "allow" : isCovered) return answer({ allow: true });
 
     const forced = guarding?.decision === "ask" ? guarding : undefined;
     const closed = await this.#ask(call.id, () => {
       kernel.runs.settleCall(record, "asked");
-      return asking.approval(run, this.#setup, { call, fingerprint, always, forced });
+      const offer = always.offer(this.#setup, call, fingerprint, suggested);
+      const outdated = always.outdated(run, this.#setup, call);
+      return asking.approval(run, this.#setup, { call, fingerprint, offer, outdated, forced });
     });
     const allowed = kernel.transaction(() => {
       const granted = kernel.questions.spendGrant(run.id, fingerprint);
       kernel.runs.settleCall(record, granted ? "started" : "refused");
       return granted;
     });
-    if (allowed) return answer({ allow: true, always: closed.answer?.option === "always" });
+    const isAlways = closed.answer?.option === "always" && isAgentsToAllow(call);
+    if (allowed) return answer({ allow: true, always: isAlways });
     this.#seen.delete(call.id);
     answer({
       allow: false,
@@ -131,6 +135,7 @@ export class Gate {
     const run = this.#run();
     const words = wording[run.language ?? "en"];
     const fingerprint = digest([call.tool, call.input, run.directory]);
+    const marks = marksOf(call, fingerprint);
     const unsure = (reason: string): Guarding => ({ decision: "ask", reason });
     const [guardings] = await Promise.all([
       hooks.gather("guard", (feature) => feature.guard?.(run, call), unsure),
@@ -140,7 +145,7 @@ export class Gate {
     return kernel.transaction(() => {
       const isResumed = run.attempts > 1 || run.continues !== undefined;
       const repeated =
-        isResumed && againstRepeats(run, fingerprint, callsSoFar(kernel.runs, run), words);
+        isResumed && againstRepeats(run, marks, callsSoFar(kernel.runs, run), words, false);
       let guarding = strictest([
         ...guardings,
         repeated || undefined,
@@ -153,7 +158,7 @@ export class Gate {
         run: run.id,
         reference: call.id,
         tool: call.tool,
-        fingerprint,
+        ...marks,
         summary: excerpt(call.summary, SUMMARY_LENGTH),
         readOnly: isReadOnly(call),
         state: guarding?.decision === "deny" ? "refused" : "started",
@@ -164,9 +169,10 @@ export class Gate {
     });
   }
 
-  #isCovered(run: Run, fingerprint: string): boolean {
+  #isCovered(run: Run, call: ToolCall, fingerprint: string): boolean {
     const { kernel, always } = this.#needs;
-    if (run.permissions === "full" || always.covers(run, this.#setup, fingerprint)) return true;
+    if (run.permissions === "full" || always.covers(run, this.#setup, call, fingerprint))
+      return true;
     return kernel.questions
       .of(run.id)
       .some(({ grants, answer }) => grants && answer?.option === "turn");

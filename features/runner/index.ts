@@ -37,6 +37,7 @@ export { answerText, quote } from "./prompt.ts";
 export { titleOf } from "./report.ts";
 export { SESSIONS, type Sessions } from "./sessions.ts";
 export { settings } from "./settings.ts";
+export { innermost, parseLine, programOf, type ShellCommand } from "./shell.ts";
 
 export interface RunnerNeeds {
   kernel: Kernel;

@@ -1,10 +1,9 @@
 // What may run unasked, beyond the agent's own permissions. These rules stop mistakes; only the
 // sandbox stops intent.
 import { isAbsolute, relative } from "node:path";
-import type { Call, Run } from "../../kernel/index.ts";
+import type { Run } from "../../kernel/index.ts";
 import type { ToolCall } from "../../ports/agent.ts";
 import type { Guarding } from "../../ports/feature.ts";
-import repeat from "./prompts/repeat.md?raw";
 import type { Words } from "./wording.ts";
 
 /** Files that make, git, an agent or a shell executes later, with nobody asked. */
@@ -29,23 +28,6 @@ export function editsExecutable(call: ToolCall): boolean {
   if (call.kind === "edit")
     return call.paths.some((path) => EXECUTED.test(path) && !PLAN.test(path));
   return call.command !== undefined && EXECUTED.test(call.command) && WRITES.test(call.command);
-}
-
-/** A call that an earlier attempt started is refused once, and after that is the person's choice. */
-export function againstRepeats(
-  run: Run,
-  fingerprint: string,
-  calls: Call[],
-  words: Words,
-): Guarding | undefined {
-  const same = calls.filter((call) => call.fingerprint === fingerprint && !call.readOnly);
-  const isNow = (call: Call): boolean => call.run === run.id && call.attempt === run.attempts;
-  const mayHaveRun = ({ state }: Call): boolean => state !== "asked" && state !== "refused";
-  const [before, now] = [same.filter((call) => !isNow(call)), same.filter(isNow)];
-  if (!before.some(mayHaveRun) || now.some(mayHaveRun)) return undefined;
-  return now.length === 0
-    ? { decision: "deny", reason: repeat.trim() }
-    : { decision: "ask", reason: words.again };
 }
 
 /** What the run's permissions say of a call. `files` were prepared for the run to read. */

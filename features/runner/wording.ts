@@ -19,6 +19,8 @@ const en = {
   covers: (covers: string) => `“Always” allows ${covers} in this project.`,
   thisCall: "exactly this call",
   again: "This very call was already started before the interruption.",
+  resembles: (call: string) => `Before the interruption, something like it ran already: ${call}`,
+  changedSince: (names: string) => `${names} has changed since you chose “Always”.`,
   executed: "This file is later executed without asking.",
   withOwner: (summary: string) => `Waiting for an owner to allow ${summary}.`,
   superseded: (summary: string) =>
@@ -83,6 +85,8 @@ const zh: typeof en = {
   covers: (covers) => `“始终允许”将在本项目中放行 ${covers}。`,
   thisCall: "与此完全相同的调用",
   again: "中断之前已经发起过完全相同的调用。",
+  resembles: (call) => `中断之前已经运行过类似的命令：${call}`,
+  changedSince: (names) => `你选择“始终允许”之后，${names} 的内容已经改变。`,
   executed: "这个文件之后会不经询问被执行。",
   withOwner: (summary) => `正在等待所有者批准 ${summary}。`,
   superseded: (summary) =>

@@ -42,7 +42,6 @@ test("by default an edit runs unasked, and a command shows exactly what it will 
   expect(allow.message.text).toContain(`node -e 'fs.appendFileSync("${name}", "x")'`);
   expect(allow.message.buttons.map(({ label }) => label)).toEqual([
     "Allow",
-    "Always",
     "Allow all this turn",
     "Deny",
   ]);
