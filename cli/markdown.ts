@@ -1,52 +1,44 @@
 // Markdown for a terminal. Without colours it is plain text that loses no word and no address.
-import {
-  childrenOf,
-  inlineText,
-  type MarkedToken,
-  markerOf,
-  parse,
-  type Tokens,
-} from "../adapters/channels/markdown/index.ts";
+import { type Block, type Inline, inlineText, markerOf, parse } from "../ports/markdown/index.ts";
 import type { Context } from "./context.ts";
 import { table } from "./table.ts";
 
 export function renderMarkdown(markdown: string, paint: Context["paint"]): string {
-  const spans = (parent: { tokens?: Tokens.Generic[] }): string =>
-    childrenOf(parent).map(span).join("");
+  const spans = (nodes: Inline[]): string => nodes.map(span).join("");
+  const cell = (nodes: Inline[]): string => spans(nodes).replaceAll("\n", " ");
 
-  function span(token: MarkedToken): string {
-    if (token.type === "strong") return paint("bold", spans(token));
-    if (token.type === "codespan") return paint("cyan", token.text);
-    if (token.type === "del") return `~~${spans(token)}~~`;
-    const nests = token.type === "text" || token.type === "paragraph" || token.type === "em";
-    return nests && token.tokens ? spans(token) : inlineText([token]);
+  function span(node: Inline): string {
+    if (node.type === "strong") return paint("bold", spans(node.children));
+    if (node.type === "codespan") return paint("cyan", node.text);
+    if (node.type === "del") return `~~${spans(node.children)}~~`;
+    return node.type === "em" ? spans(node.children) : inlineText([node]);
   }
 
-  function blocks(tokens: MarkedToken[], gap: string): string {
-    return tokens.map(block).filter(Boolean).join(gap);
+  function blocks(nodes: Block[], gap: string): string {
+    return nodes.map(block).filter(Boolean).join(gap);
   }
 
-  function block(token: MarkedToken): string {
-    switch (token.type) {
+  function block(node: Block): string {
+    switch (node.type) {
+      case "paragraph":
+        return spans(node.children);
       case "heading":
-        return paint("bold", spans(token));
+        return paint("bold", spans(node.children));
       case "hr":
         return paint("dim", "───");
       case "code":
-        return token.text.replace(/^.+/gm, (line) => paint("cyan", line));
-      case "blockquote":
-        return blocks(childrenOf(token), "\n\n").replace(/^/gm, paint("dim", "│ "));
+        return node.text.replace(/^.+/gm, (line) => paint("cyan", line));
+      case "quote":
+        return blocks(node.children, "\n\n").replace(/^/gm, paint("dim", "│ "));
       case "list":
-        return token.items
-          .map((it) => markerOf(token, it) + blocks(childrenOf(it), "\n").replaceAll("\n", "\n  "))
+        return node.items
+          .map((it) => markerOf(it) + blocks(it.children, "\n").replaceAll("\n", "\n  "))
           .join("\n");
       case "table":
         return table([
-          token.header.map((cell) => paint("bold", spans(cell))),
-          ...token.rows.map((row) => row.map(spans)),
+          node.header.map((it) => paint("bold", cell(it))),
+          ...node.rows.map((row) => row.map(cell)),
         ]);
-      default:
-        return span(token);
     }
   }
 

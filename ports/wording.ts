@@ -3,9 +3,15 @@ import type { Language } from "../kernel/index.ts";
 /** A feature's words. Declare `en`, then type `zh` as `typeof en`, so that none is missing. */
 export type Wording<T> = Record<Language, T>;
 
+/** What would begin a list, or underline a heading. */
+const BLOCK_MARK = /^ *(?:(?:[-+]|\d+[.)])(?=\s|$)|[-=](?=[-= \t]*$))/gm;
+
 /** Makes outside text show as it is inside Markdown. */
 export function literal(text: string): string {
-  return text.replace(/[\\`*_[\]<>|~#&]/g, "\\$&");
+  return text
+    .replace(/[\\`*_[\]<>|~#&]/g, "\\$&")
+    .replace(BLOCK_MARK, (mark) => mark.replace(/.$/, "\\$&"))
+    .replace(/^(?: (?= {3}| {0,2}\t)|\t)/gm, (space) => `&#${space.charCodeAt(0)};`);
 }
 
 function ticksAround(text: string, least: number): string {
@@ -15,7 +21,7 @@ function ticksAround(text: string, least: number): string {
 
 /** Inline code that its content cannot break out of. */
 export function code(text: string): string {
-  const line = text.replace(/\s*\n\s*/g, " ");
+  const line = text.replace(/\s+/g, (gap) => (/[\r\n]/.test(gap) ? " " : gap));
   const ticks = ticksAround(line, 1);
   return line.includes("`") ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;
 }
@@ -24,6 +30,11 @@ export function code(text: string): string {
 export function fence(text: string, language = ""): string {
   const ticks = ticksAround(text, 3);
   return `${ticks}${language}\n${text.replace(/\n$/, "")}\n${ticks}`;
+}
+
+/** What a program printed. One line reads as a sentence; more keep their columns, as code. */
+export function printed(output: string): string {
+  return /[\r\n]/.test(output) ? fence(output) : literal(output);
 }
 
 /** One line of at most `length` characters. */

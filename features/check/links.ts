@@ -25,8 +25,7 @@ export async function findDeadLinks(
   notes: Note[],
   words: Phrases,
 ): Promise<Finding[]> {
-  const { Marked } = await import("marked");
-  const markdown = new Marked();
+  const { parse, walk } = await import("../../ports/markdown/index.ts");
   const home = homedir();
 
   function exists(note: Note, target: string): boolean {
@@ -62,19 +61,19 @@ export async function findDeadLinks(
       path: note.path,
       line: note.lines.findIndex((line) => line.includes(text)) + 1 || undefined,
     });
-    markdown.walkTokens(markdown.lexer(note.text), (token) => {
-      if (token.type === "link" || token.type === "image") {
-        const target = decoded(token.href.replace(/[#?].*/s, ""));
+    for (const node of walk(parse(note.text))) {
+      if (node.type === "link") {
+        const target = decoded(node.href.replace(/[#?].*/s, ""));
         const isWeb = /^([a-z][a-z\d+-]*:|\/\/|www\.)/i.test(target);
         const isExample = TEMPLATE.test(target) || (note.skill && !/[./]/.test(target));
-        if (!target || isWeb || isExample || exists(note, target)) return;
-        found.push(finding("dead-link", at(token.href), target, words.link(target, note.path)));
-      } else if (token.type === "codespan") {
-        const path: string = token.text;
-        if (!isLocal(note, path) || exists(note, path)) return;
+        if (!target || isWeb || isExample || exists(note, target)) continue;
+        found.push(finding("dead-link", at(node.href), target, words.link(target, note.path)));
+      } else if (node.type === "codespan") {
+        const path = node.text;
+        if (!isLocal(note, path) || exists(note, path)) continue;
         found.push(finding("dead-path", at(path), path, words.path(path, note.path)));
       }
-    });
+    }
     return found;
   });
 }

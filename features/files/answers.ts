@@ -13,11 +13,11 @@ function pathOf(href: string): string | undefined {
 
 export async function picturesNamedIn(markdown: string): Promise<string[]> {
   if (!markdown.includes("![")) return [];
-  const { marked } = await import("marked");
+  const { parse, walk } = await import("../../ports/markdown/index.ts");
   const paths = new Set<string>();
-  marked.walkTokens(marked.lexer(markdown), (token) => {
-    const path = token.type === "image" && pathOf(token.href);
+  for (const node of walk(parse(markdown))) {
+    const path = node.type === "link" && node.isPicture && pathOf(node.href);
     if (path) paths.add(path);
-  });
+  }
   return [...paths].slice(0, MOST_PICTURES);
 }

@@ -1,17 +1,15 @@
 // The start of an answer, as words that can be read aloud: no code blocks, tables or addresses.
-import type { Token } from "marked";
+import { childrenOf, isBare, type Node } from "../../ports/markdown/tree.ts";
 
 /** About twenty seconds of speech. A Chinese character takes three bytes, and about that long. */
 const MOST_BYTES = 320;
-const UNSPOKEN = new Set(["code", "table", "html", "image", "hr", "def"]);
-const INLINE = new Set(["text", "strong", "em", "del", "link", "codespan", "escape"]);
+const UNSPOKEN = new Set(["code", "table"]);
 
-function wordsOf(token: Token): string {
-  if (UNSPOKEN.has(token.type) || (token.type === "link" && token.text === token.href)) return "";
-  const children: Token[] | undefined =
-    token.type === "list" ? token.items : "tokens" in token ? token.tokens : undefined;
-  const words = children?.map(wordsOf).join("") ?? ("text" in token ? token.text : "");
-  return INLINE.has(token.type) ? words : `${words}\n`;
+function wordsOf(node: Node): string {
+  const isAddress = node.type === "link" && (node.isPicture || isBare(node));
+  if (isAddress || UNSPOKEN.has(node.type)) return "";
+  const words = "text" in node ? node.text : childrenOf(node).map(wordsOf).join("");
+  return node.type === "paragraph" || node.type === "heading" ? `${words}\n` : words;
 }
 
 /** As many of the parts as fit. */
@@ -25,13 +23,12 @@ function opening(text: string, granularity: "sentence" | "word"): string {
 }
 
 export async function gistOf(markdown: string): Promise<string> {
-  const { marked } = await import("marked");
-  const text = marked
-    .lexer(markdown)
+  const { parse } = await import("../../ports/markdown/index.ts");
+  const text = parse(markdown)
     .map(wordsOf)
     .join("")
     .replace(/\p{Extended_Pictographic}\ufe0f?/gu, "")
-    .replace(/\s*\n\s*/g, "\n")
+    .replace(/\s+/g, (gap) => (gap.includes("\n") ? "\n" : gap))
     .trim();
   return opening(text, "sentence") || opening(text, "word");
 }

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { marked } from "marked";
 import { expect, test } from "vitest";
+import { inlineText, parse, walk } from "../../ports/markdown/index.ts";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const pagesIn = (folder) =>
@@ -11,22 +11,17 @@ const pagesIn = (folder) =>
     .map((name) => join(folder, name));
 const pages = [...pagesIn("."), ...pagesIn("docs")];
 
-function tokens(page, ...types) {
-  const found = [];
-  marked.walkTokens(marked.lexer(readFileSync(join(root, page), "utf8")), (token) => {
-    if (types.includes(token.type)) found.push(token);
-  });
-  return found;
-}
+const tokens = (page, wanted) =>
+  walk(parse(readFileSync(join(root, page), "utf8"))).filter(({ type }) => type === wanted);
 
-const anchorOf = ({ text }) =>
-  text
+const anchorOf = ({ children }) =>
+  inlineText(children)
     .toLowerCase()
     .replace(/[^\p{L}\p{N} _-]/gu, "")
     .replaceAll(" ", "-");
 
 test.each(pages)("the links and source paths in %s lead somewhere", (page) => {
-  const deadLinks = tokens(page, "link", "image")
+  const deadLinks = tokens(page, "link")
     .map(({ href }) => href)
     .filter((href) => {
       if (/^(https?|mailto):/.test(href)) return false;

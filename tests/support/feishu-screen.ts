@@ -1,5 +1,5 @@
 // What Feishu accepts as a message's content, and what the user then sees.
-import { Marked, type Token } from "marked";
+import MarkdownIt from "markdown-it";
 
 export class Refused extends Error {
   code: number;
@@ -26,8 +26,8 @@ export interface Upload {
 
 const badCard = (detail: string) =>
   new Refused(230099, `Failed to create card content, ext=${detail}`);
-const unescaped = (text: string) =>
-  text.replace(/&#(\d+);/g, (_, point) => String.fromCharCode(point));
+/** Plain CommonMark with tables, and none of our own parser's leniency. */
+const commonMark = new MarkdownIt({ html: true });
 
 function readCard(card, uploads: Map<string, Upload>) {
   if (card.schema !== "2.0" || !card.body?.elements?.length) throw badCard("ErrCode: 200621");
@@ -35,35 +35,36 @@ function readCard(card, uploads: Map<string, Upload>) {
   const links: string[] = [];
   const counts = { elements: 0, tables: 0 };
 
-  const all = (tokens: Token[], gap = "") => tokens.map(words).join(gap);
-  function words(token): string {
+  const all = (tokens) => tokens.map(words).join("");
+  function words(token, at: number, tokens): string {
     switch (token.type) {
-      case "code":
-      case "codespan":
-        return token.text;
-      case "text":
-        return token.tokens ? all(token.tokens) : unescaped(token.raw);
-      case "html":
-        return ""; // A tag is obeyed, not shown.
-      case "space":
-      case "br":
+      case "inline":
+        return all(token.children);
+      case "html_inline":
+      case "html_block":
+        return token.content === "<br>" ? "\n" : ""; // A tag is obeyed, not shown.
+      case "softbreak":
+      case "hardbreak":
+      case "tr_close":
         return "\n";
+      case "heading_close":
+      case "paragraph_close":
+        return token.level === 0 ? "\n\n" : "\n";
+      case "th_close":
+      case "td_close":
+        return tokens[at + 1].type === "tr_close" ? "" : " | ";
       case "image":
-        if (!uploads.has(token.href)) throw badCard("ErrCode: 200570; invalid image keys");
+        if (!uploads.has(token.attrGet("src")))
+          throw badCard("ErrCode: 200570; invalid image keys");
         return "";
-      case "link":
-        links.push(token.href);
-        return all(token.tokens);
-      case "list":
-        return `${token.items.map((item) => all(item.tokens, "\n").trim()).join("\n")}\n`;
-      case "table":
+      case "link_open":
+        links.push(token.attrGet("href"));
+        return "";
+      case "table_open":
         counts.tables += 1;
-        return `${[token.header, ...token.rows].map((row) => row.map((cell) => all(cell.tokens)).join(" | ")).join("\n")}\n`;
-      case "heading":
-      case "paragraph":
-        return `${all(token.tokens)}\n`;
+        return "";
       default:
-        return token.tokens ? all(token.tokens) : (token.text ?? "");
+        return token.content;
     }
   }
 
@@ -71,7 +72,7 @@ function readCard(card, uploads: Map<string, Upload>) {
     counts.elements += element.text ? 2 : 1;
     switch (element.tag) {
       case "markdown":
-        return [all(new Marked().lexer(element.content)).trimEnd()];
+        return [all(commonMark.parse(element.content, {})).trimEnd()];
       case "div":
         return [element.text.content];
       case "column_set":

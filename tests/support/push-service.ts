@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
-import { marked } from "marked";
+import MarkdownIt from "markdown-it";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { Fault, Said, ServiceCall, Shown } from "./chat-service.ts";
 
@@ -11,9 +11,10 @@ const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'" };
 
 /** As in the apps, a tag is not shown and a single line break is a space. */
 export function rendered(markdown: string): string {
-  return (marked.parse(markdown) as string)
+  return new MarkdownIt({ html: true })
+    .render(markdown)
     .replace(/<p>.*?<\/p>/gs, (paragraph) => paragraph.replaceAll("\n", " "))
-    .replace(/<br>/g, "\n")
+    .replace(/<br> ?/g, "\n")
     .replace(/<[^>]*>/g, "")
     .replace(/&(amp|lt|gt|quot|#39);/g, (_, name) => ENTITIES[name])
     .replaceAll("\u200b", "")

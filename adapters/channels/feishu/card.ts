@@ -20,12 +20,13 @@ function plain(content: string, style: object = {}): object {
 
 /** Buttons that do not fit side by side flow onto the next line, rather than being cut. */
 function buttonRow(buttons: Button[]): object {
-  const columns = buttons.map(({ label, data }) => ({
+  const columns = buttons.map(({ label, data, style }) => ({
     tag: "column",
     width: "auto",
     elements: [
       {
         tag: "button",
+        type: style,
         text: { tag: "plain_text", content: clip(label, LABEL_LENGTH) },
         behaviors: [{ type: "callback", value: { data } }],
       },

@@ -1,6 +1,5 @@
-// The one Markdown parser behind every channel. It loads marked, so import it on demand.
-export type { MarkedToken, Token, Tokens } from "marked";
-export { childrenOf, parse } from "./parse.ts";
-export { inlineText, markerOf, toPlainText } from "./plain.ts";
+// Markdown on its way to a service. It loads the parser, so import it on demand.
+export * from "../../../ports/markdown/index.ts";
 export { literal, plainWords, portableMarkdown, splitPortable } from "./portable.ts";
-export { splitMarkdown, splitText } from "./split.ts";
+export { splitMarkdown } from "./split.ts";
+export { type Dialect, webAddress, writeBlocks } from "./write.ts";

@@ -1,7 +1,16 @@
 // Cuts Markdown into parts that each stand alone. Only what does not fit by itself is taken apart,
-// from blocks down to lines, sentences, words and characters, and nothing but white space is dropped.
-import type { MarkedToken, Tokens } from "marked";
-import { childrenOf, parse } from "./parse.ts";
+// from blocks down to lines, sentences, words and characters, and no word is dropped.
+import {
+  type Block,
+  type Code,
+  type Inline,
+  type Item,
+  inlineText,
+  parse,
+  type Table,
+} from "../../../ports/markdown/index.ts";
+import { fence, literal } from "../../../ports/wording.ts";
+import { type Dialect, writeBlocks, writeInlines, writeItem, writeTable } from "./write.ts";
 
 type Fits = (markdown: string) => boolean;
 
@@ -16,8 +25,21 @@ interface Piece {
   frame?: Frame;
 }
 
+const GAP: Piece = { text: "\n\n" };
+
 /** Each matches between characters, at a worse place to cut than the one before. */
 const SEAMS = [/(?<=\n)/, /(?<=[.!?] |[。！？；])/, /(?<=[ \t，、])(?![ \t])/];
+
+const GRAPHEMES = new Intl.Segmenter();
+
+/** Markdown for our own parser, which reads each part again. */
+const OWN: Dialect = {
+  // In a cell, the writer escapes the bars.
+  literal: (text) => literal(text).replaceAll("\\|", "&#124;").replace(/!$/, "\\!"),
+  target: (href) => href.replace(/[\\<>&()]/g, "\\$&").replace(/\s/g, encodeURIComponent),
+  innerBreak: "<br>",
+  exclamation: "\\!",
+};
 
 /**
  * `fits` is asked about Markdown of up to twice a part's length, or about one whole block. A part
@@ -26,116 +48,136 @@ const SEAMS = [/(?<=\n)/, /(?<=[.!?] |[。！？；])/, /(?<=[ \t，、])(?![ \t
 export function splitMarkdown(markdown: string, fits: Fits): string[] {
   if (markdown.trim() === "") return [];
   if (fits(markdown)) return [markdown];
-  return pack(fromBlocks(markdown.replace(/\r\n?/g, "\n"), fits), fits);
-}
-
-/** The same for text that is not Markdown. */
-export function splitText(text: string, fits: Fits): string[] {
-  return pack(fromText({ text }, fits), fits);
-}
-
-function fromBlocks(markdown: string, fits: Fits): Piece[] {
-  const tokens = parse(markdown);
-  // The lexer tidies the `raw` of a few odd nestings; then the source is the safer guide.
-  if (!spells(tokens, markdown)) return fromText({ text: markdown }, fits);
-  return tokens.flatMap((token) => whole({ text: token.raw }, fits) ?? fromBlock(token, fits));
-}
-
-function spells(tokens: { raw: string }[], source: string): boolean {
-  const dense = (text: string): string => text.replace(/\s+/g, "");
-  return dense(tokens.map((token) => token.raw).join("")) === dense(source);
+  return pack(fromBlocks(parse(markdown), fits), fits);
 }
 
 function whole(piece: Piece, fits: Fits): Piece[] | undefined {
   return fits(assemble([piece])) ? [piece] : undefined;
 }
 
-function fromBlock(token: MarkedToken, fits: Fits): Piece[] {
-  if (token.type === "code") return fromCode(token, fits);
-  if (token.type === "table") return fromTable(token, fits);
-  if (token.type === "list") return token.items.flatMap((item) => fromItem(item, fits));
-  if (token.type === "blockquote" && fits("> x")) {
-    const quote = (text: string): string => text.replace(/^/gm, "> ");
-    const parts = splitMarkdown(token.text, (text) => fits(quote(text)));
-    return parts.map((part) => ({ text: `${quote(part)}\n\n` }));
-  }
-  if (token.type === "paragraph" && spells(childrenOf(token), token.raw)) {
-    return fromParagraph(token, fits);
-  }
-  return fromText({ text: token.raw }, fits);
+/** A frame that left little room would be repeated without end. */
+function leavesRoom(frame: Frame, fits: Fits): boolean {
+  return whole({ text: frame.open, frame }, fits) !== undefined;
 }
 
-function fromCode(code: Tokens.Code, fits: Fits): Piece[] {
-  const longest = (code.text.match(/`+/g) ?? []).reduce((n, run) => Math.max(n, run.length), 2);
-  const fence = /^ *(~{3,})/.exec(code.raw)?.[1] ?? "`".repeat(longest + 1);
-  const frame = { open: `${fence}${code.lang ?? ""}\n`, close: `${fence}\n` };
-  if (!whole({ text: "xx", frame }, fits)) return fromText({ text: code.raw }, fits);
-  return fromText({ text: `${code.text}\n`, frame }, fits);
-}
-
-function fromTable(table: Tokens.Table, fits: Fits): Piece[] {
-  const [header, rule, ...rows] = table.raw.trimEnd().split("\n");
-  if (rows.length === 0) return fromText({ text: table.raw }, fits);
-  const frame = { open: `${header}\n${rule}\n`, close: "\n" };
-  const framed = rows.map((row) => whole({ text: `${row}\n`, frame }, fits));
-  // A row too large to stand under its header goes as text, and so may the header.
-  const heading = framed[0] ? [] : fromText({ text: `${header}\n\n` }, fits);
-  const body = rows.flatMap((row, at) => framed[at] ?? fromText({ text: `${row}\n\n` }, fits));
-  return [...heading, ...body];
-}
-
-function fromItem(item: Tokens.ListItem, fits: Fits): Piece[] {
-  const intact = whole({ text: item.raw.endsWith("\n") ? item.raw : `${item.raw}\n` }, fits);
-  if (intact) return intact;
-  // What the item holds moves to the margin, where a fence can be closed and opened again.
-  const marker = /^\s*\S+\s*/.exec(item.raw)?.[0].trim() ?? "-";
-  const box = item.task ? `[${item.checked ? "x" : " "}] ` : "";
-  return [{ text: `${marker} ${box}` }, ...fromBlocks(`${item.text}\n\n`, fits)];
-}
-
-/** A link, a code span or an emphasis stays whole if it can. */
-function fromParagraph(paragraph: Tokens.Paragraph, fits: Fits): Piece[] {
-  const lines: string[][] = [[]];
-  for (const { type, raw } of childrenOf(paragraph)) {
-    for (const text of type === "text" ? raw.split(/(?<=\n)/) : [raw]) {
-      lines.at(-1)?.push(text);
-      if (text.endsWith("\n")) lines.push([]);
-    }
-  }
-  if (paragraph.raw.endsWith("\n")) lines.at(-1)?.push("\n");
-  return lines.flatMap(
-    (line) =>
-      whole({ text: line.join("") }, fits) ?? line.flatMap((text) => fromText({ text }, fits)),
+function fromBlocks(blocks: Block[], fits: Fits): Piece[] {
+  return blocks.flatMap(
+    (block) =>
+      whole({ text: `${writeBlocks([block], OWN)}\n\n` }, fits) ?? [...fromBlock(block, fits), GAP],
   );
 }
 
-function fromText(piece: Piece, fits: Fits, depth = 0): Piece[] {
-  const intact = whole(piece, fits);
+function fromBlock(block: Block, fits: Fits): Piece[] {
+  switch (block.type) {
+    case "code":
+      return fromCode(block, fits);
+    case "table":
+      return fromTable(block, fits);
+    case "list":
+      return block.items.flatMap((item) => fromItem(item, fits));
+    case "quote": {
+      const quote = (text: string): string => text.replace(/^/gm, "> ");
+      const fitsQuoted: Fits = (text) => fits(quote(text));
+      if (!fitsQuoted("x".repeat(8))) return fromBlocks(block.children, fits);
+      const parts = pack(fromBlocks(block.children, fitsQuoted), fitsQuoted);
+      return parts.map((part) => ({ text: `${quote(part)}\n\n` }));
+    }
+    case "hr":
+      return [];
+    default:
+      return fromInlines(block.children, fits);
+  }
+}
+
+function fromCode({ text, language }: Code, fits: Fits): Piece[] {
+  const [marks] = fence(text).split("\n", 1);
+  const frame = { open: `${marks}${language}\n`, close: `${marks}\n` };
+  if (!leavesRoom(frame, fits)) return fromWords(text, fits);
+  return cut(`${text}\n`, (it) => ({ text: it, frame }), fits);
+}
+
+function fromTable(table: Table, fits: Fits): Piece[] {
+  const [header, rule, ...rows] = writeTable(table, OWN);
+  const frame = { open: `${header}\n${rule}\n`, close: "\n" };
+  const hasRoom = leavesRoom(frame, fits);
+  const framed = rows.map((row) =>
+    hasRoom ? whole({ text: `${row}\n`, frame }, fits) : undefined,
+  );
+  // A row too large to stand under its header goes as text, and so may the header.
+  const bar: Inline = { type: "text", text: " | " };
+  const asText = (cells: Inline[][]): Piece[] => [
+    ...fromInlines(cells.flatMap((cell) => [bar, ...cell]).slice(1), fits),
+    GAP,
+  ];
+  const body = table.rows.flatMap((row, at) => framed[at] ?? asText(row));
+  return [...(framed[0] ? [] : asText(table.header)), ...body];
+}
+
+function fromItem(item: Item, fits: Fits): Piece[] {
+  const intact = whole({ text: `${writeItem(item, OWN)}\n` }, fits);
+  if (intact) return intact;
+  // What the item holds moves to the margin, where a fence can be closed and opened again.
+  const marker = writeItem({ ...item, children: [] }, OWN);
+  const text = item.children[0]?.type === "paragraph" ? marker : `${marker}\n\n`;
+  return [{ text }, ...fromBlocks(item.children, fits)];
+}
+
+/** A line stays whole if it can, and failing that a link, a code span or an emphasis. */
+function fromInlines(nodes: Inline[], fits: Fits): Piece[] {
+  const lines: Inline[][] = [[]];
+  for (const node of nodes) {
+    if (node.type !== "text") lines.at(-1)?.push(node);
+    else {
+      for (const text of node.text.split(/(?<=\n)/)) {
+        lines.at(-1)?.push({ ...node, text });
+        if (text.endsWith("\n")) lines.push([]);
+      }
+    }
+  }
+  const intact = (some: Inline[]): Piece[] | undefined =>
+    whole({ text: writeInlines(some, OWN) }, fits);
+  const apart = (node: Inline): Piece[] =>
+    "text" in node || node.type === "link"
+      ? fromWords(inlineText([node]), fits)
+      : fromInlines(node.children, fits);
+  return lines.flatMap(
+    (line) => intact(line) ?? line.flatMap((node) => intact([node]) ?? apart(node)),
+  );
+}
+
+function fromWords(words: string, fits: Fits): Piece[] {
+  return cut(words, (text) => ({ text: OWN.literal(text) }), fits);
+}
+
+function cut(text: string, pieceOf: (text: string) => Piece, fits: Fits, depth = 0): Piece[] {
+  const intact = whole(pieceOf(text), fits);
   if (intact) return intact;
   const seam = SEAMS[depth];
-  const texts = seam ? piece.text.split(seam) : halves(piece.text);
-  if (!seam && texts.length === 1) return [piece];
-  return texts.flatMap((text) => fromText({ ...piece, text }, fits, depth + 1));
+  const texts = seam ? text.split(seam) : halves(text);
+  if (!seam && texts.length === 1) return [pieceOf(text)];
+  return texts.flatMap((it) => cut(it, pieceOf, fits, depth + 1));
 }
 
 /** Cuts between whole characters as people see them, or failing that between code points. */
 function halves(text: string): string[] {
   const middle = text.length >> 1;
-  const seen = new Intl.Segmenter().segment(text).containing(middle)?.index;
-  const cut = seen || ((text.codePointAt(middle - 1) ?? 0) > 0xffff ? middle + 1 : middle);
-  return cut > 0 && cut < text.length ? [text.slice(0, cut), text.slice(cut)] : [text];
+  const seen = GRAPHEMES.segment(text).containing(middle)?.index;
+  const at = seen || ((text.codePointAt(middle - 1) ?? 0) > 0xffff ? middle + 1 : middle);
+  return at > 0 && at < text.length ? [text.slice(0, at), text.slice(at)] : [text];
 }
 
 function assemble(pieces: Piece[]): string {
   let text = "";
   let frame: Frame | undefined;
+  let endsLine = true;
   for (const piece of [...pieces, { text: "" }]) {
     if (piece.frame !== frame) {
-      if (text !== "" && !text.endsWith("\n")) text += "\n";
+      if (!endsLine) text += "\n";
       text += (frame?.close ?? "") + (piece.frame?.open ?? "");
       frame = piece.frame;
     }
     text += piece.text;
+    if (piece.text) endsLine = piece.text.endsWith("\n");
   }
   return text.replace(/^\s*\n/, "").trimEnd();
 }

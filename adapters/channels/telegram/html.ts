@@ -1,12 +1,16 @@
 // Markdown as Telegram's HTML, which has no headings, lists or tables. All text is escaped here, and
 // only tags that Telegram allows inside one another are nested.
 import {
-  childrenOf,
+  type Block,
+  type Inline,
+  type Item,
   inlineText,
-  type MarkedToken,
+  isBare,
+  type Link,
+  type List,
   markerOf,
   parse,
-  type Tokens,
+  type Table,
 } from "../markdown/index.ts";
 import { widthOf } from "../width.ts";
 
@@ -23,7 +27,7 @@ export function escapeHtml(text: string): string {
 
 /** The length that Telegram counts. */
 export function visibleLength(html: string): number {
-  return html.replace(/<[^>]*>/g, "").replace(/&\w+;/g, "&").length;
+  return html.replace(/<[^<>]*>/g, "").replace(/&\w+;/g, "&").length;
 }
 
 export function toHtml(markdown: string): string {
@@ -35,50 +39,52 @@ interface Nesting {
   quoted: boolean;
 }
 
-function blocks(tokens: MarkedToken[], nesting: Nesting, gap: string): string {
-  return tokens
-    .map((token) => block(token, nesting))
+function blocks(nodes: Block[], nesting: Nesting, gap: string): string {
+  return nodes
+    .map((node) => block(node, nesting))
     .filter(Boolean)
     .join(gap);
 }
 
-function block(token: MarkedToken, nesting: Nesting): string {
-  switch (token.type) {
+function block(node: Block, nesting: Nesting): string {
+  switch (node.type) {
+    case "paragraph":
+      return inlines(node.children);
     case "heading":
-      return wrap("b", inlines(childrenOf(token)));
+      return wrap("b", inlines(node.children));
     case "hr":
       return "———";
     case "code": {
-      const language = /^[\w+#-]+/.exec(token.lang ?? "")?.[0];
-      const code = escapeHtml(token.text);
-      const named = language && code && `<code class="language-${language}">${code}</code>`;
+      const code = escapeHtml(node.text);
+      const named = node.language && `<code class="language-${node.language}">${code}</code>`;
       return wrap("pre", named || code);
     }
-    case "blockquote": {
-      const inner = blocks(childrenOf(token), { ...nesting, quoted: true }, "\n\n");
+    case "quote": {
+      const inner = blocks(node.children, { ...nesting, quoted: true }, "\n\n");
       return nesting.quoted ? inner : wrap("blockquote", inner);
     }
     case "list":
-      return list(token, nesting);
+      return list(node, nesting);
     case "table":
-      return table(token);
-    default:
-      return inline(token, false);
+      return table(node);
   }
 }
 
-function list(token: Tokens.List, nesting: Nesting): string {
+function list({ items }: List, nesting: Nesting): string {
   const inside = { ...nesting, indent: `${nesting.indent}    ` };
-  const line = (item: Tokens.ListItem): string =>
-    nesting.indent + markerOf(token, item) + blocks(childrenOf(item), inside, "\n").trimStart();
-  return token.items.map(line).join("\n");
+  const line = (item: Item): string =>
+    nesting.indent + markerOf(item) + blocks(item.children, inside, "\n").trimStart();
+  return items.map(line).join("\n");
 }
 
 /** A grid if that fits a phone and would hide no link; otherwise one paragraph for each row. */
-function table({ header, rows, align }: Tokens.Table): string {
-  const cells = [header, ...rows].map((row) => row.map((cell) => inlineText(childrenOf(cell))));
-  const widths = header.map((_, at) => Math.max(...cells.map((row) => widthOf(row[at] ?? ""))));
-  if (rows.length === 0 || widths.reduce((sum, width) => sum + width + 2, -2) <= TABLE_COLUMNS) {
+function table({ header, rows, align }: Table): string {
+  const cells = [header, ...rows].map((row) => row.map(inlineText));
+  const widths = header.map((_, at) =>
+    cells.reduce((most, row) => Math.max(most, widthOf(row[at] ?? "")), 0),
+  );
+  const isNarrow = widths.reduce((sum, width) => sum + width + 2, -2) <= TABLE_COLUMNS;
+  if (rows.length === 0 || (isNarrow && !cells.flat().some((cell) => cell.includes("\n")))) {
     const pad = (text: string, at: number): string => {
       const space = " ".repeat((widths[at] ?? 0) - widthOf(text));
       return align[at] === "right" ? space + text : text + space;
@@ -87,54 +93,47 @@ function table({ header, rows, align }: Tokens.Table): string {
     lines.splice(1, 0, widths.map((width) => "-".repeat(width)).join("  "));
     return wrap("pre", escapeHtml(lines.join("\n")));
   }
-  const names = header.map((cell) => inlines(childrenOf(cell)));
-  const field = (cell: Tokens.TableCell, at: number): string => {
-    const value = inlines(childrenOf(cell));
+  const names = header.map((cell) => inlines(cell));
+  const field = (cell: Inline[], at: number): string => {
+    const value = inlines(cell);
     const line = names[at] ? `${names[at]}: ${value}` : value;
     return at === 0 ? wrap("b", line) : line;
   };
   return rows.map((row) => row.map(field).join("\n")).join("\n\n");
 }
 
-function inlines(tokens: MarkedToken[], linked = false): string {
-  return tokens.map((token) => inline(token, linked)).join("");
+function inlines(nodes: Inline[], linked = false): string {
+  return nodes.map((node) => inline(node, linked)).join("");
 }
 
 const TAGS = { strong: "b", em: "i", del: "s" };
 
-function inline(token: MarkedToken, linked: boolean): string {
-  switch (token.type) {
-    case "strong":
-    case "em":
-    case "del":
-      return wrap(TAGS[token.type], inlines(childrenOf(token), linked));
+function inline(node: Inline, linked: boolean): string {
+  switch (node.type) {
+    case "text":
+      return linked ? escapeHtml(node.text) : prose(node.text);
     case "codespan":
-      return linked ? escapeHtml(token.text) : wrap("code", escapeHtml(token.text));
-    case "br":
-      return "\n";
+      return linked ? escapeHtml(node.text) : wrap("code", escapeHtml(node.text));
     case "link":
-    case "image":
-      return linked ? escapeHtml(inlineText([token])) : link(token);
+      return linked ? escapeHtml(inlineText([node])) : link(node);
     default:
-      if ("tokens" in token && token.tokens) return inlines(childrenOf(token), linked);
-      if (!("text" in token)) return "";
-      return linked ? escapeHtml(token.text) : prose(token.text);
+      return wrap(TAGS[node.type], inlines(node.children, linked));
   }
 }
 
-function link(token: Tokens.Link | Tokens.Image): string {
-  const { href } = token;
-  const label = inlineText(childrenOf(token));
-  // A bare address, which Telegram links by itself.
-  if (!/^!?\[/.test(token.raw)) return escapeHtml(label);
-  // Telegram drops a link to anything but a public host, and its address with it.
+function link(node: Link): string {
+  const { href, children } = node;
+  const label = inlineText(children);
+  // Telegram drops a link to anything but a public host, and its address with it. A bare address is
+  // marked up too: left to itself, Telegram would take the Chinese after it in.
   if (/^https?:\/\/[^/\s]+\.[a-z]{2,}([/:?#]|$)/i.test(href) && URL.canParse(href)) {
-    const words = label.trim() ? inlines(childrenOf(token), true) : escapeHtml(href);
+    const words = label.trim() ? inlines(children, true) : escapeHtml(href);
     return `<a href="${escapeHtml(href).replaceAll('"', "&quot;")}">${words}</a>`;
   }
+  if (isBare(node) && /^(https?|mailto):/i.test(href)) return escapeHtml(label);
   const target = wrap("code", escapeHtml(href));
   if (href.endsWith(label)) return target;
-  return inlines(childrenOf(token)) + (target && ` (${target})`);
+  return inlines(children) + (target && ` (${target})`);
 }
 
 /** Escapes plain words, and keeps Telegram from linking the file names among them. */

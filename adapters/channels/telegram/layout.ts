@@ -66,9 +66,10 @@ export function keyboardOf(part: Outgoing): object | undefined {
   const rows = (part.buttons ?? []).flatMap((row) => {
     const widest = Math.max(...row.map(({ label }) => widthOf(label) + 2));
     const across = Math.max(1, Math.min(8, Math.floor(ROW_WIDTH / widest)));
-    const keys = row.map(({ label, data }) => ({
+    const keys = row.map(({ label, data, style }) => ({
       text: clip(label.trim() || "…", 128).toWellFormed(),
       callback_data: data,
+      style,
     }));
     const count = Math.ceil(keys.length / across);
     return Array.from({ length: count }, (_, at) => keys.slice(at * across, (at + 1) * across));

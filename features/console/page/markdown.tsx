@@ -1,28 +1,37 @@
-// Markdown becomes elements one token at a time. No text is ever parsed as HTML, and nothing that it
+// Markdown becomes elements one node at a time. No text is ever parsed as HTML, and nothing that it
 // names is fetched.
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import type { ComponentChildren, VNode } from "preact";
 import { useMemo } from "preact/hooks";
+import {
+  type Code,
+  inlineText,
+  type Link,
+  type List,
+  type Node,
+  parse,
+  type Table,
+} from "../../../ports/markdown/index.ts";
 import { DiffLine, IconButton } from "./parts.tsx";
 import { useScene } from "./scene.ts";
 
-function link(href: string, label: ComponentChildren): ComponentChildren {
-  if (!/^(https?:\/\/|mailto:)/i.test(href)) return <span title={href}>{label}</span>;
+function link(node: Link): ComponentChildren {
+  const { href, children } = node;
+  if (!/^(https?:\/\/|mailto:)/i.test(href)) return lines(inlineText([node]));
   return (
     <a href={href} title={href} target="_blank" rel="noreferrer">
-      {label}
+      {children.length > 0 ? show(children) : href}
     </a>
   );
 }
 
-function Listing({ text, lang }: Pick<Tokens.Code, "text" | "lang">): VNode {
+function Listing({ text, language }: Pick<Code, "text" | "language">): VNode {
   const { words, toast, report } = useScene();
   const copy = (): unknown =>
     navigator.clipboard.writeText(text).then(() => toast(words.copied), report);
   return (
     <div class="listing">
       <pre>
-        {lang === "diff"
+        {language === "diff"
           ? text.split("\n").map((line, index) => <DiffLine key={index} line={line} />)
           : text}
       </pre>
@@ -31,12 +40,12 @@ function Listing({ text, lang }: Pick<Tokens.Code, "text" | "lang">): VNode {
   );
 }
 
-function table({ header, rows }: Tokens.Table): VNode {
-  const row = (cells: Tokens.TableCell[], Cell: "th" | "td"): VNode => (
+function table({ header, rows, align }: Table): VNode {
+  const row = (cells: Node[][], Cell: "th" | "td"): VNode => (
     <tr>
-      {cells.map(({ tokens, align }, column) => (
-        <Cell key={column} style={{ textAlign: align }}>
-          {show(tokens)}
+      {cells.map((cell, column) => (
+        <Cell key={column} style={{ textAlign: align[column] }}>
+          {show(cell)}
         </Cell>
       ))}
     </tr>
@@ -51,74 +60,54 @@ function table({ header, rows }: Tokens.Table): VNode {
   );
 }
 
-function element(token: MarkedToken): ComponentChildren {
-  switch (token.type) {
-    case "space":
-    case "def":
-      return null;
+function list({ items }: List): VNode {
+  const entries = items.map(({ number, checked, children }, index) => {
+    const [first, ...rest] = children;
+    return (
+      <li key={index} value={number}>
+        {checked !== undefined && (checked ? "☑ " : "☐ ")}
+        {show(first?.type === "paragraph" ? [...first.children, ...rest] : children)}
+      </li>
+    );
+  });
+  return items[0]?.number === undefined ? <ul>{entries}</ul> : <ol>{entries}</ol>;
+}
+
+function lines(text: string): ComponentChildren {
+  return text.split("\n").map((line, index) => [index > 0 && <br />, line]);
+}
+
+function element(node: Node): ComponentChildren {
+  switch (node.type) {
     case "paragraph":
-      return <p>{show(token.tokens)}</p>;
+      return <p>{show(node.children)}</p>;
     case "heading":
-      return <h3>{show(token.tokens)}</h3>;
-    case "blockquote":
-      return <blockquote>{show(token.tokens)}</blockquote>;
+      return <h3>{show(node.children)}</h3>;
+    case "quote":
+      return <blockquote>{show(node.children)}</blockquote>;
     case "code":
-      return <Listing text={token.text} lang={token.lang} />;
+      return <Listing text={node.text} language={node.language} />;
     case "codespan":
-      return <code>{token.text}</code>;
+      return <code>{node.text}</code>;
     case "list":
-      return token.ordered ? (
-        <ol start={Number(token.start)}>{show(token.items)}</ol>
-      ) : (
-        <ul>{show(token.items)}</ul>
-      );
-    case "list_item":
-      return <li>{show(token.tokens)}</li>;
-    case "checkbox":
-      return token.checked ? "☑ " : "☐ ";
+      return list(node);
     case "table":
-      return table(token);
-    case "strong":
-      return <strong>{show(token.tokens)}</strong>;
-    case "em":
-      return <em>{show(token.tokens)}</em>;
-    case "del":
-      // One tilde is a home folder or an estimate.
-      return token.raw.startsWith("~~") ? (
-        <del>{show(token.tokens)}</del>
-      ) : (
-        ["~", show(token.tokens), "~"]
-      );
+      return table(node);
     case "link":
-      return link(token.href, show(token.tokens));
-    case "image":
-      return link(token.href, token.text || token.href);
-    case "br":
-      return <br />;
+      return link(node);
     case "hr":
       return <hr />;
     case "text":
-      return token.tokens ? show(token.tokens) : token.text;
-    case "escape":
-      return token.text;
+      return lines(node.text);
     default:
-      return <span class="verbatim">{token.raw}</span>;
+      return <node.type>{show(node.children)}</node.type>;
   }
 }
 
-function show(tokens: Token[]): ComponentChildren {
-  return (tokens as MarkedToken[]).map(element);
-}
-
-function parse(text: string): ComponentChildren {
-  try {
-    return show(Lexer.lex(text, { gfm: true, breaks: true }));
-  } catch {
-    // Nested too deeply for the parser. The words still arrive.
-    return <p class="verbatim">{text}</p>;
-  }
+function show(nodes: Node[]): ComponentChildren {
+  return nodes.map(element);
 }
 
 export function Markdown({ text }: { text: string }): VNode {
-  return useMemo(() => <div class="prose">{parse(text)}</div>, [text]);
+  return useMemo(() => <div class="prose">{show(parse(text))}</div>, [text]);
 }

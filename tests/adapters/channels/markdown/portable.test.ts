@@ -14,6 +14,9 @@ test.each([
   ["__init__.py in ~/a and ~/b", "__init__.py in ~/a and ~/b"],
   ["[app.ts](/srv/shop/app.ts)", "app.ts (/srv/shop/app.ts)"],
   ["![chart](./out/chart.png)", "chart (./out/chart.png)"],
+  ["**结论：**缓存，见**`a`**和", "结论：缓存，见 a 和"],
+  [String.raw`3*4*5 in \\\\nas\ops\.cache &amp;lt;`, String.raw`3*4*5 in \\nas\ops\.cache &lt;`],
+  ["\\- old\n\\+ new", "- old\n+ new"],
   ["[note]: remember", "[note]: remember"],
 ])("%j is shown whole", (text, shown) => {
   expect(rendered(portableMarkdown({ text }))).toBe(shown);

@@ -12,6 +12,7 @@ test.each([
   ["- a\n  - b\n- [x] c", "• a\n    • b\n☑ c"],
   ["> a\n> > b", "<blockquote>a\n\nb</blockquote>"],
   ["[app](http://localhost:3000)", "app (<code>http://localhost:3000</code>)"],
+  ["见https://a.com/b，好", '见<a href="https://a.com/b">https://a.com/b</a>，好'],
   ["Node.js at example.com", "Node.js at example.com"],
   ["| 名称 | n |\n|---|--:|\n| api | 12 |", "<pre>名称   n\n----  --\napi   12</pre>"],
   [`| a | b |\n|---|---|\n| c | ${"d".repeat(50)} |`, `<b>a: c</b>\nb: ${"d".repeat(50)}`],
