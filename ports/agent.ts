@@ -1,6 +1,7 @@
 import type { Failure, Language, Permissions, Usage } from "../kernel/index.ts";
 import type { Log } from "./log.ts";
 import type { Place, PlaceSetting } from "./place.ts";
+import type { Scope } from "./scope.ts";
 import type { Declarations, Environment } from "./settings.ts";
 
 /** A tool call in words that are the same for every agent. */
@@ -16,6 +17,15 @@ export interface ToolCall {
   paths: string[];
   /** The shell line of a command. */
   command?: string;
+  /** The model's own words for what a command is to do. */
+  description?: string;
+  /**
+   * The agent's sandbox holds this command to the run's scope. `widened`: and to what the user has
+   * allowed beside it, such as a host, so that its effect may be beyond taking back.
+   */
+  sandbox?: "inside" | "widened";
+  /** A sandboxed command that is under way wants to reach this host. */
+  host?: string;
   /** One line of plain text. */
   summary: string;
   /** Markdown that shows exactly and wholly what it will do. */
@@ -24,7 +34,9 @@ export interface ToolCall {
 
 /** `usual` leaves it to the agent's permissions; `ask` forces an `approval` event. */
 export type Verdict =
-  { decision: "usual" | "allow" | "ask" } | { decision: "deny"; reason: string };
+  /** `outside` takes a command out of the sandbox, and may put another line in its place. */
+  | { decision: "usual" | "allow" | "ask"; outside?: { command?: string } }
+  | { decision: "deny"; reason: string };
 
 export type Approval = { allow: true; always?: boolean } | { allow: false; reason: string };
 
@@ -56,6 +68,8 @@ export type AgentEvent =
       type: "approval";
       call: ToolCall;
       always?: { rules: string[]; covers: string };
+      /** The user's own settings for the agent want this question, whatever the scope allows. */
+      insisted?: boolean;
       answer(approval: Approval): void;
     }
   /** The agent's own questions. Answer each in order, or give the reason why nobody will. */
@@ -110,6 +124,8 @@ export interface AgentSpec {
   model?: string;
   /** In `full` the agent still sends approvals, and the gateway answers them. */
   permissions: Permissions;
+  /** With one, no edit is the agent's own to allow. Unset where the run's files are not ours. */
+  scope?: Scope;
   /** Rules from earlier approvals. */
   allowed: string[];
   /** Added to the system prompt, also on resume. Private: keep it out of argument lists. */
@@ -137,6 +153,8 @@ export interface AgentProcess {
    * `end`, it is still the caller's, and reaches the model once if passed to `turn` or `steer`.
    */
   steer?(prompt: Prompt): void;
+  /** Resolves once the sandbox holds every later command to this scope. Rejects if it cannot. */
+  confine?(scope: Scope): Promise<void>;
   /** It can take another turn: it is alive, and its session has not moved on elsewhere. */
   usable(): boolean;
   /** Background commands or subagents are at work. */
@@ -151,6 +169,11 @@ export interface AgentHealth {
   detail: string;
   /** The exact command to run. */
   fix?: string;
+}
+
+export interface SandboxObstacle {
+  detail: string;
+  fix: string;
 }
 
 export interface PastSession {
@@ -171,6 +194,8 @@ export interface Agent {
   start(spec: AgentSpec): AgentProcess;
   /** Makes no model call. */
   inspect(profile?: Profile, language?: Language): Promise<AgentHealth>;
+  /** Why its own sandbox cannot run here. An agent that has none leaves this out. */
+  sandboxObstacle?(language?: Language): Promise<SandboxObstacle | undefined>;
   /** Newest first, those begun at the desk included; in every directory unless one is given. */
   sessions?(directory?: string): Promise<PastSession[]>;
   /** The shell line that continues a session at the desk. */

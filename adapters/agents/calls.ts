@@ -3,7 +3,7 @@
 import { relative } from "node:path";
 import type { ToolCall } from "../../ports/agent.ts";
 import { excerpt } from "../../ports/wording.ts";
-import { fence } from "./claude/calls.ts";
+import { fence, fieldsOf } from "./claude/calls.ts";
 
 const SUMMARY_LENGTH = 120;
 
@@ -15,7 +15,7 @@ export function toolCall(given: Given): ToolCall {
     ...given,
     paths,
     summary: excerpt((summary || tool).replace(/\p{C}/gu, " "), SUMMARY_LENGTH),
-    detail: detail ?? fence(JSON.stringify(input ?? {}, undefined, 2), "json"),
+    detail: detail ?? fieldsOf(input),
   };
 }
 

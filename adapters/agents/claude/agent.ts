@@ -3,6 +3,7 @@ import type { Agent } from "../../../ports/agent.ts";
 import type { Log } from "../../../ports/log.ts";
 import { type Environment, readSettings } from "../../../ports/settings.ts";
 import { shellLine } from "../../places/shell.ts";
+import { sandboxProbe } from "../sandbox.ts";
 import { proxyVariables } from "../settings.ts";
 import { inspect } from "./health.ts";
 import { forgetVersions, locate } from "./installation.ts";
@@ -32,6 +33,7 @@ export function openClaude(environment: Environment, log: Log): Agent {
       const found = locate(SPOTTER_CLAUDE_BIN, environment, words);
       return inspect(found, { ...environment, ...profile?.env }, words);
     },
+    sandboxObstacle: sandboxProbe(["bwrap", "socat"], environment),
     sessions: (directory) => pastSessions(configFolder(environment), directory),
     deskCommand: (session, directory) =>
       `${shellLine(["cd", directory])} && ${shellLine([installation().typed, "--resume", session])}`,

@@ -9,7 +9,7 @@ const KINDS: Partial<Record<ToolCall["kind"], string[]>> = {
   read: ["Read", "Glob", "Grep", "LSP"],
   edit: ["Edit", "MultiEdit", "Write", "NotebookEdit"],
   command: ["Bash", "PowerShell", "Monitor"],
-  network: ["WebFetch", "WebSearch"],
+  network: ["WebFetch", "WebSearch", "SandboxNetworkAccess"],
   plan: ["ExitPlanMode"],
   inert: [
     ...["AskUserQuestion", "EnterPlanMode", "ToolSearch", "ListAgents", "TodoWrite"],
@@ -39,8 +39,11 @@ export function describeCall(id: string, name: string, given: ToolInput, cwd: st
   const input = command ? effect : given;
   const paths = kind === "read" || kind === "edit" ? pathsOf(name, given, cwd) : [];
   const tool = kind === "spotter" ? name.slice(SPOTTER.length) : name;
+  const host = (name === "SandboxNetworkAccess" && visible(textOf(given.host))) || undefined;
+  const description = (command && visible(textOf(given.description)).trim()) || undefined;
   const subject =
     command ??
+    host ??
     [given.pattern, paths[0] && shorten(paths[0], cwd), given.url, given.query, given.skill]
       .concat(given.description, given.text)
       .map(textOf)
@@ -53,7 +56,7 @@ export function describeCall(id: string, name: string, given: ToolInput, cwd: st
   ];
   const summary = line.slice(0, SUMMARY_LENGTH).join("") + (line[SUMMARY_LENGTH] ? "…" : "");
   const detail = command ? commandDetail(effect) : detailOf(name, given, paths[0]);
-  return { id, tool, kind, input, paths, command, summary, detail };
+  return { id, tool, kind, input, paths, command, description, host, summary, detail };
 }
 
 function pathsOf(name: string, input: ToolInput, cwd: string): string[] {
@@ -70,7 +73,8 @@ function shorten(path: string, cwd: string): string {
   return near && !near.startsWith("..") && !isAbsolute(near) ? near : path;
 }
 
-function commandDetail({ command, ...options }: ToolInput): string {
+/** The question itself says whether a command leaves the sandbox. */
+function commandDetail({ command, dangerouslyDisableSandbox: _, ...options }: ToolInput): string {
   const chosen = Object.entries(options).filter(([, value]) => value !== false);
   const notes = chosen.map(([name, value]) => `# ${name}: ${JSON.stringify(value)}`);
   return fence([...notes, textOf(command)].join("\n"), "sh");
@@ -96,5 +100,20 @@ function detailOf(name: string, input: ToolInput, path = ""): string {
     return diff(["@@ the whole file @@", ...marked("+", textOf(input.content).replace(/\n$/, ""))]);
   }
   if (name === "ExitPlanMode" && textOf(input.plan)) return textOf(input.plan);
-  return fence(JSON.stringify(input, undefined, 2), "json");
+  return fieldsOf(input);
+}
+
+/** An input as indented lines of `name: value`. A value's further lines stay under its name. */
+export function fieldsOf(input: unknown): string {
+  const lines = (value: unknown, indent: string): string => {
+    if (typeof value !== "object" || value === null)
+      return ` ${String(value).replaceAll("\n", `\n${indent}| `)}`;
+    const label = (name: string): string =>
+      Array.isArray(value) ? "-" : `${name.replaceAll("\n", "\\n")}:`;
+    return Object.entries(value)
+      .map(([name, it]) => `\n${indent}${label(name)}${lines(it, `${indent}  `)}`)
+      .join("");
+  };
+  const text = lines(input ?? {}, "").slice(1);
+  return text && fence(text);
 }

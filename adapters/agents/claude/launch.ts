@@ -15,6 +15,7 @@ import type { Launch } from "../../../ports/place.ts";
 import type { Environment } from "../../../ports/settings.ts";
 import { homeOf } from "../../places/programs.ts";
 import type { Installation } from "./installation.ts";
+import { Sandbox } from "./sandbox.ts";
 import { configFolder, projectName, transcriptsOf } from "./transcripts.ts";
 
 export interface Machine {
@@ -49,6 +50,7 @@ export interface Start {
   greeting: object;
   /** Folders with skills, to take to another machine and add there. */
   luggage: string[];
+  sandbox?: Sandbox;
 }
 
 export const addDirectory = (folder: string): string => `--add-dir=${folder}`;
@@ -59,7 +61,17 @@ export function prepare(spec: AgentSpec, machine: Machine): Start {
   const workspace = shareWorkspace(spec, environment);
   const roots = (spec.skillRoots ?? []).filter((root) => existsSync(skillsIn(root)));
   const servers = mcpServers(spec);
-  const edits = spec.permissions === "edits" || spec.permissions === "full";
+  const { scope } = spec;
+  // `acceptEdits` would also let `rm -rf` through, of files that no checkpoint holds.
+  const edits = !scope && (spec.permissions === "edits" || spec.permissions === "full");
+  const sandbox = scope?.sandboxed
+    ? new Sandbox(
+        spec,
+        { ...environment, ...servers.env },
+        [spec.directory, ...workspace.folders, ...roots],
+        machine.installation.path ?? "",
+      )
+    : undefined;
   const options = {
     "input-format": "stream-json",
     "output-format": "stream-json",
@@ -70,6 +82,7 @@ export function prepare(spec: AgentSpec, machine: Machine): Start {
       permissions: { allow: ["mcp__spotter", ...spec.allowed] },
       // Or, while the agent plans, a model would decide on its commands in place of the person.
       useAutoModeDuringPlan: false,
+      sandbox: scope && sandbox?.settings(scope),
     }),
     model: spec.model,
     "max-budget-usd": spec.budget,
@@ -92,6 +105,7 @@ export function prepare(spec: AgentSpec, machine: Machine): Start {
       ...(spec.place.sharesFiles ? machine.proxy : {}),
       ...servers.env,
       ...spec.env,
+      ...sandbox?.variables(),
     },
     callMark: CALL_MARK,
     ...access,
@@ -108,7 +122,7 @@ export function prepare(spec: AgentSpec, machine: Machine): Start {
   const luggage = spec.place.sharesFiles
     ? []
     : [...workspace.folders, ...roots.map((root) => skillsLink(skillsIn(root), environment))];
-  return { launch, greeting, luggage };
+  return { launch, greeting, luggage, sandbox };
 }
 
 const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);

@@ -2,7 +2,8 @@
 // approval for a call that this turn has not heard of is preceded by its `call`.
 import type { AgentEvent, Choice, ToolCall, Verdict } from "../../../ports/agent.ts";
 import { describeCall } from "./calls.ts";
-import type { HookRequest, PermissionRequest, Suggestion } from "./protocol.ts";
+import type { HookRequest, PermissionRequest, Suggestion, ToolInput } from "./protocol.ts";
+import type { Sandbox } from "./sandbox.ts";
 import type { Turn } from "./turn.ts";
 
 export type Request = HookRequest | PermissionRequest;
@@ -17,19 +18,32 @@ export function refusal(request: Request, reason: string): object {
     : { behavior: "deny", message: reason };
 }
 
-function hookResponse(verdict: Verdict): object {
-  if (verdict.decision === "usual") return {};
+function hookResponse(verdict: Verdict, input?: ToolInput): object {
+  const outside = verdict.decision !== "deny" && verdict.outside;
+  if (verdict.decision === "usual" && !outside) return {};
   const hookSpecificOutput = {
     hookEventName: "PreToolUse",
-    permissionDecision: verdict.decision,
+    permissionDecision: verdict.decision === "usual" ? undefined : verdict.decision,
+    updatedInput: outside
+      ? { ...input, command: outside.command ?? input?.command, dangerouslyDisableSandbox: true }
+      : undefined,
     permissionDecisionReason: verdict.decision === "deny" ? verdict.reason : undefined,
   };
   return { hookSpecificOutput };
 }
 
 /** Puts a request to whoever reads the turn. */
-export function present(request: Request, turn: Turn, directory: string, respond: Respond): void {
+export function present(
+  request: Request,
+  turn: Turn,
+  { directory, sandbox }: { directory: string; sandbox?: Sandbox },
+  respond: Respond,
+): void {
   const id = callIdOf(request);
+  const describe = (name: string, input: ToolInput, cwd: string): ToolCall => ({
+    ...describeCall(id, name, input, cwd),
+    sandbox: sandbox?.holds(name, input),
+  });
   const announce = (call: ToolCall, cwd: string, then: (verdict: Verdict) => void): void => {
     turn.calls.set(id, { cwd });
     const proceed = (verdict: Verdict): void => {
@@ -42,28 +56,43 @@ export function present(request: Request, turn: Turn, directory: string, respond
   };
   if (request.subtype === "hook_callback") {
     const { tool_name: name, tool_input: input, cwd = directory } = request.input;
-    announce(describeCall(id, name, input, cwd), cwd, (verdict) => respond(hookResponse(verdict)));
+    announce(describe(name, input, cwd), cwd, (verdict) => respond(hookResponse(verdict, input)));
     return;
   }
 
   const cwd = turn.calls.get(id)?.cwd ?? directory;
-  const call = describeCall(id, request.tool_name, request.input, cwd);
+  const call = describe(request.tool_name, request.input, cwd);
+  // The sandbox's request for a host is no tool of the model's, so no result will end it.
+  const settle: Respond = (response) => {
+    const isAllowed = "updatedInput" in response;
+    if (call.host && sandbox) sandbox.hasHost ||= isAllowed;
+    if (call.host && turn.calls.delete(id)) turn.emit({ type: "result", id, failed: !isAllowed });
+    respond(response);
+  };
+  const reason = request.decision_reason_type;
+  const insisted =
+    reason === "rule" || (call.sandbox ? sandbox?.asksEach : reason === "safetyCheck");
   const ask = (): void => {
     if (request.tool_name === "AskUserQuestion") turn.emit(choice(request, respond));
     else if (turn.calls.get(id)?.allowed)
-      respond({ behavior: "allow", updatedInput: request.input });
-    else turn.emit(approval(request, call, respond));
+      settle({ behavior: "allow", updatedInput: request.input });
+    else turn.emit({ ...approval(request, call, settle), insisted });
   };
   if (turn.calls.has(id)) ask();
   else {
     announce(call, cwd, (it) =>
-      it.decision === "deny" ? respond(refusal(request, it.reason)) : ask(),
+      it.decision === "deny" ? settle(refusal(request, it.reason)) : ask(),
     );
   }
 }
 
-function approval(request: PermissionRequest, call: ToolCall, respond: Respond): AgentEvent {
-  const rules = rulesFor(call, request.permission_suggestions ?? []);
+function approval(
+  request: PermissionRequest,
+  call: ToolCall,
+  respond: Respond,
+): Extract<AgentEvent, { type: "approval" }> {
+  // With a rule for a host, the CLI would not tell when a command reaches it.
+  const rules = call.host ? [] : rulesFor(call, request.permission_suggestions ?? []);
   const written = rules.map(({ toolName, ruleContent }) =>
     ruleContent ? `${toolName}(${ruleContent.replace(/[\\()]/g, "\\$&")})` : toolName,
   );

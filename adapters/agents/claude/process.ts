@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import type { Failure } from "../../../kernel/index.ts";
 import type { AgentEvent, AgentProcess, AgentSpec, Prompt } from "../../../ports/agent.ts";
 import { type Log, reasonOf } from "../../../ports/log.ts";
+import type { Scope } from "../../../ports/scope.ts";
 import { ASK_TOTALS, Costs } from "./costs.ts";
 import { failureOf, failureOfDeath } from "./failures.ts";
 import { signInCommand } from "./installation.ts";
@@ -11,7 +12,8 @@ import { type Machine, prepare } from "./launch.ts";
 import { Link } from "./link.ts";
 import { callIdOf, present, type Request, refusal } from "./permissions.ts";
 import { isSlashCommand, userMessage } from "./prompt.ts";
-import type { Account, Output, Result, System } from "./protocol.ts";
+import type { Account, Output, Result, SettingsInForce, System } from "./protocol.ts";
+import type { Sandbox } from "./sandbox.ts";
 import { serveTools } from "./tools.ts";
 import { configFolder, TranscriptWatch } from "./transcripts.ts";
 import { type Outcome, shortModel, Turn } from "./turn.ts";
@@ -22,11 +24,17 @@ const STOP_MS = 10_000;
 const LINGER_MS = 2000;
 /** Has a CLI that waits for its first turn run much of that turn's code now. It asks no model. */
 const REHEARSAL = { subtype: "get_context_usage", detail: "summary" };
+const ASK_SETTINGS = { subtype: "get_settings" };
 const STOPPED = "The person stopped this turn.";
 
 export class ClaudeProcess implements AgentProcess {
   private link?: Link;
   private transcript?: TranscriptWatch;
+  private sandbox?: Sandbox;
+  /** The sandbox's settings that were last sent, and the CLI's word that they hold. */
+  private confined?: { settings: string; done: Promise<void> };
+  /** Those who wait for the answer to a control request, by its id. */
+  private readonly awaiting = new Map<string, (error?: string) => void>();
   /** Why it takes no more turns. */
   private death?: Failure;
   private closing = false;
@@ -62,6 +70,8 @@ export class ClaudeProcess implements AgentProcess {
       }
       this.link = new Link(spec, start, (output) => this.receiveSafely(output));
       this.control("greeting", start.greeting);
+      this.sandbox = start.sandbox;
+      if (this.sandbox) this.control("settings", ASK_SETTINGS);
       if (!isNew) this.control("totals", ASK_TOTALS);
       void this.link.closed.then((death) => this.died(failureOfDeath(death)));
     } catch (error) {
@@ -83,6 +93,7 @@ export class ClaudeProcess implements AgentProcess {
     } else if (prompt && !signal.aborted) {
       clearTimeout(this.timer);
       this.current = turn;
+      if (this.sandbox) this.control("settings", ASK_SETTINGS);
       turn.awaited = this.write(prompt);
     }
     const stop = (): void => this.stop(turn);
@@ -107,8 +118,24 @@ export class ClaudeProcess implements AgentProcess {
     else if (turn.calls.size > 0) this.offer(turn);
   }
 
+  confine(scope: Scope): Promise<void> {
+    const sandbox = this.sandbox?.settings(scope);
+    if (!sandbox) return Promise.resolve();
+    const settings = JSON.stringify(sandbox);
+    if (this.confined?.settings === settings) return this.confined.done;
+    const done = new Promise<void>((resolve, reject) => {
+      const id = randomUUID();
+      this.awaiting.set(id, (error) => (error ? reject(new Error(error)) : resolve()));
+      this.control(id, { subtype: "apply_flag_settings", settings: { sandbox } });
+    });
+    this.confined = { settings, done };
+    return done;
+  }
+
   usable(): boolean {
     if (this.death || this.closing) return false;
+    // A host that was allowed for one turn must be asked about in the next.
+    if (this.sandbox?.hasHost && !this.current && !this.busy()) return false;
     try {
       return this.current !== undefined || !this.transcript?.movedOn();
     } catch (error) {
@@ -211,6 +238,9 @@ export class ClaudeProcess implements AgentProcess {
         break;
       case "control_response": {
         const { request_id: id, response, error } = output.response;
+        this.awaiting.get(id)?.(error);
+        this.awaiting.delete(id);
+        if (id === "settings") this.sandbox?.learn(response as SettingsInForce | undefined);
         if (id === "totals") this.costs.beginAt(response?.session?.model_usage);
         if (id === "greeting" && error) throw new Error(error);
         if (id === "greeting") this.subscription = isSubscription(response?.account);
@@ -298,11 +328,16 @@ export class ClaudeProcess implements AgentProcess {
     }
     const turn = this.current ?? this.unprompted();
     this.requests.set(id, request);
-    present(request, turn, this.spec.directory, (response) => {
-      if (turn.ended || !this.requests.delete(id)) return;
-      this.respond(id, turn.stopping ? refusal(request, STOPPED) : response);
-      this.linger();
-    });
+    present(
+      request,
+      turn,
+      { directory: this.spec.directory, sandbox: this.sandbox },
+      (response) => {
+        if (turn.ended || !this.requests.delete(id)) return;
+        this.respond(id, turn.stopping ? refusal(request, STOPPED) : response);
+        this.linger();
+      },
+    );
     this.offer(turn);
   }
 
@@ -350,6 +385,7 @@ export class ClaudeProcess implements AgentProcess {
 
   private died(failure: Failure): void {
     this.death ??= failure;
+    for (const settle of this.awaiting.values()) settle(failure.message);
     if (!this.closing) this.log.warn("Claude Code ended", { reason: this.death.message });
     this.finish(
       this.current?.outcome ?? (this.closing ? { stopped: true } : { failure: this.death }),

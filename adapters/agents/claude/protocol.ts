@@ -63,6 +63,25 @@ export interface PermissionRequest {
   input: ToolInput;
   tool_use_id: string;
   permission_suggestions?: Suggestion[];
+  decision_reason_type?: string;
+}
+
+export interface Settings {
+  permissions?: { allow?: string[]; additionalDirectories?: string[] };
+  sandbox?: {
+    enabled?: boolean;
+    autoAllowBashIfSandboxed?: boolean;
+    allowUnsandboxedCommands?: boolean;
+    excludedCommands?: string[];
+    filesystem?: { disabled?: boolean; allowWrite?: string[] };
+    network?: { allowedDomains?: string[]; allowUnixSockets?: string[] };
+  };
+}
+
+/** The answer to `get_settings`. */
+export interface SettingsInForce {
+  effective: Settings;
+  sources: { source: string; settings: Settings }[];
 }
 
 export interface McpRequest {
