@@ -15,11 +15,15 @@ const TURN_EVERY = 300_000;
 const STARTS = 7;
 const COMMANDS = 100;
 
-function addTurn({ events, runs, outbox }: Kernel, turn: number): void {
+const saidIn = (turn: number) => ({
+  prompt: `Why has build ${turn} failed?`,
+  answer: `Build ${turn} ran out of disk. I have cleared the cache and started it again.`,
+});
+
+export function addTurn({ events, runs, outbox }: Kernel, turn: number, said = saidIn(turn)): void {
   const actor = `telegram:${OWNER}`;
   const to = { channel: "telegram", chat: String(OWNER) };
-  const prompt = `Why has build ${turn} failed?`;
-  const answer = `Build ${turn} ran out of disk. I have cleared the cache and started it again.`;
+  const { prompt, answer } = said;
   const from = { actor, trust: "owner" as const };
   const arrival = { source: "telegram", key: `old ${turn}`, type: "chat.message", inbox: true };
   const event = events.record({ ...arrival, ...from, payload: { at: to, text: prompt } });
@@ -51,7 +55,7 @@ async function fill(stage: Stage, entries: number): Promise<void> {
 }
 
 /** Takes turns between the two sizes. Gives the larger one's samples first. */
-async function compare<T>(
+export async function compare<T>(
   times: number,
   both: T[],
   take: (one: T, index: number) => Promise<number>,

@@ -4,6 +4,7 @@ import { Events } from "./events.ts";
 import { type Change, Ledger } from "./ledger.ts";
 import type { Entry } from "./nouns.ts";
 import { Outbox } from "./outbox.ts";
+import { Pruner } from "./prune.ts";
 import { Questions } from "./questions.ts";
 import { Records } from "./records.ts";
 import { Runs } from "./runs.ts";
@@ -26,6 +27,7 @@ export interface Kernel {
   runs: Runs;
   questions: Questions;
   outbox: Outbox;
+  pruner: Pruner;
   /** A feature's own state, by key. */
   records<T>(collection: string): Records<T>;
   now(): number;
@@ -57,6 +59,7 @@ export function createKernel({ database, now, soon }: KernelNeeds): Kernel {
     runs,
     questions,
     outbox,
+    pruner: new Pruner(ledger),
     now,
     records: (collection) => new Records(ledger, collection),
     transaction: (work) => ledger.transaction(work),

@@ -186,6 +186,11 @@ export class Runs {
     return this.table.get(id);
   }
 
+  /** Oldest first, from that id on. Ids have gaps, where runs expired or a backup was restored. */
+  from(id: number, limit: number): Run[] {
+    return this.table.select("id >= ? ORDER BY id LIMIT ?", id, limit);
+  }
+
   /** Runs that have not ended, oldest first. */
   open(lane?: string): Run[] {
     if (lane === undefined) return this.table.select(`${OPEN} ORDER BY +id`);

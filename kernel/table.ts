@@ -23,11 +23,16 @@ export class Table<T extends { id: number }> {
   readonly #ledger: Ledger;
   readonly #noun: Noun;
   readonly #textFields: string[];
+  /** SQL for the next id. Entries count, since a number may be taken by a row that is not there. */
+  readonly #next: string;
 
   constructor(ledger: Ledger, noun: Noun, textFields: (keyof T & string)[] = []) {
     this.#ledger = ledger;
     this.#noun = noun;
     this.#textFields = textFields;
+    this.#next = `1 + max(
+      coalesce((SELECT max(id) FROM ${noun}), 0),
+      coalesce((SELECT max(subject) FROM entries WHERE noun = '${noun}'), 0))`;
   }
 
   get(id: number): T | undefined {
@@ -58,8 +63,13 @@ export class Table<T extends { id: number }> {
 
   /** The id that the next row will get. */
   nextId(): number {
-    const query = this.#ledger.sql(`SELECT coalesce(max(id), 0) + 1 AS id FROM ${this.#noun}`);
-    return (query.get() as { id: number }).id;
+    return (this.#ledger.sql(`SELECT ${this.#next} AS id`).get() as { id: number }).id;
+  }
+
+  /** No later row gets this id, or a lower one. */
+  numberAfter(id: number): void {
+    if (id >= this.nextId())
+      this.#ledger.together(() => this.#ledger.append(this.#noun, id, REMOVED, "{}"));
   }
 
   insert(kind: string, fields: Omit<T, "id">): T {
@@ -67,7 +77,9 @@ export class Table<T extends { id: number }> {
     const [data, texts] = this.#separate(present);
     return this.#ledger.together(() => {
       const doc = JSON.stringify(data);
-      const insert = this.#ledger.sql(`INSERT INTO ${this.#noun} (doc) VALUES (?)`);
+      const insert = this.#ledger.sql(
+        `INSERT INTO ${this.#noun} (id, doc) VALUES (${this.#next}, ?)`,
+      );
       const id = Number(insert.run(doc).lastInsertRowid);
       if (Object.keys(texts).length > 0) this.#writeTexts(id, texts);
       this.#ledger.append(this.#noun, id, kind, doc);

@@ -6,6 +6,7 @@ import type { Area } from "./core.ts";
 import * as media from "./media.ts";
 import * as memory from "./memory.ts";
 import * as projects from "./projects.ts";
+import * as retention from "./retention.ts";
 import * as self from "./self.ts";
 import * as skills from "./skills.ts";
 import * as tasks from "./tasks.ts";
@@ -22,6 +23,7 @@ export const areas: Record<string, Area> = {
   tasks,
   media,
   awake,
+  retention,
   console: webConsole,
   self,
 };

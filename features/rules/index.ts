@@ -5,6 +5,6 @@ export { draftOf, type Emission, spoolOf } from "./emit.ts";
 export { explain, nextTimes, type Trial, type Verdict } from "./explain.ts";
 export { createRules, type RulesNeeds } from "./feature.ts";
 export { describeProblems, type Parsed, type Problem, parseRules } from "./parse.ts";
-export { loadRule } from "./rule.ts";
+export { loadRule, markOf } from "./rule.ts";
 export { jsonSchemaOf, type RuleSpec } from "./schema.ts";
 export { settings } from "./settings.ts";

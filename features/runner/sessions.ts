@@ -35,6 +35,11 @@ export class Sessions {
     this.#firstRuns = kernel.records("session-runs");
   }
 
+  /** Whether a run of Spotter's has used the session, also one that has expired since. */
+  wasUsed(session: string): boolean {
+    return this.#firstRuns.get(session) !== undefined;
+  }
+
   /** The run that first used a session. One that was begun at the desk has none. */
   firstRun(session: string): Run | undefined {
     return this.#kernel.runs.get(this.#firstRuns.get(session) ?? 0);

@@ -5,6 +5,7 @@ import { code, fence, type Wording } from "../../ports/wording.ts";
 import type { Door, Roster } from "../people/index.ts";
 import type { Switchboard } from "../switchboard/index.ts";
 
+export { carryOver, type Present, readPresent } from "./carry.ts";
 export { createRestored, noteRestore } from "./restored.ts";
 
 interface Needs {

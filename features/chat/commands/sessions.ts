@@ -80,8 +80,8 @@ export function sessionCommands(needs: SessionCommandNeeds): {
     const agent = seesPrivate(work) ? await profiles.agent(setup) : undefined;
     for (const past of (await agent?.sessions?.(setup.directory)) ?? []) {
       const first = sessions.firstRun(past.id);
-      if (!first) found.set(past.id, { ...past, atDesk: true });
-      else if (first.lane === work.lane)
+      if (!sessions.wasUsed(past.id)) found.set(past.id, { ...past, atDesk: true });
+      else if (first?.lane === work.lane)
         found.set(past.id, { ...past, title: found.get(past.id)?.title || past.title });
     }
     return [...found.values()].sort((one, other) => other.updatedAt - one.updatedAt);

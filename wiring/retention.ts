@@ -1,0 +1,11 @@
+import { readState } from "../cli/supervisor/state.ts";
+import { createRetention } from "../features/retention/index.ts";
+import type { Feature } from "../ports/feature.ts";
+import type { Core } from "./core.ts";
+
+export const settings = {};
+
+export function wire({ kernel, home, log }: Core): Feature[] {
+  const isOnProbation = (): boolean => readState(home.releases)?.trial !== undefined;
+  return [createRetention({ kernel, isOnProbation, log })];
+}
