@@ -21,7 +21,7 @@ async function load(name) {
     format: "esm",
     platform: "node",
     packages: "external",
-    loader: { ".md": "text" },
+    loader: { ".md": "text", ".mk": "text", ".sh": "text" },
   });
   return import(pathToFileURL(outfile)).finally(() => rmSync(outfile));
 }

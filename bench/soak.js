@@ -38,7 +38,7 @@ async function load(source) {
     ...options,
     entryPoints: [join(root, source)],
     outfile,
-    loader: { ".md": "text" },
+    loader: { ".md": "text", ".mk": "text", ".sh": "text" },
   });
   return import(pathToFileURL(outfile));
 }

@@ -59,7 +59,7 @@ const common = {
   platform: "node",
   target: "node20",
   plugins: [externalPackages()],
-  loader: { ".md": "text", ".html": "text", ".css": "text" },
+  loader: { ".md": "text", ".mk": "text", ".sh": "text", ".html": "text", ".css": "text" },
   sourcemap: true,
   metafile: true,
   logLevel: "warning",
