@@ -1,5 +1,6 @@
 // Puts a backup in place. The archive is checked before anything changes, what it replaces is kept,
 // and no work that was open in it starts again: it may have been done since.
+
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { createHome } from "../adapters/home/index.ts";
@@ -12,6 +13,7 @@ import { reasonOf } from "../ports/log.ts";
 import { excerpt } from "../ports/wording.ts";
 import { BACKUPS, LOCAL, MANIFEST, type Manifest, tar, withStage } from "./backup.ts";
 import { type Context, UsageError } from "./context.ts";
+import { keepRevocations } from "./revocations.ts";
 import { isSupervised, start, stop } from "./self/background.ts";
 import { stamp } from "./supervisor/node.ts";
 import { readState } from "./supervisor/state.ts";
@@ -29,9 +31,11 @@ export async function restore(context: Context, named: string): Promise<void> {
     if (!lock) throw new Error("A gateway still runs in this home. Stop it, and restore again.");
     try {
       const dropped = closeOpenWork(context, ledgerIn(stage), createdAt);
+      const unchanged = keepRevocations(home, stage, createdAt);
       const kept = swap(home, stage);
       print(`Restored the backup of ${new Date(createdAt).toLocaleString("sv-SE")}.`);
       print(`What it replaced is in ${kept}`);
+      if (unchanged.length > 0) print(`These keep their present values: ${unchanged.join(", ")}.`);
       if (dropped.length > 0) print("These runs were open in the backup, and are not run again:");
       for (const { id, title, prompt } of dropped) print(`  ${id}  ${excerpt(title ?? prompt)}`);
     } finally {

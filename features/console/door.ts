@@ -2,13 +2,23 @@
 // console. A token travels in a header: a cookie would also go to every other port of this host.
 import { createHash, randomBytes } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
-import type { Kernel } from "../../kernel/index.ts";
+import { isStorageError, type Kernel } from "../../kernel/index.ts";
 
 export interface DoorNeeds {
   kernel: Kernel;
   outerUrl: string | undefined;
   addSecret(value: string): void;
 }
+
+/** A bare number is when the token was issued, and does not tell whether it was used. */
+type Stored = number | { lapsesAt: number };
+
+const HOUR = 3_600_000;
+const UNUSED_MS = 24 * HOUR;
+const IDLE_MS = 30 * 24 * HOUR;
+
+const lapseOf = (stored: Stored): number =>
+  typeof stored === "number" ? stored + IDLE_MS : stored.lapsesAt;
 
 /** On any port, since a tunnel may choose another. */
 const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
@@ -24,12 +34,17 @@ export class Door {
 
   constructor(needs: DoorNeeds) {
     this.#needs = needs;
-    this.#digests = needs.kernel.records<number>("console.tokens");
+    this.#digests = needs.kernel.records<Stored>("console.tokens");
   }
 
   issue(): string {
     const token = randomBytes(24).toString("base64url");
-    this.#digests.set(digestOf(token), this.#needs.kernel.now());
+    const now = this.#needs.kernel.now();
+    this.#needs.kernel.transaction(() => {
+      for (const [digest, stored] of this.#digests.entries())
+        if (lapseOf(stored) <= now) this.#digests.delete(digest);
+      this.#digests.set(digestOf(token), { lapsesAt: now + UNUSED_MS });
+    });
     this.#mask(token);
     return token;
   }
@@ -46,7 +61,11 @@ export class Door {
 
   admits(headers: IncomingHttpHeaders): boolean {
     const token = tokenIn(headers);
-    if (!token || this.#digests.get(digestOf(token)) === undefined) return false;
+    const stored = token ? this.#digests.get(digestOf(token)) : undefined;
+    const now = this.#needs.kernel.now();
+    if (stored === undefined || lapseOf(stored) <= now) return false;
+    // Noted once an hour, so that reading the console does not fill the ledger.
+    if (now + IDLE_MS - lapseOf(stored) > HOUR) this.#prolong(token, now + IDLE_MS);
     this.#mask(token);
     return true;
   }
@@ -61,6 +80,15 @@ export class Door {
     }
     const own = [undefined, outer?.origin, LOOPBACK.test(name) ? `http://${name}` : undefined];
     return own.includes(origin) ? undefined : "Only the console's own page may call it.";
+  }
+
+  #prolong(token: string, lapsesAt: number): void {
+    try {
+      this.#digests.set(digestOf(token), { lapsesAt });
+    } catch (error) {
+      // The console must open when the disk is full.
+      if (!isStorageError(error)) throw error;
+    }
   }
 
   #mask(token: string): void {
