@@ -6,6 +6,7 @@ import { createTodo } from "../features/todo/index.ts";
 import { openWorkspace, type Workspace } from "../features/workspace/index.ts";
 import type { Feature } from "../ports/feature.ts";
 import { formatDay } from "../ports/wording.ts";
+import { ruleBookOf } from "./automation.ts";
 import type { Core } from "./core.ts";
 
 export const settings = {};
@@ -34,7 +35,11 @@ export function wire(core: Core): Feature[] {
       : [];
   return [
     workspace.feature,
-    createMemory({ workspace, kernel, runner, people, keeper, search, timezone, mask }),
+    createMemory({
+      ...{ workspace, kernel, runner, people, keeper, search, timezone, mask },
+      state: home.state,
+      rules: () => ruleBookOf(core).current,
+    }),
     createTodo({ workspace: directory, keeper, today, mask }),
     createToday({ workspace: directory, kernel, services, timezone, mask }),
   ];

@@ -3,7 +3,7 @@ import { triggers } from "../adapters/triggers/registry.ts";
 import { createChanges, openRepository } from "../features/changes/index.ts";
 import { runCheck } from "../features/check/index.ts";
 import { createEvolve, settings as evolveSettings } from "../features/evolve/index.ts";
-import { openCorrections } from "../features/memory/index.ts";
+import { openCorrections, openForgotten } from "../features/memory/index.ts";
 import { createSkills } from "../features/skills/index.ts";
 import { createWorkshop, settings as workshopSettings } from "../features/workshop/index.ts";
 import type { Feature } from "../ports/feature.ts";
@@ -43,8 +43,10 @@ export function wire(core: Core): Feature[] {
         language,
       }),
   });
+  const { hide } = openForgotten(kernel, workspace.directory);
   const changes = createChanges({
     ...shared,
+    mask: (text) => mask(hide(text)),
     reverted(commit) {
       workshop.trust(commit.files);
       return openCorrections(kernel, workspace.directory).followCommit(commit);

@@ -1,14 +1,17 @@
 // /changes: every commit that Spotter made in the workspace can be read and taken back from a phone.
+
 import type { Language, Message } from "../../kernel/index.ts";
 import type { Feature, Reply } from "../../ports/feature.ts";
 import { code, formatTime, literal } from "../../ports/wording.ts";
 import { type FileDiff, parsePatch, renderDiff } from "./diff.ts";
+import { maskPatch } from "./masking.ts";
 import type { Commit, Repository } from "./repository.ts";
 import { wording } from "./wording.ts";
 
 export interface ChangesNeeds {
   repository: Repository;
   timezone: string;
+  /** Hides secrets, and what was forgotten. */
   mask(text: string): string;
   /** Files have changed under the agents. */
   reverted(commit: Commit): Promise<void>;
@@ -30,7 +33,7 @@ export function createChanges({ repository, timezone, mask, reverted }: ChangesN
   function describe(commit: Commit, language: Language): string {
     const run = commit.run === undefined ? "" : ` · ${wording[language].run(commit.run)}`;
     const time = formatTime(commit.at, timezone).slice(5);
-    return `${code(shortId(commit))} ${literal(commit.subject)} · ${time}${run}`;
+    return `${code(shortId(commit))} ${literal(mask(commit.subject))} · ${time}${run}`;
   }
 
   async function list(language: Language): Promise<Reply> {
@@ -65,7 +68,7 @@ export function createChanges({ repository, timezone, mask, reverted }: ChangesN
     }
     await reverted(result.commit);
     return {
-      text: words.reverted(literal(result.commit.subject.replace(/^Revert: /, ""))),
+      text: words.reverted(literal(mask(result.commit.subject).replace(/^Revert: /, ""))),
       buttons: [[{ label: words.undo, command: `/changes revert ${shortId(result.commit)}` }]],
     };
   }
@@ -87,9 +90,12 @@ export function createChanges({ repository, timezone, mask, reverted }: ChangesN
     ],
     requests: {
       "changes.list": {
-        handle(input): Promise<Commit[]> {
+        async handle(input): Promise<Commit[]> {
           const limit = Math.trunc(Number((input as { limit?: unknown } | undefined)?.limit));
-          return repository.history({ limit: limit > 0 ? Math.min(limit, 500) : 50 });
+          const commits = await repository.history({
+            limit: limit > 0 ? Math.min(limit, 500) : 50,
+          });
+          return commits.map((commit) => ({ ...commit, subject: mask(commit.subject) }));
         },
       },
       "changes.diff": {
@@ -97,8 +103,8 @@ export function createChanges({ repository, timezone, mask, reverted }: ChangesN
           const id = String((input as { id?: unknown } | undefined)?.id);
           const commit = await repository.find(id);
           if (!commit) throw new Error(wording.en.unknown(id));
-          const patch = mask(await repository.patch(id));
-          return { ...commit, patch, diffs: parsePatch(patch) };
+          const patch = maskPatch(mask(await repository.patch(id)));
+          return { ...commit, subject: mask(commit.subject), patch, diffs: parsePatch(patch) };
         },
       },
     },

@@ -212,7 +212,9 @@ export function openRepository(path: string): Repository {
     }
     const named = found.files.filter((file) => complaint?.includes(file));
     if (complaint) return { outcome: "conflict", files: named.length > 0 ? named : found.files };
-    const draft = { paths: found.files, subject: `Revert: ${found.subject}`, kind: found.kind };
+    // A stored subject may quote a fact, and a new one must not.
+    const subject = `Revert: ${found.subject.replace(/\b(Remember|Correct): .*/, "$1 a fact")}`;
+    const draft = { paths: found.files, subject, kind: found.kind };
     const made = await commit({ ...draft, run }, found.id);
     return made ? { outcome: "reverted", commit: made } : { outcome: "already" };
   }

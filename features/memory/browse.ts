@@ -4,7 +4,14 @@ import { statSync } from "node:fs";
 import { join } from "node:path";
 import { object, string } from "zod";
 import type { Request } from "../../ports/feature.ts";
-import { type Commit, git, openRepository, PLAIN_DIFF, parsePatch } from "../changes/index.ts";
+import {
+  type Commit,
+  git,
+  maskPatch,
+  openRepository,
+  PLAIN_DIFF,
+  parsePatch,
+} from "../changes/index.ts";
 import { filesUnder, readText } from "../workspace/index.ts";
 import { CAPS, isOutsideNote, sizeOf } from "./layout.ts";
 
@@ -68,7 +75,9 @@ export function browsing(
     "memory.history": {
       async handle(input): Promise<Commit[]> {
         const scope = scopeOf(Input.parse(input ?? {}).path);
-        return (await repository.exists()) ? repository.history({ paths: scope, limit: 100 }) : [];
+        if (!(await repository.exists())) return [];
+        const commits = await repository.history({ paths: scope, limit: 100 });
+        return commits.map((commit) => ({ ...commit, subject: mask(commit.subject) }));
       },
     },
     "memory.diff": {
@@ -77,8 +86,8 @@ export function browsing(
         const commit = await repository.find(id);
         if (!commit) throw new Error(`There is no change "${id}" in memory.history.`);
         const show = ["show", "--format=", "--relative", ...PLAIN_DIFF, commit.id, "--"];
-        const patch = mask(await git(workspace, [...show, ...scopeOf(path)]));
-        return { ...commit, patch, diffs: parsePatch(patch) };
+        const patch = maskPatch(mask(await git(workspace, [...show, ...scopeOf(path)])));
+        return { ...commit, subject: mask(commit.subject), patch, diffs: parsePatch(patch) };
       },
     },
   };

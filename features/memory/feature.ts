@@ -1,7 +1,9 @@
 // Memory's commands, tools and hooks. An ordinary turn meets two file reads here, and no model call.
-import { join } from "node:path";
+
+import { basename, join } from "node:path";
 import { number, object, string } from "zod";
 import type { Language, Run } from "../../kernel/index.ts";
+import { readerOf, seesPrivate } from "../../ports/audience.ts";
 import { type ChatContext, type Feature, type Reply, tool } from "../../ports/feature.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { code, excerpt, formatDay, literal, translated } from "../../ports/wording.ts";
@@ -12,15 +14,26 @@ import { browsing } from "./browse.ts";
 import { openCorrections } from "./corrections.ts";
 import { factsOf, wordsOf } from "./entries.ts";
 import { markdownHits, plainHits, scopeOf } from "./finding.ts";
-import { forget } from "./forget.ts";
+import { type ForgetNeeds, forget, previewForgetting } from "./forget.ts";
+import { openForgotten } from "./forgotten.ts";
 import { guard } from "./guard.ts";
 import { type HousekeepingNeeds, housekeeping } from "./housekeeping.ts";
-import { CAPS, LONG, notesIn, outsideNotes, SCRATCH, sizeOf } from "./layout.ts";
+import {
+  CAPS,
+  LONG,
+  notesIn,
+  outsideNotes,
+  SCRATCH,
+  SHARED_FILE,
+  SHARED_FOLDER,
+  sizeOf,
+} from "./layout.ts";
+import { guardPrivate } from "./privacy.ts";
 import { checkFact, type Fact, noteFromOutside, remember } from "./remember.ts";
 import { Snapshots } from "./snapshot.ts";
 import { wording } from "./wording.ts";
 
-export interface MemoryNeeds extends HousekeepingNeeds {
+export interface MemoryNeeds extends HousekeepingNeeds, Pick<ForgetNeeds, "state" | "rules"> {
   runner: Pick<Runner, "ended" | "renew">;
 }
 
@@ -31,10 +44,12 @@ const Query = object({
 const SHOWN_FACTS = 8;
 
 export function createMemory(needs: MemoryNeeds): Feature {
-  const { workspace, kernel, runner, keeper, search, timezone, mask } = needs;
+  const { workspace, kernel, runner, people, keeper, search, timezone, mask } = needs;
   const { directory } = workspace;
   const snapshots = new Snapshots(directory, () => runner.renew());
   const corrections = openCorrections(kernel, directory);
+  const { hide } = openForgotten(kernel, directory);
+  const forgetting = { ...needs, snapshots };
   const today = (): string => formatDay(kernel.now(), timezone);
 
   async function find(query: string, scope: string | undefined, limit?: number): Promise<Hit[]> {
@@ -47,7 +62,7 @@ export function createMemory(needs: MemoryNeeds): Feature {
     const saved = await keeper.change(() => {
       const result = remember(directory, today(), fact);
       const verb = result.replaced.length > 0 ? "Correct" : "Remember";
-      return { result, paths: result.paths, subject: `${verb}: ${excerpt(fact.text)}` };
+      return { result, paths: result.paths, subject: `${verb} a fact in ${basename(result.path)}` };
     }, run?.id);
     corrections.retire(saved.result.replaced);
     corrections.pardon([fact.text]);
@@ -66,16 +81,21 @@ export function createMemory(needs: MemoryNeeds): Feature {
       }, run.id);
       return `Noted in ${result}. It becomes memory only if the owner accepts it.`;
     }
-    const { path, isNew, replaced } = (await save(fact, "en", run)).result;
-    const outcome = isNew ? `Saved in ${path}.` : `${path} has that already.`;
+    const inPublic = run !== undefined && !seesPrivate(run);
+    const { path, isNew, replaced } = (await save({ ...fact, inPublic }, "en", run)).result;
+    const outcome = isNew || inPublic ? `Saved in ${path}.` : `${path} has that already.`;
     if (!fact.replaces) return outcome;
     const removed = replaced.map((entry) => `\n- ${wordsOf(entry)}`).join("");
     return `${outcome} ${removed ? `Removed:${removed}` : "No entry held the words to replace."}`;
   }
 
-  async function rememberCommand(text: string, { language }: ChatContext): Promise<Reply> {
+  async function rememberCommand(args: string, { language }: ChatContext): Promise<Reply> {
     const words = wording[language];
-    const { result, commit } = await save({ text }, language);
+    const text = args.replace(/^(--|—+)(shared?|共享)\s*/i, "");
+    const { result, commit } = await save(
+      { text, topic: text === args ? undefined : "shared" },
+      language,
+    );
     if (!result.isNew) return words.known;
     const undo = commit && { label: words.revert, command: `/changes revert ${shortId(commit)}` };
     return { text: words.remembered(code(result.path)), buttons: undo && [[undo]] };
@@ -90,6 +110,7 @@ export function createMemory(needs: MemoryNeeds): Feature {
       const title = `**${path.slice(LONG.length + 1)}** ${words.fill(sizeOf(text), cap)}`;
       return [title, ...more, ...facts.slice(-SHOWN_FACTS)].join("\n");
     });
+    const shared = notesIn(directory, SHARED_FOLDER).map((path) => words.sharedIn(code(path)));
     const topics = notesIn(directory, LONG).filter((path) => !(path in CAPS));
     const waiting = outsideNotes(directory).length;
     const counts = words.counts(
@@ -98,16 +119,26 @@ export function createMemory(needs: MemoryNeeds): Feature {
       waiting,
     );
     return {
-      text: [...files, counts, words.hint].join("\n\n"),
+      text: [...files, ...shared, counts, words.hint].join("\n\n"),
       buttons: [[{ label: words.changes, command: "/changes" }]],
     };
   }
 
-  async function memoryCommand(args: string, { person, language }: ChatContext): Promise<Reply> {
+  function sharedOverview(language: Language): string {
+    const isThere = notesIn(directory, SHARED_FOLDER).includes(SHARED_FILE);
+    const facts = factsOf((isThere && readText(join(directory, SHARED_FILE))) || "")
+      .slice(-SHOWN_FACTS)
+      .map((fact) => `- ${literal(excerpt(mask(wordsOf(fact)), 120))}`);
+    return [facts.join("\n"), wording[language].memberHint].filter(Boolean).join("\n\n");
+  }
+
+  async function memoryCommand(args: string, context: ChatContext): Promise<Reply> {
+    const { language } = context;
     const words = wording[language];
     const query = args.trim().replace(/^(search|搜索)\s+/i, "");
-    if (!query) return person.role === "owner" ? overview(language) : words.memberHint;
-    const hits = await find(query, scopeOf({ trust: person.role, actor: person.account }), 6);
+    if (!query)
+      return seesPrivate(readerOf(context)) ? overview(language) : sharedOverview(language);
+    const hits = await find(query, scopeOf(readerOf(context)), 6);
     return markdownHits(hits, language) || words.noMatch;
   }
 
@@ -130,10 +161,11 @@ export function createMemory(needs: MemoryNeeds): Feature {
         about: translated(wording, "aboutMemory"),
         members: true,
         run: memoryCommand,
+        groupPart: memoryCommand,
       },
       {
         name: "remember",
-        usage: "TEXT",
+        usage: "[--shared] TEXT",
         about: translated(wording, "aboutRemember"),
         run: rememberCommand,
       },
@@ -142,16 +174,18 @@ export function createMemory(needs: MemoryNeeds): Feature {
         usage: "WORDS",
         about: translated(wording, "aboutForget"),
         run(args, { language }) {
+          if (args === "--keep") return wording[language].kept;
           const phrase = args.trim().replace(/^(--|—)all\b\s*/, "");
           if (!essence(phrase)) return wording[language].forgetWhat;
-          const all = phrase !== args.trim();
-          return forget({ ...needs, snapshots }, { phrase, language, all });
+          const isConfirmed = phrase !== args.trim();
+          return (isConfirmed ? forget : previewForgetting)(forgetting, { phrase, language });
         },
       },
     ],
     tools: [
       tool({
         name: "search_memory",
+        audience: "others",
         description:
           "Search memory and past conversations. Best first, with source and date. It matches " +
           "words, not meaning: if nothing fits, try other words, or the other language.",
@@ -161,14 +195,16 @@ export function createMemory(needs: MemoryNeeds): Feature {
       }),
       tool({
         name: "remember",
+        audience: "others",
         description: "Save one fact for later sessions, or correct one.",
         input: object({
           text: string().describe("One fact that is understood without this conversation."),
           topic: string()
             .optional()
             .describe(
-              "`user` for who the person is, `today` for a note that expires, or a topic's " +
-                "name. Leave it out for what every session needs.",
+              "`user` for who the person is, `today` for a note that expires, `shared` for what " +
+                "they ask you to share with members and groups, or a topic's name. Leave it out " +
+                "for what every session of theirs needs.",
             ),
           replaces: string().optional().describe("Exact words of the wrong entry to remove."),
         }),
@@ -177,20 +213,24 @@ export function createMemory(needs: MemoryNeeds): Feature {
       tool({
         name: "forget",
         description:
-          "Erase words from memory and past conversations, for good. Only when the owner asks.",
+          "Have words erased from memory and past conversations, for good. Only when the owner " +
+          "asks. They are shown what would go, and confirm it with a tap.",
         input: object({ words: string().min(1).describe("The exact words, as they are stored.") }),
         async call({ words: phrase }, run) {
           if (run && (run.trust !== "owner" || run.priority !== "person")) {
             throw new Error("Only the owner's own chat can have something forgotten.");
           }
-          const asked = { phrase, language: "en" as const, all: false, run: run?.id };
-          const { text, buttons } = await forget({ ...needs, snapshots }, asked);
-          return buttons ? `${text}\n\nNothing was erased. The owner can use /forget.` : text;
+          if (!essence(phrase)) throw new Error(wording.en.forgetWhat);
+          if (!run) return (await forget(forgetting, { phrase, language: "en" })).text;
+          const { to = people.ownerChat(), language = people.ownerLanguage() } = run;
+          const message = await previewForgetting(forgetting, { phrase, language });
+          kernel.outbox.post({ to, message });
+          return "Nothing is erased yet. The owner has been shown what would go, and asked.";
         },
       }),
     ],
     requests: {
-      ...browsing(directory, mask),
+      ...browsing(directory, (text) => mask(hide(text))),
       "memory.search": {
         runs: "any",
         handle(input, { run }): Promise<Hit[]> {
@@ -205,7 +245,7 @@ export function createMemory(needs: MemoryNeeds): Feature {
     },
     instructions: (work) => snapshots.for(work),
     route: () => void snapshots.renewIfCorrected(),
-    guard: (run, call) => guard(directory, run, call),
+    guard: (run, call) => guard(directory, run, call) ?? guardPrivate(directory, run, call),
     async prepare(run) {
       if (run.kind === "command") await beforeWriting(run);
       return chores.prepare?.(run);

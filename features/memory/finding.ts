@@ -1,9 +1,18 @@
 // The search over a home, and its results as the agent, the terminal and the chat show them.
+
 import { join } from "node:path";
-import type { Language, Run } from "../../kernel/index.ts";
+import { isOutside, type Language } from "../../kernel/index.ts";
+import { isPublic, type Reader, seesPrivate } from "../../ports/audience.ts";
 import type { Home } from "../../ports/home.ts";
 import { code, literal } from "../../ports/wording.ts";
-import { createSearch, type Hit, type Search, type SearchNeeds, SHARED } from "../search/index.ts";
+import {
+  createSearch,
+  type Hit,
+  type Search,
+  type SearchNeeds,
+  SHARED,
+  scopeOfChat,
+} from "../search/index.ts";
 import { allNotes } from "./layout.ts";
 import { wording } from "./wording.ts";
 
@@ -15,10 +24,11 @@ export function openSearch(
   return createSearch({ ...needs, folder: join(state, "search"), workspace, notes });
 }
 
-/** A member finds their own conversations, and outside text only the shared topics. */
-export function scopeOf(run: Pick<Run, "trust" | "actor"> | undefined): string | undefined {
-  if (!run || run.trust === "owner") return undefined;
-  return (run.trust === "member" && run.actor) || SHARED;
+/** Beside what is shared, a group finds its own conversations, and a member theirs. */
+export function scopeOf(reader: Reader | undefined): string | undefined {
+  if (!reader || seesPrivate(reader)) return undefined;
+  if (isOutside(reader.trust)) return SHARED;
+  return (isPublic(reader) ? reader.to && scopeOfChat(reader.to) : reader.actor) ?? SHARED;
 }
 
 function remarksOn({ speaker, date, outside }: Hit, language: Language): string {

@@ -1,90 +1,162 @@
-// Forgetting takes words out of the notes, the ledger's texts, the search index and the snapshots.
-// The ledger's part cannot be undone, so words that fit much are counted first and asked about.
+// Forgetting takes words out of the notes, the state, the search index and the agents' sessions.
+// Only the notes' part can be undone, so what would go is shown first, and nothing goes unasked.
 import { join, parse } from "node:path";
 import type { Kernel, Language, Message } from "../../kernel/index.ts";
+import type { Runner } from "../../ports/runner.ts";
 import { code, excerpt, literal } from "../../ports/wording.ts";
 import { mentions, type Search } from "../search/index.ts";
 import { readText, type Workspace } from "../workspace/index.ts";
 import { openCorrections } from "./corrections.ts";
 import { entriesOf, removeEntries, wordsOf } from "./entries.ts";
+import { GONE, openForgotten } from "./forgotten.ts";
 import type { Keeper } from "./keeper.ts";
 import { allNotes, notesIn, ORDERS } from "./layout.ts";
+import { eraseResidue } from "./residue.ts";
 import type { Snapshots } from "./snapshot.ts";
 import { wording } from "./wording.ts";
 
 export interface ForgetNeeds {
   workspace: Pick<Workspace, "directory" | "managed">;
+  state: string;
   kernel: Kernel;
+  runner: Pick<Runner, "renew">;
   keeper: Keeper;
   search: Search;
   snapshots: Snapshots;
+  /** The rules and the standing orders. */
+  rules(): { rules: { name: string }[]; orders: string[] };
 }
 
 export interface Forgetting {
   phrase: string;
   language: Language;
-  /** However much it fits. */
-  all: boolean;
-  run?: number;
 }
 
-const UNASKED = { entries: 3, runs: 5 };
-const GONE = "[…]";
+type Fits = (text: string) => boolean;
+
+const SHOWN = 5;
+const CUTS = [/(?<=\n)/, /(?<=[。！？；]|[.!?;] )/];
 
 /** Takes out the sentences that fit, or the line or text if the words reach across them. */
-function redact(text: string, fits: (text: string) => boolean): string {
-  const cuts = [/(?<=\n)/, /(?<=[。！？；]|[.!?;] )/];
+function redact(text: string, fits: Fits): string {
   const within = (part: string, level: number): string => {
     if (!fits(part)) return part;
-    const cut = cuts[level];
+    const cut = CUTS[level];
     const finer = cut && part.split(cut).map((piece) => within(piece, level + 1));
     return finer && !fits(finer.join("")) ? finer.join("") : GONE + /\s*$/.exec(part)?.[0];
   };
   return within(text, 0);
 }
 
-export async function forget(needs: ForgetNeeds, asked: Forgetting): Promise<Message> {
-  const { workspace, kernel, keeper, search, snapshots } = needs;
-  const { phrase, language, all, run } = asked;
+/** Short, and with the words whole, so that the preview is erased with them. */
+function sampleOf(text: string, fits: Fits): string {
+  const sentences = CUTS.reduce((parts, cut) => parts.flatMap((it) => it.split(cut)), [text]);
+  const sentence = wordsOf(sentences.find(fits) ?? text).slice(0, 2000);
+  const starts = Array.from({ length: Math.ceil(sentence.length / 20) }, (_, at) => at * 20);
+  const windows = starts.map((at) => (at ? "…" : "") + excerpt(sentence.slice(at), 100));
+  return (windows.find(fits) ?? "…").toWellFormed();
+}
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return value && typeof value === "object" ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** What holds the words and is the person's to edit: lists, skills, files' names and rules. */
+function holdersOf({ workspace, rules }: ForgetNeeds, fits: Fits, language: Language): string[] {
+  const { directory } = workspace;
+  const words = wording[language];
+  const notes = allNotes(directory).map(({ path }) => path);
+  const others = ["todo", "skills"].flatMap((folder) => notesIn(directory, folder));
+  const files = [...notes, ...others, ...ORDERS].filter(
+    (path) =>
+      fits(readText(join(directory, path)) ?? "") ||
+      (notes.includes(path) && fits(parse(path).name)),
+  );
+  const book = rules();
+  return [
+    ...files.map(code),
+    ...book.rules.filter((it) => stringsIn(it).some(fits)).map((it) => words.inRule(code(it.name))),
+    ...book.orders.flatMap((order, at) => (fits(order) ? words.inOrder(at + 1) : [])),
+  ];
+}
+
+async function findingsOf({ workspace, search, kernel }: ForgetNeeds, fits: Fits) {
+  const entries = allNotes(workspace.directory).flatMap(({ path }) =>
+    entriesOf(readText(join(workspace.directory, path)) ?? "").filter(fits),
+  );
+  const turns = (await search.sourcesWith(fits))
+    .flatMap((name) => kernel.runs.get(Number(/^run (\d+)$/.exec(name)?.[1] ?? 0)) ?? [])
+    .sort((one, other) => other.id - one.id);
+  return { entries, turns };
+}
+
+/** Changes nothing. */
+export async function previewForgetting(needs: ForgetNeeds, asked: Forgetting): Promise<Message> {
+  const { phrase, language } = asked;
   const words = wording[language];
   const fits = mentions(phrase);
-  const read = (path: string): string => readText(join(workspace.directory, path)) ?? "";
-  const notes = allNotes(workspace.directory).map(({ path }) => path);
-  const entries = notes.flatMap((path) => entriesOf(read(path)).filter(fits));
-  const runs = (await search.sourcesWith(fits)).filter((name) => name.startsWith("run ")).length;
-  const others = ["todo", "skills"].flatMap((folder) => notesIn(workspace.directory, folder));
-  const holders = (): string[] =>
-    [...notes, ...others, ...ORDERS]
-      .filter((path) => fits(read(path)) || (notes.includes(path) && fits(parse(path).name)))
-      .map(code);
-  if (entries.length + runs === 0) {
-    if (holders().length === 0) return nothingFits(search, asked);
-    return { text: `${words.onlyElsewhere} ${holders().join(", ")}` };
+  const { entries, turns } = await findingsOf(needs, fits);
+  const erase = { label: words.erase, command: `/forget --all ${phrase}`, once: true };
+  if (entries.length + turns.length === 0) {
+    const holders = holdersOf(needs, fits, language);
+    const found =
+      holders.length > 0
+        ? { text: `${words.onlyElsewhere} ${holders.join(", ")}` }
+        : await nothingFits(needs.search, asked);
+    // A command, a tool call or a notice may hold them, and those are not searched.
+    return found.buttons
+      ? found
+      : { text: `${found.text}\n\n${words.eraseAnyway}`, buttons: [[erase]] };
   }
-  if (!all && (entries.length > UNASKED.entries || runs > UNASKED.runs)) {
-    const some = entries.slice(0, 5).map((entry) => `- ${literal(excerpt(wordsOf(entry), 100))}`);
-    return {
-      text: [words.fitsMuch(entries.length, runs), some.join("\n")].join("\n\n").trim(),
-      buttons: [[{ label: words.forgetAll, command: `/forget --all ${phrase}`, once: true }]],
-    };
-  }
+  const section = (title: string, lines: string[], count: number): string | false =>
+    count > 0 &&
+    [title, ...lines, ...(count > SHOWN ? [words.andMore(count - SHOWN)] : [])].join("\n");
+  const sample = (text: string): string => literal(sampleOf(text, fits));
+  const ofMemory = entries.slice(0, SHOWN).map((entry) => `- ${sample(entry)}`);
+  const ofTurns = turns
+    .slice(0, SHOWN)
+    .map(({ id, prompt, answer = "" }) => `- #${id} ${sample(`${prompt}\n${answer}`)}`);
+  const text = [
+    section(words.ofMemory(entries.length), ofMemory, entries.length),
+    section(words.ofTurns(turns.length), ofTurns, turns.length),
+    words.eraseIt,
+  ];
+  return {
+    text: text.filter(Boolean).join("\n\n"),
+    buttons: [[erase, { label: words.keep, command: "/forget --keep", once: true }]],
+  };
+}
+
+export async function forget(needs: ForgetNeeds, asked: Forgetting): Promise<Message> {
+  const { workspace, kernel, keeper, search, snapshots } = needs;
+  const { directory } = workspace;
+  const words = wording[asked.language];
+  const fits = mentions(asked.phrase);
+  const { turns } = await findingsOf(needs, fits);
   const { result: removed } = await keeper.change(() => {
-    const paths = notes.filter((path) => fits(read(path)));
-    const result = paths.flatMap((path) => removeEntries(join(workspace.directory, path), fits));
+    const paths = allNotes(directory)
+      .map(({ path }) => path)
+      .filter((path) => fits(readText(join(directory, path)) ?? ""));
+    const result = paths.flatMap((path) => removeEntries(join(directory, path), fits));
     return { result, paths, subject: "Forget something" };
-  }, run);
-  openCorrections(kernel, workspace.directory).retire(removed);
+  });
+  openCorrections(kernel, directory).retire(removed);
+  await openForgotten(kernel, directory).add(fits, removed);
+  const rewrite = (text: string): string => redact(text, fits);
   // No hint: the words may be stored in another width, or with other accents.
-  kernel.erase("", (text) => redact(text, fits));
+  kernel.erase("", rewrite);
   search.drop(fits);
+  eraseResidue(needs.state, rewrite);
   snapshots.renew();
+
   const remains = [
-    ...holders(),
+    ...holdersOf(needs, fits, asked.language),
     ...(removed.length > 0 && workspace.managed() ? [words.inHistory] : []),
     words.inTranscripts,
     words.inChat,
   ];
-  return { text: `${words.forgotten(removed.length, runs)}\n\n- ${remains.join("\n- ")}` };
+  return { text: `${words.forgotten(removed.length, turns.length)}\n\n- ${remains.join("\n- ")}` };
 }
 
 async function nothingFits(search: Search, { phrase, language }: Forgetting): Promise<Message> {

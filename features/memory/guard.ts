@@ -1,12 +1,14 @@
 // What a run may do to memory with its own tools. The keeper checks the files afterwards as well,
 // since a shell line can write where no guard sees it.
-import { join, relative } from "node:path";
+
+import { relative } from "node:path";
 import { isOutside, type Run } from "../../kernel/index.ts";
 import type { ToolCall } from "../../ports/agent.ts";
 import type { Guarding } from "../../ports/feature.ts";
+import { foldName, realPath } from "../../ports/paths.ts";
 import { scan, scanAdded } from "../changes/index.ts";
-import { readText, realPath } from "../workspace/index.ts";
-import { isOutsideNote, isShared, LONG, ORDERS, OUTSIDE, outsideNotes } from "./layout.ts";
+import { readText } from "../workspace/index.ts";
+import { isOutsideNote, LONG, ORDERS, OUTSIDE, outsideNotes } from "./layout.ts";
 import { wording } from "./wording.ts";
 
 const deny = (reason: string): Guarding => ({ decision: "deny", reason });
@@ -25,11 +27,6 @@ function searches(call: ToolCall, paths: string[], folder: string): boolean {
   return call.tool !== "Glob" && paths.some(isAbove);
 }
 
-/** The lists and git's history say as much about the owner as the notes do. */
-function isPrivate(path: string): boolean {
-  return /^(memory|todo|\.git)(\/|$)/.test(path) && !isShared(path);
-}
-
 function forHousekeeping(task: unknown, call: ToolCall, paths: string[]): Guarding | undefined {
   if (task !== "consolidate") return deny("Use no tool here. Answer with the list.");
   const allowed =
@@ -41,7 +38,7 @@ function forHousekeeping(task: unknown, call: ToolCall, paths: string[]): Guardi
 }
 
 export function guard(workspace: string, run: Run, call: ToolCall): Guarding | undefined {
-  const paths = call.paths.map((path) => relative(realPath(workspace), realPath(path)));
+  const paths = call.paths.map((path) => foldName(relative(realPath(workspace), realPath(path))));
   const task = run.labels?.memory;
   const refusal = task ? forHousekeeping(task, call, paths) : undefined;
   if (refusal) return refusal;
@@ -51,23 +48,16 @@ export function guard(workspace: string, run: Run, call: ToolCall): Guarding | u
     const finds = searches(call, paths, OUTSIDE) && outsideNotes(workspace).length > 0;
     if (finds || paths.some(isOutsideNote)) return deny(`Leave ${OUTSIDE}/ out: it is unverified.`);
   }
-  const isClosed = inMemory.length > 0 || paths.some((path) => ORDERS.includes(path));
+  const isClosed = inMemory.length > 0 || paths.some((path) => ORDERS.map(foldName).includes(path));
   if (call.kind === "edit" && isClosed && isOutside(run.trust)) {
     return deny("This run may not edit memory. `remember` leaves a note for the owner.");
   }
   if (call.kind === "edit" && inMemory.length > 0) {
     const text = written(call.input);
     if (scan(text).length === 0) return undefined;
-    const before = inMemory.map((path) => readText(join(workspace, path)) ?? "").join("\n");
+    const before = call.paths.map((path) => readText(path) ?? "").join("\n");
     const [concern] = scanAdded(before, text);
     return concern && deny(wording.en.refused[concern.kind]);
   }
-  const isWary = run.trust !== "owner" && (run.permissions === "read" || run.permissions === "ask");
-  if (!isWary) return undefined;
-  const readsPrivate =
-    call.kind === "read"
-      ? searches(call, paths, "memory") || paths.some(isPrivate)
-      : /\bUSER(-more)?\.md|\bmemory\/(scratch|archive)/.test(call.command ?? "");
-  if (!readsPrivate) return undefined;
-  return { decision: "ask", reason: wording[run.language ?? "en"].private };
+  return undefined;
 }

@@ -2,6 +2,7 @@ export type { WorkspaceFile } from "./browse.ts";
 export { openCorrections } from "./corrections.ts";
 export { createMemory } from "./feature.ts";
 export { openSearch, plainHits } from "./finding.ts";
+export { openForgotten } from "./forgotten.ts";
 export { createKeeper, type Keeper } from "./keeper.ts";
 export {
   archiveNote,
@@ -11,3 +12,4 @@ export {
   outsideNotes,
   overCap,
 } from "./layout.ts";
+export { privateFolders } from "./privacy.ts";

@@ -17,8 +17,8 @@ import {
 import { filesUnder, readText, type Workspace, writeWhole } from "../workspace/index.ts";
 import { authorOf } from "./authors.ts";
 import { type Changed, openCorrections } from "./corrections.ts";
-import { newFacts, spill, wordsOf } from "./entries.ts";
-import { isOutsideNote, LONG, ORDERS } from "./layout.ts";
+import { newFacts, spill } from "./entries.ts";
+import { isOutsideNote, ORDERS } from "./layout.ts";
 import { noteFromOutside } from "./remember.ts";
 import { type Words, wording } from "./wording.ts";
 
@@ -157,14 +157,13 @@ export function createKeeper(needs: KeeperNeeds): Keeper {
     await commit([...changed.map(({ path }) => path), ...more], subject, run?.id);
   }
 
+  /** A subject never quotes a note: history is not rewritten when something is forgotten. */
   function subjectOf(changed: Changed[], run: Run | undefined): string {
     const names = excerpt(changed.map(({ path }) => path.split("/").at(-1)).join(", "));
     if (!run) return `Keep edits made by hand: ${names}`;
     if (run.labels?.memory === "consolidate") return "Consolidate memory";
     if (isOutside(run.trust)) return "Keep a note from outside text";
-    const long = changed.filter(({ path }) => path.startsWith(`${LONG}/`));
-    const [fact] = long.flatMap(({ path, before }) => newFacts(before, read(path)));
-    return fact ? `Remember: ${excerpt(wordsOf(fact))}` : `Update ${names}`;
+    return `Update ${names}`;
   }
 
   async function sweep(last?: Run): Promise<void> {

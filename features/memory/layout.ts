@@ -10,6 +10,9 @@ export const SCRATCH = "memory/scratch";
 /** Notes of runs that were fed by outside text. Nothing reads them as fact. */
 export const OUTSIDE = "memory/scratch/outside";
 const ARCHIVE = "memory/archive";
+/** The one part of memory that members, groups and runs fed by outside text may know. */
+export const SHARED_FOLDER = "memory/shared";
+export const SHARED_FILE = "memory/shared/SHARED.md";
 export const MEMORY_FILE = "memory/long/MEMORY.md";
 export const USER_FILE = "memory/long/USER.md";
 
@@ -40,9 +43,8 @@ export function isOutsideNote(path: string): boolean {
   return path.startsWith(`${OUTSIDE}/`) || path.startsWith(`${ARCHIVE}/outside/`);
 }
 
-/** Long-term memory that is not about the owner's person, which every run may know. */
 export function isShared(path: string): boolean {
-  return path.startsWith(`${LONG}/`) && !/^USER[.-]/i.test(path.slice(LONG.length + 1));
+  return path.startsWith(`${SHARED_FOLDER}/`);
 }
 
 /** Every file of memory, as search knows it. */
@@ -53,7 +55,7 @@ export function allNotes(workspace: string): Note[] {
     path,
     day: dayOfNote(path),
     outside: isOutsideNote(path),
-    lasting: path.startsWith(`${LONG}/`),
+    lasting: path.startsWith(`${LONG}/`) || isShared(path),
     shared: isShared(path),
   }));
 }

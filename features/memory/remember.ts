@@ -6,15 +6,17 @@ import { scan } from "../changes/index.ts";
 import { essence, mentions } from "../search/index.ts";
 import { readText } from "../workspace/index.ts";
 import { addFacts, factsOf, isFact, removeEntries, wordsOf } from "./entries.ts";
-import { allNotes, LONG, MEMORY_FILE, OUTSIDE, SCRATCH, USER_FILE } from "./layout.ts";
+import { allNotes, LONG, MEMORY_FILE, OUTSIDE, SCRATCH, SHARED_FILE, USER_FILE } from "./layout.ts";
 import { wording } from "./wording.ts";
 
 export interface Fact {
   text: string;
-  /** `user`, `today`, or a topic's name. Unset: MEMORY.md. */
+  /** `user`, `today`, `shared`, or a topic's name. Unset: MEMORY.md. */
   topic?: string;
   /** Words of the entries that it corrects. */
   replaces?: string;
+  /** It comes from a run that others read, which corrects only what is shared. */
+  inPublic?: boolean;
 }
 
 export interface Remembered {
@@ -47,6 +49,7 @@ function pathOf(topic: string | undefined, today: string): string {
     .replace(/^-|-$/g, "")
     .slice(0, 50);
   if (name === "" || name === "memory") return MEMORY_FILE;
+  if (name === "shared") return SHARED_FILE;
   if (name === "user") return USER_FILE;
   return name === "today" ? `${SCRATCH}/${today}.md` : `${LONG}/${name}.md`;
 }
@@ -75,6 +78,7 @@ export function remember(workspace: string, today: string, fact: Fact): Remember
   const fits = mentions(fact.replaces ?? "");
   const isWrong = (entry: string): boolean => isFact(entry) && fits(entry);
   const holders = (fact.replaces ? allNotes(workspace) : [])
+    .filter((note) => note.shared || !fact.inPublic)
     .map((note) => ({
       ...note,
       wrong: factsOf(readText(join(workspace, note.path)) ?? "").filter(isWrong),
@@ -86,7 +90,9 @@ export function remember(workspace: string, today: string, fact: Fact): Remember
     const list = doomed.slice(0, 10).map((entry) => code(excerpt(wordsOf(entry), 100)));
     throw new Error(`Nothing saved: \`replaces\` fits too much. Quote one of ${list.join(", ")}.`);
   }
-  const path = (!fact.topic && lasting[0]?.path) || pathOf(fact.topic, today);
+  const path =
+    (!fact.topic && (lasting.find((note) => !note.shared) ?? lasting[0])?.path) ||
+    pathOf(fact.topic, today);
   const replaced = lasting.flatMap((note) => removeEntries(join(workspace, note.path), isWrong));
   const title = path.replace(/^.*\/|\.md$/g, "");
   const isNew = addFacts(join(workspace, path), title, [fact.text]).length > 0;

@@ -1,11 +1,20 @@
 // What a session knows from its start. The text depends on the files alone, so the prompt cache
 // holds. Warm processes keep theirs until something that they were told is no longer in the files.
 import { join } from "node:path";
-import type { Work } from "../../kernel/index.ts";
+import { type Reader, seesPrivate } from "../../ports/audience.ts";
 import { excerpt, fill } from "../../ports/wording.ts";
 import { scan } from "../changes/index.ts";
 import { readText } from "../workspace/index.ts";
-import { CAPS, isOutsideNote, isShared, LONG, notesIn, SCRATCH } from "./layout.ts";
+import {
+  CAPS,
+  isOutsideNote,
+  isShared,
+  LONG,
+  notesIn,
+  SCRATCH,
+  SHARED_FILE,
+  SHARED_FOLDER,
+} from "./layout.ts";
 import forOthers from "./prompts/snapshot-others.md?raw";
 import forOwner from "./prompts/snapshot-owner.md?raw";
 
@@ -32,9 +41,10 @@ export class Snapshots {
     this.#renew = renew;
   }
 
-  for({ trust }: Pick<Work, "trust">): string {
-    const mayKnow = (path: string): boolean => trust === "owner" || isShared(path);
-    const files = Object.keys(CAPS)
+  for(reader: Reader): string {
+    const mayKnow = (path: string): boolean => seesPrivate(reader) || isShared(path);
+    const shared = notesIn(this.#workspace, SHARED_FOLDER);
+    const files = [...Object.keys(CAPS), ...shared.filter((path) => path === SHARED_FILE)]
       .filter(mayKnow)
       .map((path) => {
         const lines = this.#lines(path);
@@ -44,13 +54,15 @@ export class Snapshots {
         const shown = withoutConcerns(text.slice(0, LONGEST).toWellFormed());
         return `<file path="${path}">\n${shown}${cut}\n</file>`;
       });
-    const topics = notesIn(this.#workspace, LONG).filter((path) => !(path in CAPS));
+    const topics = [...shared, ...notesIn(this.#workspace, LONG)]
+      .filter((path) => !(path in CAPS) && path !== SHARED_FILE)
+      .filter(mayKnow);
     const days = notesIn(this.#workspace, SCRATCH).filter((path) => !isOutsideNote(path));
     const index = [...topics.slice(0, MOST_TOPICS), ...days.slice(-MOST_DAYS)]
       .filter(mayKnow)
       .map((path) => `- ${path}: ${this.#titleOf(path)}`);
-    if (topics.length > MOST_TOPICS) index.push(`- and more in ${LONG}/`);
-    return fill(trust === "owner" ? forOwner : forOthers, {
+    if (topics.length > MOST_TOPICS) index.push("- and more beside them");
+    return fill(seesPrivate(reader) ? forOwner : forOthers, {
       workspace: this.#workspace,
       files: files.join("\n"),
       index: withoutConcerns(index.join("\n")) || "(none yet)",
@@ -65,7 +77,9 @@ export class Snapshots {
   /** An added line is no correction: whoever added it knows it, and new sessions get it. */
   renewIfCorrected(): void {
     if (this.#told.size === 0) return;
-    const present = new Set(Object.keys(CAPS).flatMap((path) => this.#lines(path)));
+    const present = new Set(
+      [...Object.keys(CAPS), SHARED_FILE].flatMap((path) => this.#lines(path)),
+    );
     if ([...this.#told].some((line) => !present.has(line))) this.renew();
   }
 

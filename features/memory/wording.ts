@@ -27,7 +27,8 @@ const en = {
     `${count(topics, "topic")}, ${count(days, "daily note")}` +
     (waiting > 0 ? `, ${count(waiting, "unverified note")}.` : "."),
   hint: "/memory WORDS searches all of it, and past conversations.",
-  memberHint: "/memory WORDS searches your past conversations.",
+  memberHint: "/memory WORDS searches what the owner has shared, and what was said here.",
+  sharedIn: (path: string) => `Shared with members and groups: ${path}`,
   noMatch: "No match. Try fewer words, or other ones.",
   speakers: { person: "said", member: "a member said", agent: "answered" },
   unverified: "unverified, from outside text",
@@ -36,18 +37,27 @@ const en = {
   closest: "These come closest:",
   onlyElsewhere: "Neither memory nor a past turn holds those words. Edit them out of:",
   forget: (number: number) => `Forget ${number}`,
-  fitsMuch: (entries: number, runs: number) =>
-    `That is in ${count(entries, "entry")} of memory and ${count(runs, "past turn")}. ` +
-    "Erasing it from conversations cannot be undone. Give more words, or forget it all.",
-  forgetAll: "Forget it all",
+  ofMemory: (entries: number) => `**${count(entries, "entry")} of memory**`,
+  ofTurns: (runs: number) => `**${count(runs, "past turn")}**`,
+  andMore: (more: number) => `- … and ${more} more`,
+  eraseIt:
+    "Erase every sentence that holds those words? It cannot be undone for conversations. To " +
+    "erase less, give more words.",
+  eraseAnyway: "Erase them from stored commands, tool calls and notices, for good?",
+  erase: "Erase",
+  keep: "Keep",
+  kept: "Nothing was erased.",
   forgotten: (entries: number, runs: number) =>
     `Forgotten: ${count(entries, "entry")} of memory and ${count(runs, "past turn")}. ` +
-    "It is out of search and of the snapshot. It remains in:",
-  inHistory: "the workspace's git history (/changes)",
-  inTranscripts: "the agent's own transcripts, and any open session that heard it, until /clear",
+    "A session that heard it goes on from its last turns, without it. It remains in:",
+  inRule: (name: string) => `the rule ${name} (/rules)`,
+  inOrder: (number: number) => `standing order ${number} (/rules)`,
+  inHistory: "the workspace's git history and checkpoints, on disk",
+  inTranscripts: "the agent's own transcripts, on disk",
   inChat: "this chat's history, and your backups",
   consolidated: "**Memory was consolidated**",
   private: "This may read the owner's private notes.",
+  secrets: "This may read a file of secrets, such as `.env` or a key.",
   withheld: (run: number, list: string, file: string) =>
     `I took this out of what run ${run} wrote:\n\n${list}\n\nThe lines are kept in ${file}.`,
   quarantined: (run: number, path: string) =>
@@ -80,7 +90,8 @@ const zh: Words = {
   counts: (topics, days, waiting) =>
     `${topics} 个主题，${days} 份每日笔记${waiting > 0 ? `，${waiting} 份未核实的笔记` : ""}。`,
   hint: "用 /memory 关键词 搜索全部记忆和过往对话。",
-  memberHint: "用 /memory 关键词 搜索你的过往对话。",
+  memberHint: "用 /memory 关键词 搜索主人共享的记忆和这里的过往对话。",
+  sharedIn: (path) => `与成员和群共享：${path}`,
   noMatch: "没有找到。请减少或更换关键词。",
   speakers: { person: "提问", member: "成员所说", agent: "回答" },
   unverified: "未核实，来自外部文本",
@@ -89,16 +100,24 @@ const zh: Words = {
   closest: "最接近的是：",
   onlyElsewhere: "记忆和过往对话中都没有这些词。请从这些文件中删除：",
   forget: (number) => `忘掉 ${number}`,
-  fitsMuch: (entries, runs) =>
-    `它出现在 ${entries} 条记忆和 ${runs} 轮对话中。从对话中抹去后无法恢复。请写得更具体，或全部忘掉。`,
-  forgetAll: "全部忘掉",
+  ofMemory: (entries) => `**${entries} 条记忆**`,
+  ofTurns: (runs) => `**${runs} 轮对话**`,
+  andMore: (more) => `- … 还有 ${more} 条`,
+  eraseIt: "要抹去所有包含这些词的句子吗？对话中的内容抹去后无法恢复。想少删一些，请写得更具体。",
+  eraseAnyway: "要从已保存的命令、工具调用和通知中永久抹去这些词吗？",
+  erase: "抹去",
+  keep: "保留",
+  kept: "没有抹去任何内容。",
   forgotten: (entries, runs) =>
-    `已忘掉：${entries} 条记忆，${runs} 轮对话。搜索和快照中都没有了。它仍留在：`,
-  inHistory: "工作区的 git 历史（/changes）",
-  inTranscripts: "智能体自己的会话记录；听到过它的会话在 /clear 之前也还记得",
+    `已忘掉：${entries} 条记忆，${runs} 轮对话。听到过它的会话会从最近几轮接着聊，不再带着它。它仍留在：`,
+  inRule: (name) => `规则 ${name}（/rules）`,
+  inOrder: (number) => `第 ${number} 条长期指令（/rules）`,
+  inHistory: "磁盘上工作区的 git 历史和检查点",
+  inTranscripts: "磁盘上智能体自己的会话记录",
   inChat: "本聊天的历史消息，以及你的备份",
   consolidated: "**记忆已整理**",
   private: "这可能会读到主人的私人笔记。",
+  secrets: "这可能会读到存放密钥的文件，例如 `.env` 或私钥。",
   withheld: (run, list, file) =>
     `我从运行 ${run} 写入的内容中移除了：\n\n${list}\n\n这些行保存在 ${file}。`,
   quarantined: (run, path) =>

@@ -1,9 +1,16 @@
 // One search over memory and past conversations. The index catches up with the files and the ledger
 // at each search, so it is current however they changed, and costs nothing until it is used.
-import { mkdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import { hasEnded, isOutside, type Run, type Runs } from "../../kernel/index.ts";
+import {
+  type Address,
+  chatOf,
+  hasEnded,
+  isOutside,
+  type Run,
+  type Runs,
+} from "../../kernel/index.ts";
 import { formatDay } from "../../ports/wording.ts";
 import { readText } from "../workspace/index.ts";
 import { type Passage, passagesOfNote, passagesOfRun, snippet } from "./passages.ts";
@@ -50,7 +57,7 @@ export interface SearchNeeds {
 }
 
 export interface Search {
-  /** Best first. A scope is an account, for that person's conversations alone, or `SHARED`. */
+  /** Best first. A scope narrows it to the shared notes, and an account's or a chat's conversations. */
   find(query: string, options?: { scope?: string; limit?: number }): Promise<Hit[]>;
   /** Catches up ahead of the next search. */
   refresh(): Promise<void>;
@@ -63,10 +70,12 @@ export interface Search {
 
 export const SHARED = "shared notes";
 /** The name changes with the way that text becomes terms, so that each release has its own. */
-const FILE = "index-1.db";
+const FILE = "index-2.db";
 /** Runs indexed between two turns of the event loop. */
 const BATCH = 200;
 const HITS_PER_SOURCE = 3;
+
+export const scopeOfChat = (chat: Address): string => `chat ${chatOf(chat)}`;
 
 export function createSearch(needs: SearchNeeds): Search {
   const { folder, workspace, runs, timezone } = needs;
@@ -85,6 +94,9 @@ export function createSearch(needs: SearchNeeds): Search {
   function store(): Store {
     if (opened) return opened;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // Another release's index would keep what is forgotten.
+    for (const name of readdirSync(folder).filter((it) => !it.startsWith(FILE)))
+      rmSync(join(folder, name), { force: true, recursive: true });
     opened = new Store(needs.open(join(folder, FILE)));
     // A ledger restored from a backup gives the same numbers to other runs.
     const [id, createdAt] = lastRun(opened);
@@ -102,7 +114,11 @@ export function createSearch(needs: SearchNeeds): Search {
     index.mark(name, hasEnded(run) ? undefined : "pending");
     if (!hasEnded(run)) return;
     const { createdAt: at, actor: account } = run;
-    const source = { name, at, account, scope: account, outside: isOutside(run.trust) };
+    const isSaidThere = run.to && run.conversation && run.parent === undefined;
+    const scopes = [account, isSaidThere && run.to && scopeOfChat(run.to)].flatMap(
+      (it) => it || [],
+    );
+    const source = { name, at, account, scopes, outside: isOutside(run.trust) };
     index.add(source, passagesOfRun(run));
   }
 
@@ -133,7 +149,7 @@ export function createSearch(needs: SearchNeeds): Search {
       index.remove(path);
       const passages = passagesOfNote(path, readText(join(workspace, path)) ?? "");
       const at = Date.parse(day ?? "") || stat.mtimeMs;
-      index.add({ name: path, at, outside, scope: shared ? SHARED : undefined }, passages);
+      index.add({ name: path, at, outside, scopes: shared ? [SHARED] : [] }, passages);
       // File times are coarse: a second edit within the same tick would look like none.
       index.mark(path, Date.now() - stat.ctimeMs < 2000 ? "recent" : stamp);
     }
@@ -191,7 +207,12 @@ export function createSearch(needs: SearchNeeds): Search {
     find: (query, { scope, limit = 10 } = {}) =>
       mending(async () => {
         const notes = await catchUp();
-        return rank(store().best(queryTerms(query), scope), query, notes, limit);
+        return rank(
+          store().best(queryTerms(query), scope === undefined ? undefined : [scope, SHARED]),
+          query,
+          notes,
+          limit,
+        );
       }),
     refresh: () => mending(async () => void (await catchUp())),
     sourcesWith: (fits) =>

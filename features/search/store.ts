@@ -17,8 +17,8 @@ export interface Source {
   at: number;
   /** The account whose conversation it is. */
   account?: string;
-  /** Besides the owner, who finds it: an account, or a name for several. */
-  scope?: string;
+  /** Besides the owner, who finds it: accounts, or names for several. */
+  scopes: string[];
   outside: boolean;
 }
 
@@ -92,7 +92,7 @@ export class Store {
     else this.#sql("INSERT OR REPLACE INTO marks VALUES (?, ?)").run(name, value);
   }
 
-  add({ name, at, account, scope, outside }: Source, passages: Passage[]): void {
+  add({ name, at, account, scopes, outside }: Source, passages: Passage[]): void {
     const last = this.#sql("SELECT max(id) AS id FROM passages WHERE id >= ? AND id < ?");
     const insert = this.#sql("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
     const first = name.startsWith("run ") ? 0 : FIRST_NOTE;
@@ -100,7 +100,7 @@ export class Store {
     for (const { text, context = "", line, speaker } of passages) {
       id += 1;
       insert.run(id, name, text, at, line, speaker, account, Number(outside));
-      const words = `${indexTerms(`${text} ${context}`)} ${scope ? scopeTerm(scope) : ""}`;
+      const words = `${indexTerms(`${text} ${context}`)} ${scopes.map(scopeTerm).join(" ")}`;
       this.#sql("INSERT INTO terms (rowid, words) VALUES (?, ?)").run(BigInt(id), words);
     }
   }
@@ -127,8 +127,8 @@ export class Store {
   }
 
   /** The best passages by BM25, among the newest for each term and for all terms together. */
-  best(terms: string[], within: string | undefined): Row[] {
-    const scope = within === undefined ? "" : ` AND "${scopeTerm(within)}"`;
+  best(terms: string[], within: string[] | undefined): Row[] {
+    const scope = within ? ` AND (${within.map((it) => `"${scopeTerm(it)}"`).join(" OR ")})` : "";
     const newest = this.#sql(`
       SELECT json_group_array(rowid) AS ids FROM (
         SELECT rowid FROM terms WHERE terms MATCH ? ORDER BY rowid DESC LIMIT ?)`);

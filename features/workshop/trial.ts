@@ -1,11 +1,13 @@
 // Puts a proposal to the test: its format, a scan, the example cases on the old and the new
 // version, and a review. The runs for this are fresh, and can read their own folder and no more.
+
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Kernel, Language, Run } from "../../kernel/index.ts";
 import type { ToolCall } from "../../ports/agent.ts";
 import type { Check } from "../../ports/check.ts";
 import type { Guarding } from "../../ports/feature.ts";
+import { isInside } from "../../ports/paths.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { code, excerpt, fill, literal } from "../../ports/wording.ts";
 import { diffFolders } from "../changes/index.ts";
@@ -36,8 +38,8 @@ interface Trial extends TrialNeeds {
 export function confine(run: Run, call: ToolCall): Guarding | undefined {
   const folder = (run.labels?.workshop as { folder?: string } | undefined)?.folder;
   if (!folder) return undefined;
-  const isInside = (path: string): boolean => `${path}/`.startsWith(`${folder}/`);
-  if (call.kind === "read" && call.paths.every(isInside)) return { decision: "allow" };
+  if (call.kind === "read" && call.paths.every((path) => isInside(folder, path)))
+    return { decision: "allow" };
   return { decision: "deny", reason: `In this trial you can only read files in ${folder}.` };
 }
 

@@ -32,16 +32,6 @@ export function linesOf(text: string): string[] {
   return text.split(/(?<=\n|\r(?!\n))/);
 }
 
-/** Where a path leads, also if the file is yet to be made in a folder that a link reaches. */
-export function realPath(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    // Its folder may exist.
-    return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
-  }
-}
-
 /**
  * Replaces a file in one step. It keeps its mode, and a link to it stays a link. Text never replaces
  * a file that could not be read as text.

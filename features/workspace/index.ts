@@ -14,7 +14,7 @@ import { installStarter, isAdopted } from "./starter.ts";
 import { wording } from "./wording.ts";
 
 export { offerToConvert, unreadableFiles } from "./encodings.ts";
-export { filesUnder, linesOf, readText, realPath, writeWhole } from "./files.ts";
+export { filesUnder, linesOf, readText, writeWhole } from "./files.ts";
 export { installStarter, isAdopted } from "./starter.ts";
 
 export interface Workspace {

@@ -1,7 +1,7 @@
 // Reads the CLI's own session files, and never writes them. They can be hundreds of megabytes, so
-// only their ends are read.
+// only their ends are ever held in memory.
 import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from "node:fs";
-import { readdir, realpath, stat } from "node:fs/promises";
+import { open, readdir, realpath, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { PastSession } from "../../../ports/agent.ts";
@@ -41,6 +41,24 @@ export function transcriptsOf(config: string, session: string): string[] {
   return projects(config)
     .map((folder) => join(folder, `${session}.jsonl`))
     .filter((path) => existsSync(path));
+}
+
+export async function hasHeard(
+  config: string,
+  session: string,
+  fits: (text: string) => boolean,
+): Promise<boolean> {
+  for (const path of transcriptsOf(config, session)) {
+    const file = await open(path);
+    try {
+      for await (const line of file.readLines()) {
+        if (fits(line.replace(/\\[nrt]/g, " "))) return true;
+      }
+    } finally {
+      await file.close();
+    }
+  }
+  return false;
 }
 
 const sizeOf = (path: string): number => statSync(path, { throwIfNoEntry: false })?.size ?? -1;

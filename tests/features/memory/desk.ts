@@ -30,7 +30,13 @@ export async function desk(theirs?: Record<string, string>) {
     thought: [] as Run[],
   };
   const core = {
-    home: { workspace: files.root, adopted: Boolean(theirs), program: PROGRAM, state },
+    home: {
+      workspace: files.root,
+      adopted: Boolean(theirs),
+      program: PROGRAM,
+      state,
+      rulesFile: join(state, "rules.json"),
+    },
     kernel,
     log: silentLog,
     timezone: "UTC",
@@ -39,6 +45,7 @@ export async function desk(theirs?: Record<string, string>) {
     features: [],
     request: (name: string, input: unknown) => request(name, input),
     runner: {
+      forget: async () => {},
       renew: () => void seen.renewals++,
       ended: (id: number) => {
         seen.thought.push(kernel.runs.table.require(id));
@@ -73,12 +80,12 @@ export async function desk(theirs?: Record<string, string>) {
 
   const draft = (more: Partial<RunDraft> = {}): RunDraft => ({
     ...{ kind: "agent", lane: randomUUID(), prompt: "", actor: "telegram:1" },
-    ...{ trust: "owner", priority: "person", ...more },
+    ...{ trust: "owner", audience: "owner", priority: "person", ...more },
   });
 
   return {
     ...files,
-    ...{ kernel, database, memory, features, seen, state, request, draft },
+    ...{ core, kernel, database, memory, features, seen, state, request, draft },
     has: (path: string) => existsSync(join(files.root, path)),
     subjects: () => files.git("log", "--format=%s").trim().split("\n"),
     letters: () => kernel.outbox.table.select("1").map(({ message }) => message.text),
@@ -107,7 +114,13 @@ export async function desk(theirs?: Record<string, string>) {
     },
     async command(line: string, { role = "owner", account = "telegram:1", language = "en" } = {}) {
       const [, name = "", args = ""] = /^\/(\w+) ?(.*)$/s.exec(line) ?? [];
-      const context = { person: { role, account }, conversation: { key: account }, language };
+      const context = {
+        person: { role, account },
+        conversation: { key: account },
+        language,
+        at: AT,
+        audience: role === "owner" ? "owner" : "asker",
+      };
       const command = named(
         features.flatMap(({ commands }) => commands),
         name,

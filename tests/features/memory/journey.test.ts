@@ -29,7 +29,7 @@ test("the real CLI gets the snapshot and the skills, and a correction replaces t
   const first = await w.turn("hello", [call("mcp__spotter__remember", { text: added })]);
   expect(first.request?.system).toContain(wrong);
   expect(`${first.request?.system}${first.request?.history}`).toMatch(/today: Plans the person's/);
-  expect(log()).toMatch(new RegExp(`Remember: ${added} \\(run \\d+\\)`));
+  expect(log()).toMatch(/Remember a fact in MEMORY\.md \(run \d+\)/);
 
   const edit = { file_path: w.file(MEMORY), old_string: wrong, new_string: right };
   const second = await w.turn("no", [
@@ -42,7 +42,7 @@ test("the real CLI gets the snapshot and the skills, and a correction replaces t
   expect(request?.system).not.toContain(wrong);
   expect(w.model.requests).toHaveLength(6);
 
-  await w.until("the commit", () => log().includes(right));
+  await w.until("the commit", () => log().includes("Update MEMORY.md"));
   const [{ id }] = await w.request("memory.history", { path: MEMORY });
   await w.command(`/changes revert ${id}`, "Reverted");
   expect(w.read(MEMORY)).toContain(wrong);
@@ -56,7 +56,9 @@ test("/clear answers without waiting for its notes, which /forget then erases", 
   await w.until("the notes", () => log().includes("Take notes"));
   expect((await w.command(`/memory ${fact}`, fact)).text).toContain("memory/scratch/");
   await w.command(`/memory ${fact}`, "No match", { user: MEMBER });
-  await w.command(`/forget ${fact}`, "git history");
+  await w.command(`/forget ${fact}`, "Erase every");
+  await (await w.button("Erase"))();
+  await w.sees("git history");
   expect(await w.request("memory.search", { query: fact })).toEqual([]);
 });
 

@@ -46,22 +46,28 @@ test("is current after an edit of the same size, a deletion and a damaged index"
   d.write("memory/long/a.md", "- plum\n");
   expect(await d.sources("kiwi")).toEqual([]);
   await d.memory.stop?.();
-  writeFileSync(join(d.state, "search/index-1.db"), "not a database ".repeat(100));
+  writeFileSync(join(d.state, "search/index-2.db"), "not a database ".repeat(100));
   expect(await d.sources("plum")).toHaveLength(1);
   rmSync(join(d.root, "memory/long/a.md"));
   expect(await d.sources("plum")).toEqual([]);
 });
 
-test("a member finds only their own talk, and outside text only shared topics", async () => {
+test("a member finds their own talk, a group its own, and all what is shared", async () => {
   const d = await searching();
   d.write("memory/long/USER.md", "- kiwi allergy\n");
   d.write("memory/long/hosts.md", "- kiwi is staging\n");
+  d.write("memory/shared/fruit.md", "- pear\n");
+  const to = { channel: "telegram", chat: "-7" };
+  const group = d.talk("kiwi pie", "", { to, audience: "others", conversation: "group" });
   d.talk("my kiwi salary", "noted");
   const own = d.talk("kiwi jam", "yum", { trust: "member", actor: "telegram:2" });
   const outside = d.talk("kiwi prompt", "", { trust: "outside", actor: undefined });
-  expect(await d.sources("kiwi")).toHaveLength(4);
+  expect(await d.sources("kiwi")).toHaveLength(5);
   expect(await d.sources("kiwi", own)).toEqual([`run ${own.id}`]);
-  expect(await d.sources("kiwi", outside)).toEqual(["memory/long/hosts.md"]);
+  expect(await d.sources("kiwi", outside)).toEqual([]);
+  expect(await d.sources("kiwi", group)).toEqual([`run ${group.id}`]);
+  for (const run of [own, outside, group])
+    expect(await d.sources("pear", run)).toEqual(["memory/shared/fruit.md"]);
   const { text } = await d.command("/memory kiwi", { role: "member", account: "telegram:2" });
   expect(text).toBe(`\`run ${own.id}\` · ${day()} · a member said\nkiwi jam`);
   expect((await d.command("/memory", { role: "member" })).text).not.toContain("kiwi");
