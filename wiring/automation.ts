@@ -6,6 +6,7 @@ import { post } from "../adapters/triggers/webhook/post.ts";
 import { createInbox, settings as inboxSettings } from "../features/inbox/index.ts";
 import { ProjectBook } from "../features/projects/index.ts";
 import { createRules, RuleBook, settings as ruleSettings } from "../features/rules/index.ts";
+import type { Language } from "../kernel/index.ts";
 import type { Feature } from "../ports/feature.ts";
 import { readSettings } from "../ports/settings.ts";
 import { resolvePath } from "../ports/trigger.ts";
@@ -18,10 +19,18 @@ const books = new WeakMap<Core, RuleBook>();
 /** The gateway's one rules.json, for areas that add rules to it. */
 export function ruleBookOf(core: Core): RuleBook {
   const { home, log } = core;
+  const language = (): Language => core.people.ownerLanguage();
   const goodCopy = join(home.state, "rules", "good.json");
   const book =
     books.get(core) ??
-    new RuleBook({ file: home.rulesFile, goodCopy, triggers, write: writePrivately, log });
+    new RuleBook({
+      file: home.rulesFile,
+      goodCopy,
+      triggers,
+      write: writePrivately,
+      language,
+      log,
+    });
   books.set(core, book);
   return book;
 }

@@ -22,13 +22,19 @@ import { allTriggers } from "./triggers.ts";
 
 type Options = { json?: boolean };
 
-function read({ home }: Context, file: string | undefined, triggers: TriggerPlugin[]): Parsed {
+function read(
+  { home, environment }: Context,
+  file: string | undefined,
+  triggers: TriggerPlugin[],
+): Parsed {
   const path = file ?? home.rulesFile;
   if (file && !existsSync(file)) throw new UsageError(`There is no file ${file}.`);
   const bytes = existsSync(path) ? readFileSync(path) : undefined;
   if (bytes?.length === 0) throw new Error(`${path} is empty. To have no rules, write {}.`);
   const parsed = parseRules(bytes ?? "", triggers);
-  if (parsed.problems.length > 0) throw new Error(describeProblems(parsed.problems, path));
+  const language = environment.SPOTTER_LANGUAGE === "zh" ? "zh" : "en";
+  if (parsed.problems.length > 0)
+    throw new Error(describeProblems(parsed.problems, path, language));
   return parsed;
 }
 

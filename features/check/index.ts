@@ -77,8 +77,8 @@ export async function runCheck(needs: CheckNeeds): Promise<Checked> {
       finding(
         "rules-invalid",
         { ...RULES, line },
-        message,
-        words.rules(`${excerpt(message, 200)}.`),
+        message.en,
+        words.rules(`${excerpt(message[language], 200)}${language === "zh" ? "。" : "."}`),
       ),
     ),
     ...findUnsafeText(notes, words),

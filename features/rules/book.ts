@@ -1,11 +1,20 @@
 // The rules in force. A bad edit changes nothing, also across a restart: the last good text is kept.
 import { existsSync, type FSWatcher, readFileSync, realpathSync, watch } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { Language } from "../../kernel/index.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
 import { decodeText } from "../../ports/text.ts";
 import type { TriggerPlugin } from "../../ports/trigger.ts";
 import { type List, putItem, removeItem } from "./edit.ts";
-import { describeProblems, type Parsed, parseRules, type RulesFile, versionOf } from "./parse.ts";
+import {
+  describeProblems,
+  type Parsed,
+  type Problem,
+  parseRules,
+  problemAt,
+  type RulesFile,
+  versionOf,
+} from "./parse.ts";
 import { jsonSchemaOf, type RuleSpec } from "./schema.ts";
 
 export interface BookNeeds {
@@ -15,6 +24,8 @@ export interface BookNeeds {
   triggers: readonly TriggerPlugin[];
   /** Replaces a file whole, or not at all. */
   write(file: string, text: string): void;
+  /** The owner's. */
+  language?(): Language;
   log: Log;
 }
 
@@ -24,7 +35,7 @@ const SETTLE = 250;
 export class RuleBook {
   readonly #needs: BookNeeds;
   #current: RulesFile | undefined;
-  #problem: string | undefined;
+  #problems: Problem[] = [];
   #watchers: FSWatcher[] = [];
   #timer: NodeJS.Timeout | undefined;
   #onChange = (): void => {};
@@ -40,12 +51,16 @@ export class RuleBook {
 
   /** Why the file as it is now is not in force. */
   get problem(): string | undefined {
-    return this.#problem;
+    return this.problemIn("en") || undefined;
+  }
+
+  problemIn(language: Language): string {
+    return describeProblems(this.#problems, "rules.json", language);
   }
 
   /** The file is broken, and no earlier rules stand in, as when their trigger's plugin is gone. */
   get isVoid(): boolean {
-    return this.current.rules.length === 0 && this.#problem !== undefined;
+    return this.current.rules.length === 0 && this.#problems.length > 0;
   }
 
   /** Adds the rule, or replaces the one of its name. Throws, naming the fault, and changes nothing. */
@@ -122,7 +137,7 @@ export class RuleBook {
   #refuseFaults(text: string): void {
     const { problems } = parseRules(text, this.#needs.triggers);
     if (problems.length > 0)
-      throw new Error(problems.map(({ message }) => `${message}.`).join("\n"));
+      throw new Error(problems.map(({ message }) => `${message.en}.`).join("\n"));
   }
 
   #reloadOrLog(): void {
@@ -143,14 +158,12 @@ export class RuleBook {
       // A save that failed leaves an empty file, which must not end every rule unnoticed.
       const { goodCopy } = this.#needs;
       if (bytes.length === 0 && file !== goodCopy && this.#read(goodCopy).rules.length > 0) {
-        read.problems.push({ line: 1, message: "the file is empty. To have no rules, write {}" });
+        read.problems.push(problemAt(1, "the file is empty. To have no rules, write {}"));
       }
       return read;
     } catch (error) {
       const isAbsent = (error as NodeJS.ErrnoException).code === "ENOENT";
-      const problems = isAbsent
-        ? []
-        : [{ line: 1, message: `it cannot be read: ${reasonOf(error)}` }];
+      const problems = isAbsent ? [] : [problemAt(1, `it cannot be read: ${reasonOf(error)}`)];
       return { ...parseRules(""), problems, text: "" };
     }
   }
@@ -158,11 +171,11 @@ export class RuleBook {
   #load(): RulesFile {
     const { file, goodCopy, write, log } = this.#needs;
     const { problems, text, ...read } = this.#read(file);
-    this.#problem = describeProblems(problems) || undefined;
-    this.#current = this.#problem ? (this.#current ?? this.#read(goodCopy)) : read;
+    this.#problems = problems;
+    this.#current = this.problem ? (this.#current ?? this.#read(goodCopy)) : read;
     try {
       const kept = existsSync(goodCopy) ? readFileSync(goodCopy, "utf8") : "";
-      if (!this.#problem && kept !== text) write(goodCopy, text);
+      if (!this.problem && kept !== text) write(goodCopy, text);
     } catch (error) {
       log.warn("The good copy of rules.json was not saved", { reason: reasonOf(error) });
     }
@@ -177,7 +190,11 @@ export class RuleBook {
     const { file, triggers, write } = this.#needs;
     const before = this.#read(file);
     if (before.problems.length > 0) {
-      throw new Error(`${file} must be mended first.\n${describeProblems(before.problems)}`);
+      const language = this.#needs.language?.() ?? "en";
+      const faults = describeProblems(before.problems, "rules.json", language);
+      throw new Error(
+        `${language === "zh" ? `请先修正 ${file}。` : `${file} must be mended first.`}\n${faults}`,
+      );
     }
     const text = change(before.text, before);
     this.#refuseFaults(text);

@@ -56,7 +56,9 @@ function overview(
   const rules = controls.list(viewer).filter(({ schedule }) => schedule || !onlySchedules);
   const orders = viewer.isOwner && !onlySchedules ? book.current.orders : [];
   const text = [
-    viewer.isOwner && book.problem && `${words.badFile(book.isVoid)}\n${fence(book.problem)}`,
+    viewer.isOwner &&
+      book.problem &&
+      `${words.badFile(book.isVoid)}\n${fence(book.problemIn(viewer.language))}`,
     rules.map((rule) => lineOf(rule, viewer.language)).join("\n"),
     rules.every(({ builtIn }) => builtIn) && words.none,
     orders.length > 0 &&

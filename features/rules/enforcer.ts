@@ -8,6 +8,7 @@ import { code, fence, literal } from "../../ports/wording.ts";
 import type { RuleBook } from "./book.ts";
 import { type BuiltInNeeds, builtInRules } from "./builtin.ts";
 import type { Controls } from "./controls.ts";
+import { faultIn } from "./faults.ts";
 import { versionOf } from "./parse.ts";
 import type { Roster } from "./roster.ts";
 import { type LoadedRule, loadRule, markOf } from "./rule.ts";
@@ -62,9 +63,10 @@ export class Enforcer {
   }
 
   alert({ name }: LoadedRule, problem: string | undefined): void {
-    const words = wording[this.#needs.people.ownerLanguage()];
+    const language = this.#needs.people.ownerLanguage();
+    const words = wording[language];
     const text = problem
-      ? words.trouble(code(name), literal(problem))
+      ? words.trouble(code(name), literal(faultIn(problem, language)))
       : words.worksAgain(code(name));
     this.#guarded(() => this.#tell(`rule ${name}`, problem, text));
   }
@@ -77,12 +79,14 @@ export class Enforcer {
       const problem = watches.problem(rule.name);
       if (roster.pauseOf(rule) === "failures")
         return `${code(rule.name)}: ${words.pauses.failures} (${code(`/rules resume ${rule.name}`)})`;
-      return problem ? words.trouble(code(rule.name), literal(problem)) : [];
+      return problem ? words.trouble(code(rule.name), literal(faultIn(problem, language))) : [];
     });
     return [
-      ...(book.problem ? [`${words.badFile(book.isVoid)} ${code(book.problem)}`] : []),
+      ...(book.problem ? [`${words.badFile(book.isVoid)} ${code(book.problemIn(language))}`] : []),
       ...troubled,
-      ...this.profiles().problems.map((problem) => words.profileTrouble(literal(problem))),
+      ...this.profiles().problems.map((problem) =>
+        words.profileTrouble(literal(faultIn(problem, language))),
+      ),
     ];
   }
 
@@ -102,10 +106,18 @@ export class Enforcer {
     this.#orders = versionOf(orders);
     const words = wording[people.ownerLanguage()];
     if (book.problem)
-      this.#tell(FILE, book.problem, `${words.badFile(book.isVoid)}\n${fence(book.problem)}`);
+      this.#tell(
+        FILE,
+        book.problem,
+        `${words.badFile(book.isVoid)}\n${fence(book.problemIn(people.ownerLanguage()))}`,
+      );
     else this.#tell(FILE, undefined, words.goodAgain);
     for (const problem of this.profiles().problems)
-      this.#tell(`profile ${problem}`, problem, words.profileTrouble(literal(problem)));
+      this.#tell(
+        `profile ${problem}`,
+        problem,
+        words.profileTrouble(literal(faultIn(problem, people.ownerLanguage()))),
+      );
     this.#removeSpent();
   }
 

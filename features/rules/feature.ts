@@ -86,7 +86,7 @@ export function createRules(needs: RulesNeeds): Rules {
         handle: (input) => ({
           rules: controls.list(ownerOf(input)),
           orders: book.current.orders,
-          problem: book.problem,
+          problem: book.problemIn(ownerOf(input).language) || undefined,
         }),
       },
       "rules.command": {

@@ -9,14 +9,18 @@ import {
   printParseErrorCode,
 } from "jsonc-parser";
 import type { z } from "zod";
+import zodChinese from "zod/v4/locales/zh-CN.js";
+import type { Language } from "../../kernel/index.ts";
 import type { Profile } from "../../ports/agent.ts";
 import { decodeText, isText } from "../../ports/text.ts";
 import type { TriggerPlugin } from "../../ports/trigger.ts";
+import type { Wording } from "../../ports/wording.ts";
+import { faultIn } from "./faults.ts";
 import { fileSchema, type RuleSpec, ruleFields } from "./schema.ts";
 
 export interface Problem {
   line: number;
-  message: string;
+  message: Wording<string>;
 }
 
 export interface RulesFile {
@@ -29,7 +33,8 @@ export interface RulesFile {
 export type Parsed = RulesFile & { problems: Problem[] };
 
 type Path = (string | number)[];
-type Fault = { path: Path; message: string };
+/** `zh` is for a message that is not ours. */
+type Fault = { path: Path; message: string; zh?: string };
 
 const SYNTAX: Record<string, string> = {
   CommaExpected: "a comma is missing before this",
@@ -45,6 +50,10 @@ const SYNTAX: Record<string, string> = {
   InvalidCharacter: "write a tab in a text as \\t",
 };
 
+export function problemAt(line: number, message: string): Problem {
+  return { line, message: { en: message, zh: faultIn(message, "zh") } };
+}
+
 /** Without `triggers`, a rule's `on` is not looked into. */
 export function parseRules(
   content: string | Uint8Array,
@@ -59,26 +68,28 @@ export function parseRules(
   const text = (typeof content === "string" ? content : decodeText(content)).replace(/^\uFEFF/, "");
   if (typeof content !== "string" && !isText(content)) {
     const line = text.split("\n").findIndex((it) => /[\uFFFD\0]/.test(it)) + 1;
-    return none({ line, message: "this is not UTF-8. Save the file as UTF-8" });
+    return none(problemAt(line, "this is not UTF-8. Save the file as UTF-8"));
   }
   const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   // What follows the first slip is mostly its echo.
-  if (errors[0]) return none({ line: lineAt(errors[0].offset), message: slipOf(errors[0], text) });
+  if (errors[0]) return none(problemAt(lineAt(errors[0].offset), slipOf(errors[0], text)));
   if (!tree) return none();
 
   const value = JSON.parse(JSON.stringify(getNodeValue(tree)));
   const parsed = fileSchema.safeParse(value, { reportInput: true });
   const faults = [...faultsOf(parsed.error?.issues ?? [], []), ...ruleFaults(value, triggers)];
   const problems = [
-    ...repeatedKeys(tree).map((key) => ({
-      line: lineAt(key.offset),
-      message: `"${key.value}" is there twice. Remove one`,
-    })),
-    ...faults.map(({ path, message }) => ({
+    ...repeatedKeys(tree).map((key) =>
+      problemAt(lineAt(key.offset), `"${key.value}" is there twice. Remove one`),
+    ),
+    ...faults.map(({ path, message, zh = faultIn(message, "zh") }) => ({
       line: lineAt(nearest(tree, path).offset),
-      message: [placeOf(value, path), message].filter(Boolean).join(": "),
+      message: {
+        en: [placeOf(value, path, "rule"), message].filter(Boolean).join(": "),
+        zh: [placeOf(value, path, "规则"), zh].filter(Boolean).join("："),
+      },
     })),
   ].sort((one, other) => one.line - other.line);
   if (!parsed.success || problems.length > 0) return none(...problems);
@@ -86,8 +97,17 @@ export function parseRules(
   return { rules, profiles, orders, problems };
 }
 
-export function describeProblems(problems: Problem[], file = "rules.json"): string {
-  return problems.map(({ line, message }) => `${file}, line ${line}: ${message}.`).join("\n");
+export function describeProblems(
+  problems: Problem[],
+  file = "rules.json",
+  language: Language = "en",
+): string {
+  const lines = problems.map(({ line, message }) =>
+    language === "zh"
+      ? `${file} 第 ${line} 行：${message.zh}。`
+      : `${file}, line ${line}: ${message.en}.`,
+  );
+  return lines.join("\n");
 }
 
 export function triggerOf(
@@ -148,7 +168,10 @@ function faultsOf(issues: readonly z.core.$ZodIssue[], base: Path): Fault[] {
     }
     const isMissing = issue.code === "invalid_type" && issue.input === undefined;
     const message = issue.message.replace(/^Invalid \w+: /, "").replace(/\.$/, "");
-    return [{ path, message: isMissing ? "it is missing" : message }];
+    if (isMissing) return [{ path, message: "it is missing" }];
+    const isOurs = issue.code === "custom" || faultIn(message, "zh") !== message;
+    const zh = isOurs ? undefined : zodChinese().localeError(issue as z.core.$ZodRawIssue);
+    return [{ path, message, zh: typeof zh === "string" ? zh : undefined }];
   });
 }
 
@@ -192,10 +215,10 @@ function nearest(tree: Node, path: Path): Node {
   return findNodeAtLocation(tree, path) ?? nearest(tree, path.slice(0, -1));
 }
 
-function placeOf(file: { rules?: { name?: unknown }[] }, path: Path): string {
+function placeOf(file: { rules?: { name?: unknown }[] }, path: Path, word: string): string {
   const [section, index, ...rest] = path;
   if (section !== "rules" || typeof index !== "number") return path.join(".");
   const name = file.rules?.[index]?.name;
-  const rule = typeof name === "string" ? `rule ${JSON.stringify(name)}` : `rule ${index + 1}`;
+  const rule = `${word} ${typeof name === "string" ? JSON.stringify(name) : index + 1}`;
   return [rule, rest.join(".")].filter(Boolean).join(", ");
 }

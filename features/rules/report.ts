@@ -2,6 +2,7 @@
 import type { Language, Run } from "../../kernel/index.ts";
 import { code, excerpt, formatTime, literal } from "../../ports/wording.ts";
 import type { RuleSummary } from "./controls.ts";
+import { faultIn } from "./faults.ts";
 import { markOf } from "./rule.ts";
 import { wording } from "./wording.ts";
 
@@ -15,7 +16,7 @@ export function moment(time: number, timeZone: string, language: Language): stri
 export function outlookOf(rule: RuleSummary, language: Language, count: number): string {
   const words = wording[language];
   if (rule.paused) return words.pauses[rule.paused as keyof typeof words.pauses];
-  if (rule.problem) return words.notWorking(literal(rule.problem));
+  if (rule.problem) return words.notWorking(literal(faultIn(rule.problem, language)));
   if (rule.waiting) return words.heldUp(rule.waiting);
   if (!rule.schedule) return "";
   const times = rule.next.slice(0, count).map((time) => moment(time, rule.timezone, language));

@@ -65,7 +65,9 @@ export class Explainer {
     const chain = [...(cause ? this.#causes(cause) : []), this.#eventLink(event)];
     const runs = event.runs.map((id) => `#${id}`).join(", ");
     const end = [
-      runs ? words.started(runs) : words.startedNothing(literal(event.outcome ?? words.unread)),
+      runs
+        ? words.started(runs)
+        : words.startedNothing(literal(event.outcome ? words.reason(event.outcome) : words.unread)),
     ];
     const lines = chain.map(({ at, text }) => `${formatTime(at, this.#timezone)} ${text}`);
     return {
@@ -143,7 +145,7 @@ export class Explainer {
     const { id, state, hold, usage, startedAt, endedAt, attempts, failure, joined } = run;
     const words = this.#words;
     const facts = [
-      `**${words.states[state]}**${hold ? ` (${literal(hold)})` : ""}`,
+      `**${words.states[state]}**${hold ? ` (${literal(words.reason(hold))})` : ""}`,
       startedAt && formatDuration((endedAt ?? this.#kernel.now()) - startedAt),
       usage?.model && literal(usage.model),
       usage && literal(formatDollars(usage)),

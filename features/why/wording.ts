@@ -1,9 +1,11 @@
 import type { Call, RunState } from "../../kernel/index.ts";
 import type { Wording } from "../../ports/wording.ts";
+import { reasonIn } from "./reasons.ts";
 
 const en = {
   about: "Explain a run; also as a reply to any message",
-  unknown: "There is no such run or event. Reply to a message with /why, or give its run's number.",
+  unknown:
+    "There is no such run or event. Reply to a message with /why, or give its run's number. A rule's runs that said nothing expire after a week.",
   own: "That message is Spotter's own, not a run's: a command's reply or a notice.",
   run: (id: number) => `Run #${id}`,
   event: (id: number) => `Event e${id}`,
@@ -15,6 +17,7 @@ const en = {
   earlierSteps: (count: number) => `… ${count} earlier steps`,
   started: (runs: string) => `It led to ${runs}.`,
   startedNothing: (reason: string) => `It started nothing: ${reason}.`,
+  reason: (stored: string) => stored,
   unread: "it is still being read",
   answered: (answer: string, who: string) => `${answer}, by ${who}`,
   open: "not answered yet",
@@ -44,7 +47,8 @@ const en = {
 
 const zh: typeof en = {
   about: "解释一次运行；也可回复任意消息使用",
-  unknown: "没有这个运行或事件。请用 /why 回复一条消息，或给出运行编号。",
+  unknown:
+    "没有这个运行或事件。请用 /why 回复一条消息，或给出运行编号。规则中没有发过消息的运行会在一周后过期。",
   own: "这条消息来自 Spotter 自己（命令的回复或通知），不属于任何运行。",
   run: (id) => `运行 #${id}`,
   event: (id) => `事件 e${id}`,
@@ -56,6 +60,7 @@ const zh: typeof en = {
   earlierSteps: (count) => `…… 更早的 ${count} 步`,
   started: (runs) => `它引发了 ${runs}。`,
   startedNothing: (reason) => `它没有引发运行：${reason}。`,
+  reason: (stored) => reasonIn(stored, "zh"),
   unread: "仍在读取",
   answered: (answer, who) => `${who}：${answer}`,
   open: "尚未回答",
