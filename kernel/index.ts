@@ -1,5 +1,6 @@
 // Events -> rules -> runs -> questions -> outbox, on one ledger. The kernel opens no socket and
 // starts no process, and its database and clock are passed in, so a simulation can drive it.
+import { eraseProse } from "./erase.ts";
 import { Events } from "./events.ts";
 import { type Change, Ledger } from "./ledger.ts";
 import type { Entry } from "./nouns.ts";
@@ -36,7 +37,10 @@ export interface Kernel {
   /** Calls `listener` after each commit. It must not throw. Returns the way to stop. */
   listen(listener: (changes: Change[]) => void): () => void;
   history(noun: Noun, subject: number): Entry[];
-  /** Rewrites stored texts that contain `hint`. Gives the runs whose texts changed. */
+  /**
+   * Rewrites stored texts that contain `hint`, and leaves no copy in the files. Gives the runs whose
+   * texts or calls changed. Not inside a transaction.
+   */
   erase(hint: string, rewrite: (text: string) => string): number[];
 }
 
@@ -65,12 +69,18 @@ export function createKernel({ database, now, soon }: KernelNeeds): Kernel {
     transaction: (work) => ledger.transaction(work),
     listen: (listener) => ledger.listen(listener),
     history: (noun, subject) => ledger.history(noun, subject),
-    erase: (hint, rewrite) =>
-      ledger.transaction(() => {
-        for (const table of [events.table, runs.calls, questions.table, outbox.table]) {
+    erase(hint, rewrite) {
+      const changed = ledger.transaction(() => {
+        for (const table of [events.table, questions.table, outbox.table]) {
           table.erase(hint, rewrite);
         }
-        return runs.table.erase(hint, rewrite);
-      }),
+        eraseProse(ledger, rewrite);
+        const callers = runs.calls.erase(hint, rewrite).map((id) => runs.calls.require(id).run);
+        return [...new Set([...runs.table.erase(hint, rewrite), ...callers])];
+      });
+      // Free pages and the write-ahead log still hold the old bytes.
+      database.exec("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)");
+      return changed;
+    },
   };
 }

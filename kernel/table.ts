@@ -10,6 +10,9 @@ interface Row {
   texts: string | null;
 }
 
+/** Fields of a text that say where or what it is. Erasing a word like "telegram" leaves them. */
+const IDENTIFIERS = new Set(["id", "kind", "channel", "chat", "thread"]);
+
 /** The kind of entry that ends a row. */
 export const REMOVED = "removed";
 
@@ -117,8 +120,8 @@ export class Table<T extends { id: number }> {
   erase(hint: string, rewrite: (text: string) => string): number[] {
     const query = `SELECT id, texts FROM ${this.#noun}_texts WHERE instr(lower(texts), lower(?))`;
     const rows = this.#ledger.sql(query).all(JSON.stringify(hint).slice(1, -1)) as Row[];
-    const reviver = (_: string, value: unknown): unknown =>
-      typeof value === "string" ? rewrite(value) : value;
+    const reviver = (key: string, value: unknown): unknown =>
+      typeof value === "string" && !IDENTIFIERS.has(key) ? rewrite(value) : value;
     return this.#ledger.together(() =>
       rows.flatMap(({ id, texts }) => {
         const erased = JSON.parse(texts ?? "{}", reviver);

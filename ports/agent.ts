@@ -198,6 +198,8 @@ export interface Agent {
   sandboxObstacle?(language?: Language): Promise<SandboxObstacle | undefined>;
   /** Newest first, those begun at the desk included; in every directory unless one is given. */
   sessions?(directory?: string): Promise<PastSession[]>;
+  /** Whether a session on this machine holds a text that fits. Without it, any may. */
+  heard?(session: string, fits: (text: string) => boolean): Promise<boolean>;
   /** The shell line that continues a session at the desk. */
   deskCommand?(session: string, directory: string): string;
 }

@@ -10,6 +10,8 @@ export interface Runner {
   note(lane: string, text: string): void;
   /** Warm processes are replaced before their next turn, so that instructions are read anew. */
   renew(): void;
+  /** No session is taken up again that served one of these runs, or heard a text that fits. */
+  forget(runs: number[], fits: (text: string) => boolean): Promise<void>;
   /** No run starts until the returned function is called. Those under way go on. */
   pause(): () => void;
   /** Why background work on the default profile cannot start now, if it cannot. */

@@ -1,8 +1,8 @@
 // Gives agents that ask about everything the permissions that Claude Code has: reading the project
 // is free, editing it is free from `edits` on, and the rest is an approval.
-import { existsSync, lstatSync, realpathSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+
 import type { AgentSpec, Approval, ToolCall, Verdict } from "../../ports/agent.ts";
+import { isInside } from "../../ports/paths.ts";
 import { skillFolders } from "./briefing.ts";
 import type { TurnEvents } from "./turn-events.ts";
 
@@ -57,22 +57,8 @@ function isFree({ kind, paths }: ToolCall, spec: AgentSpec): boolean {
   const { directory, workspace = directory, permissions } = spec;
   const own = permissions === "read" ? [directory] : [directory, workspace];
   const within = (roots: string[]): boolean =>
-    paths.length > 0 &&
-    paths.every((path) => roots.some((root) => `${real(path)}/`.startsWith(`${real(root)}/`)));
+    paths.length > 0 && paths.every((path) => roots.some((root) => isInside(root, path)));
   if (kind === "read") return within([...own, ...skillFolders(spec)]);
   if (kind === "edit") return (permissions === "edits" || permissions === "full") && within(own);
   return kind === "spotter" || kind === "inert";
-}
-
-/** Where a path leads, also if its last parts are still to be made. */
-function real(path: string): string {
-  if (existsSync(path)) return realpathSync(path);
-  const parent = dirname(path);
-  if (parent === path) return path;
-  try {
-    // A link to nothing could lead anywhere.
-    return lstatSync(path, { throwIfNoEntry: false }) ? "?" : join(real(parent), basename(path));
-  } catch {
-    return "?"; // Neither can one tell of a path that may not be looked at.
-  }
 }

@@ -98,6 +98,7 @@ export async function test(
         directoryOf: (project) =>
           project === "self" ? context.home.source : resolvePath(context.home.workspace, project),
         ownerChat: () => ({ channel: "", chat: "" }),
+        audienceOf: () => "owner",
       },
       Date.now(),
     );

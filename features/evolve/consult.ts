@@ -1,9 +1,10 @@
 // The agent's part. It can read the workspace and edit its notes, is never asked about, and is
 // given up as soon as it would have to wait: the report must arrive.
-import { isAbsolute, relative } from "node:path";
+
 import { hasEnded, type Kernel, type Language, type Run } from "../../kernel/index.ts";
 import type { ToolCall } from "../../ports/agent.ts";
 import type { Guarding } from "../../ports/feature.ts";
+import { isInside, pathInside } from "../../ports/paths.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { excerpt, fill } from "../../ports/wording.ts";
 import { scan, scanAdded } from "../changes/index.ts";
@@ -33,19 +34,14 @@ export const REPAIRED = ["memory/long", ...MANUALS];
 const PATIENCE_MS = 20 * 60_000;
 const MOST = 3;
 
-function within(folder: string, path: string): string | undefined {
-  const way = relative(folder, path);
-  return way.split("/")[0] === ".." || isAbsolute(way) ? undefined : way;
-}
-
 export function confine(run: Run, call: ToolCall): Guarding | undefined {
   const rights = run.labels?.evolve as Rights | undefined;
   if (!rights) return undefined;
   const deny = (reason: string): Guarding => ({ decision: "deny", reason });
   const isReadable = (path: string): boolean =>
-    rights.reads.some((folder) => within(folder, path) !== undefined);
+    rights.reads.some((folder) => isInside(folder, path));
   const isNote = (path: string): boolean => {
-    const way = within(run.directory ?? "", path) ?? "";
+    const way = pathInside(run.directory ?? "", path) ?? "";
     return MANUALS.includes(way) || /^(memory\/long|skills)\/.*\.md$/.test(way);
   };
   if (call.kind === "read" && call.paths.every(isReadable)) return { decision: "allow" };

@@ -1,5 +1,7 @@
 // The person's attention: one list of what needs them, quiet hours, and what may ring.
+
 import { chatOf, type Language, mayAnswer } from "../../kernel/index.ts";
+import { type Reader as AnyReader, OWNER_IN_PERSON, readerOf } from "../../ports/audience.ts";
 import type { ChatContext, Feature, Reply } from "../../ports/feature.ts";
 import { parseDuration } from "../../ports/settings.ts";
 import { formatDuration, formatTime, languageIn, translated } from "../../ports/wording.ts";
@@ -17,7 +19,7 @@ export function createInbox(needs: ItemNeeds & QuietNeeds): Feature {
   const { kernel, timezone } = needs;
   const quiet = new Quiet(needs);
   const cleared = kernel.records<number>("inbox.cleared");
-  const keyOf = ({ role, account }: Reader): string => (role === "owner" ? role : account);
+  const keyOf = ({ trust, actor = "" }: AnyReader): string => (trust === "owner" ? trust : actor);
   const items = (reader: Reader): Item[] =>
     itemsFor(needs, reader, cleared.get(keyOf(reader)) ?? 0);
 
@@ -28,9 +30,10 @@ export function createInbox(needs: ItemNeeds & QuietNeeds): Feature {
       : [];
   }
 
-  function list({ person, language }: ChatContext): Reply {
+  function list(context: ChatContext): Reply {
+    const { language } = context;
     const words = wording[language];
-    const all = items({ ...person, language });
+    const all = items({ ...readerOf(context), language });
     const shown = all.slice(0, LISTED);
     const age = ({ at }: Item): string =>
       at ? ` · ${words.ago(formatDuration(kernel.now() - at))}` : "";
@@ -55,7 +58,7 @@ export function createInbox(needs: ItemNeeds & QuietNeeds): Feature {
   function inbox(args: string, context: ChatContext): Reply {
     const { person, at, language } = context;
     const [verb = "", number] = args.trim().toLowerCase().split(/\s+/);
-    if (verb === "clear") cleared.set(keyOf(person), kernel.now());
+    if (verb === "clear") cleared.set(keyOf(readerOf(context)), kernel.now());
     if (verb === "" || verb === "clear") return list(context);
     if (verb === "ask") {
       const question = kernel.questions.get(Number(number));
@@ -101,6 +104,7 @@ export function createInbox(needs: ItemNeeds & QuietNeeds): Feature {
         about: translated(wording, "aboutInbox"),
         members: true,
         run: inbox,
+        groupPart: (args, context) => (args ? undefined : list(context)),
       },
       {
         name: "quiet",
@@ -114,8 +118,7 @@ export function createInbox(needs: ItemNeeds & QuietNeeds): Feature {
         runs: "owner",
         handle: (input) => ({
           items: items({
-            role: "owner",
-            account: "",
+            ...OWNER_IN_PERSON,
             language: languageIn(input) ?? needs.language(),
           }),
           quietUntil: quiet.until(),

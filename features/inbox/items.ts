@@ -1,6 +1,11 @@
 // What needs a person now. It is worked out from the ledger each time, so it cannot go stale.
 import { type Kernel, type Language, mayAnswer, type Run } from "../../kernel/index.ts";
-import type { Person } from "../../ports/people.ts";
+import {
+  type Reader as AnyReader,
+  fitsAudience,
+  maySee,
+  seesPrivate,
+} from "../../ports/audience.ts";
 import { excerpt, literal } from "../../ports/wording.ts";
 import { failedDeliveries, headlineOf } from "../delivery/index.ts";
 import { titleOf } from "../runner/index.ts";
@@ -25,7 +30,7 @@ export interface ItemNeeds {
   concerns(language: Language): string[];
 }
 
-export type Reader = Pick<Person, "account" | "role" | "language">;
+export type Reader = AnyReader & { language: Language };
 
 const REMEMBERED = 3 * 86_400_000;
 
@@ -40,13 +45,13 @@ function plain(markdown: string): string {
 export function itemsFor({ kernel, concerns }: ItemNeeds, reader: Reader, since: number): Item[] {
   const { questions, runs, outbox } = kernel;
   const words = wording[reader.language];
-  const isOwner = reader.role === "owner";
-  const isTheirs = ({ actor }: Pick<Run, "actor">): boolean => isOwner || actor === reader.account;
+  const isTheirs = (work: Pick<Run, "actor" | "to">): boolean => maySee(reader, work);
   const from = Math.max(since + 1, kernel.now() - REMEMBERED);
 
   const open = questions
     .open()
-    .filter((question) => mayAnswer(question, reader.account, reader.role))
+    .filter((question) => mayAnswer(question, reader.actor ?? "", reader.trust))
+    .filter(({ to }) => fitsAudience(reader, to))
     .map(
       ({ id, askedAt, text }): Item => ({
         kind: "question",
@@ -106,7 +111,7 @@ export function itemsFor({ kernel, concerns }: ItemNeeds, reader: Reader, since:
       command: "/status",
     };
   });
-  if (!isOwner) return [...open, ...failed, ...holds];
+  if (!seesPrivate(reader)) return [...open, ...failed, ...holds];
 
   const undelivered = outbox
     .inState("failed")

@@ -34,7 +34,7 @@ import { Snapshots } from "./snapshot.ts";
 import { wording } from "./wording.ts";
 
 export interface MemoryNeeds extends HousekeepingNeeds, Pick<ForgetNeeds, "state" | "rules"> {
-  runner: Pick<Runner, "ended" | "renew">;
+  runner: Pick<Runner, "ended" | "renew" | "forget">;
 }
 
 const Query = object({

@@ -19,7 +19,7 @@ export interface ForgetNeeds {
   workspace: Pick<Workspace, "directory" | "managed">;
   state: string;
   kernel: Kernel;
-  runner: Pick<Runner, "renew">;
+  runner: Pick<Runner, "forget">;
   keeper: Keeper;
   search: Search;
   snapshots: Snapshots;
@@ -129,7 +129,7 @@ export async function previewForgetting(needs: ForgetNeeds, asked: Forgetting): 
 }
 
 export async function forget(needs: ForgetNeeds, asked: Forgetting): Promise<Message> {
-  const { workspace, kernel, keeper, search, snapshots } = needs;
+  const { workspace, kernel, runner, keeper, search, snapshots } = needs;
   const { directory } = workspace;
   const words = wording[asked.language];
   const fits = mentions(asked.phrase);
@@ -145,10 +145,11 @@ export async function forget(needs: ForgetNeeds, asked: Forgetting): Promise<Mes
   await openForgotten(kernel, directory).add(fits, removed);
   const rewrite = (text: string): string => redact(text, fits);
   // No hint: the words may be stored in another width, or with other accents.
-  kernel.erase("", rewrite);
+  const runs = kernel.erase("", rewrite);
   search.drop(fits);
   eraseResidue(needs.state, rewrite);
   snapshots.renew();
+  await runner.forget(runs, fits);
 
   const remains = [
     ...holdersOf(needs, fits, asked.language),

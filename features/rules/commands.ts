@@ -54,9 +54,10 @@ function overview(
 ): Message {
   const words = wording[viewer.language];
   const rules = controls.list(viewer).filter(({ schedule }) => schedule || !onlySchedules);
-  const orders = viewer.isOwner && !onlySchedules ? book.current.orders : [];
+  const seesAll = viewer.isOwner && !viewer.group;
+  const orders = seesAll && !onlySchedules ? book.current.orders : [];
   const text = [
-    viewer.isOwner &&
+    seesAll &&
       book.problem &&
       `${words.badFile(book.isVoid)}\n${fence(book.problemIn(viewer.language))}`,
     rules.map((rule) => lineOf(rule, viewer.language)).join("\n"),
@@ -120,6 +121,10 @@ export function createCommands(needs: CommandNeeds): ChatCommand[] {
     run(args, { person, language }) {
       const viewer = { language, account: person.account, isOwner: person.role === "owner" };
       return answer(needs, args, viewer, name === "cron");
+    },
+    groupPart(args, { person, language, at: group }) {
+      const viewer = { language, account: person.account, isOwner: person.role === "owner", group };
+      return args ? undefined : overview(needs, viewer, name === "cron");
     },
   }));
 }

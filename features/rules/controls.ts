@@ -1,10 +1,10 @@
 // What people and agents see of rules and do to them, for chat, tools, the CLI and the console.
-import type { Kernel, Language, Run } from "../../kernel/index.ts";
+import { type Address, chatOf, type Kernel, type Language, type Run } from "../../kernel/index.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { code } from "../../ports/wording.ts";
 import type { RuleBook } from "./book.ts";
 import type { Roster } from "./roster.ts";
-import { type LoadedRule, markOf } from "./rule.ts";
+import { destinationsOf, type LoadedRule, markOf } from "./rule.ts";
 import type { RuleSpec } from "./schema.ts";
 import type { Watches } from "./watches.ts";
 import { wording } from "./wording.ts";
@@ -37,6 +37,8 @@ export interface Viewer {
   language: Language;
   account?: string;
   isOwner: boolean;
+  /** The group that reads the answer, which sees only the rules that report to it. */
+  group?: Address;
   run?: number;
 }
 
@@ -54,6 +56,12 @@ export function triggerText({ on, trigger }: LoadedRule): string {
     .flat()
     .map((it) => (typeof it === "object" ? JSON.stringify(it) : it))
     .join(", ")}`;
+}
+
+function reportsTo(rule: LoadedRule, group: Address): boolean {
+  return destinationsOf(rule).some(
+    (to) => typeof to === "object" && "chat" in to && to.chat === chatOf(group),
+  );
 }
 
 export class Controls {
@@ -169,7 +177,10 @@ export class Controls {
     return spec;
   }
 
-  #visible({ isOwner, account }: Viewer): LoadedRule[] {
-    return this.#needs.roster.all().filter(({ by }) => isOwner || (by && by === account));
+  #visible({ isOwner, account, group }: Viewer): LoadedRule[] {
+    return this.#needs.roster
+      .all()
+      .filter(({ by }) => isOwner || (by && by === account))
+      .filter((rule) => !group || reportsTo(rule, group));
   }
 }

@@ -2,6 +2,7 @@
 import {
   type Address,
   type Arrival,
+  type Audience,
   type Language,
   lesserPermissions,
   type Run,
@@ -37,6 +38,7 @@ export interface Surroundings {
   languageOf(rule: LoadedRule): Language;
   directoryOf(project: string): string;
   ownerChat(): Address;
+  audienceOf(at: Address, account?: string): Audience;
 }
 
 export function gatherOf({ gather, trigger }: LoadedRule): number {
@@ -94,6 +96,9 @@ export function decide(
 
   const origin = destinationsOf(rule).includes("origin") ? originOf(event, cause) : undefined;
   const chats = destinationsOf(rule).map((to) => addressOf(to, around.ownerChat, origin));
+  // The run knows its first chat alone, and its result goes to them all.
+  const isShared =
+    chats.length > 1 && chats.some((at) => at && around.audienceOf(at, rule.by) === "others");
   // What a run emits gives it no rights that it did not have.
   const emitters = event.source === EMITTED && cause?.kind === "agent" && cause.permissions;
   const ceiling = emitters || (isPastGate && markOf(cause)?.ceiling) || undefined;
@@ -109,6 +114,7 @@ export function decide(
     language: around.languageOf(rule),
     priority: rule.builtIn?.housekeeping ? ("housekeeping" as const) : ("background" as const),
     to: chats.find(Boolean),
+    audience: isShared ? ("others" as const) : undefined,
     directory: rule.project && around.directoryOf(rule.project),
     permissions: rule.permissions && lesserPermissions(rule.permissions, ceiling ?? "full"),
     sandbox: rule.sandbox,

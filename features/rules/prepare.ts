@@ -19,9 +19,23 @@ export interface PrepareNeeds {
   timezone: string;
 }
 
+/** The runner and the place set these for each run. */
+const INHERITED = /^(PATH|HOME|PWD|TMPDIR|SPOTTER_\w+)$/;
+
 function firstOccurrence(events: Iterable<Event>): Event | undefined {
   for (const event of events) if (!event.source.startsWith("manual:")) return event;
   return undefined;
+}
+
+/** Programs inherit nothing of `.env`, so a shell line is given the settings that it names. */
+function settingsNamedIn(line: string, settings: SettingSource): Record<string, string> {
+  const names = [...line.matchAll(/\$\{?([A-Za-z_]\w*)/g)].map(([, name = ""]) => name);
+  return Object.fromEntries(
+    names.flatMap((name) => {
+      const value = settings.get(name);
+      return value === undefined || INHERITED.test(name) ? [] : [[name, value]];
+    }),
+  );
 }
 
 /** Throws if a command cannot have what its rule gives it. */
@@ -34,7 +48,10 @@ export async function prepare(needs: PrepareNeeds, run: Run): Promise<Preparatio
   const rule = roster.get(name);
   if (!rule && run.kind === "command" && mark.needsEnv)
     throw new Error(`The rule ${name} has been deleted, and its env with it.`);
-  const own = run.kind === "command" ? fillSettings(rule?.env ?? {}, settings) : {};
+  const own =
+    run.kind === "command"
+      ? { ...settingsNamedIn(run.prompt, settings), ...fillSettings(rule?.env ?? {}, settings) }
+      : {};
   const env = { ...own, SPOTTER_RULE: name };
   if (mark.stage === "delivery") {
     const file = await evidence.writeResult(run.id, subject.answer ?? "");

@@ -1,6 +1,14 @@
 // The rules in force, and what the ledger remembers of each: its pause and its failures.
 import { randomUUID } from "node:crypto";
-import type { Address, Kernel, Language, Records, Run, Trust } from "../../kernel/index.ts";
+import type {
+  Address,
+  Audience,
+  Kernel,
+  Language,
+  Records,
+  Run,
+  Trust,
+} from "../../kernel/index.ts";
 import type { People } from "../../ports/people.ts";
 import { decide, type Surroundings } from "./decide.ts";
 import type { GateState } from "./gate.ts";
@@ -42,6 +50,10 @@ export class Roster implements Surroundings {
   constructor(needs: RosterNeeds) {
     this.#needs = needs;
     this.#stored = needs.kernel.records("rules");
+  }
+
+  audienceOf(at: Address, account?: string): Audience {
+    return this.#needs.people.audienceOf(at, account);
   }
 
   all(): LoadedRule[] {

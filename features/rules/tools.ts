@@ -1,6 +1,8 @@
 // The tools with which an agent turns "every weekday at 9" into a rule.
+
 import { z } from "zod";
 import { isOutside, type Run } from "../../kernel/index.ts";
+import { isPublic } from "../../ports/audience.ts";
 import { type Tool, tool } from "../../ports/feature.ts";
 import { parseDuration } from "../../ports/settings.ts";
 import { code } from "../../ports/wording.ts";
@@ -13,6 +15,8 @@ import scheduleText from "./prompts/schedule-tool.md?raw";
 import { type RuleSpec, ruleFields } from "./schema.ts";
 import { wording } from "./wording.ts";
 
+/** For a run that others read by way of its parent: no rule reports there. */
+const NOWHERE = { channel: "", chat: "" };
 const WHEN = ["in", "at", "cron", "every", "topic", "on"] as const;
 const optional = (about: string): z.ZodOptional<z.ZodString> =>
   z.string().optional().describe(about);
@@ -78,6 +82,7 @@ function viewerOf(run: Run | undefined): Viewer {
     language: "en",
     isOwner: !run || run.trust === "owner",
     account: run?.trust === "member" ? run.actor : undefined,
+    group: run && isPublic(run) ? (run.to ?? NOWHERE) : undefined,
     run: run?.id,
   };
 }
@@ -104,6 +109,7 @@ export function createTools(needs: MakingNeeds): Tool[] {
 
   const schedule = tool({
     name: "schedule",
+    audience: "others",
     description: scheduleText.trim().replaceAll("\n", " "),
     input: scheduleInput,
     call(input, run): string {
@@ -150,6 +156,7 @@ export function createTools(needs: MakingNeeds): Tool[] {
 
   const rule = tool({
     name: "rule",
+    audience: "others",
     description:
       "List the person's rules, reminders and schedules with their next times, or act on one.",
     input: z.object({
@@ -178,6 +185,7 @@ export function createTools(needs: MakingNeeds): Tool[] {
 
   const standingOrder = tool({
     name: "standing_order",
+    audience: "others",
     description:
       'Add or remove an order that every later run is to follow, such as "never deploy on Fridays". Only when the person says that it is to last.',
     input: z.object({ order: z.string().trim().min(1).max(1000), remove: z.boolean().optional() }),

@@ -195,6 +195,23 @@ export class Controls implements Runner {
     this.#needs.notes.add(lane, text);
   }
 
+  async forget(runs: number[], fits: (text: string) => boolean): Promise<void> {
+    const { kernel, sessions, profiles, processes } = this.#needs;
+    const turnOf = (id: number): Run | undefined =>
+      kernel.runs.get(kernel.runs.get(id)?.joined ?? id);
+    const ids = new Set(runs.flatMap((id) => turnOf(id)?.sessionId ?? []));
+    for (const { profile, session } of sessions.inUse()) {
+      // An agent that cannot be opened cannot tell, so its session goes too.
+      const agent = await profiles
+        .agent(profiles.setup({ profile, trust: "owner" }))
+        .catch(() => {});
+      const heard = session.place ? undefined : await agent?.heard?.(session.id, fits);
+      if (heard !== false) ids.add(session.id);
+    }
+    kernel.transaction(() => sessions.close([...ids]));
+    for (const id of ids) processes.retire(id);
+  }
+
   renew(): void {
     this.#needs.launcher.renew();
   }

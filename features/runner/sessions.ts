@@ -28,11 +28,13 @@ export class Sessions {
   readonly #kernel: Kernel;
   readonly #lanes: Records<LaneSessions>;
   readonly #firstRuns: Records<number>;
+  readonly #closed: Records<true>;
 
   constructor(kernel: Kernel) {
     this.#kernel = kernel;
     this.#lanes = kernel.records(SESSIONS);
     this.#firstRuns = kernel.records("session-runs");
+    this.#closed = kernel.records("sessions.closed");
   }
 
   /** Whether a run of Spotter's has used the session, also one that has expired since. */
@@ -69,7 +71,8 @@ export class Sessions {
     const earlier = [named, ...runs.lineage(run)].findLast(
       (it) => it?.sessionId && it.profile === profile,
     );
-    if (!earlier?.sessionId) return { id: randomUUID(), state: "new" };
+    if (!earlier?.sessionId || this.isClosed(earlier.sessionId))
+      return { id: randomUUID(), state: "new" };
     return { id: earlier.sessionId, state: "unsure", place: earlier.place };
   }
 
@@ -89,6 +92,26 @@ export class Sessions {
     const { since, profiles } = this.#lane(lane);
     const { [profile]: lost, ...others } = profiles;
     this.#lanes.set(lane, { since, profiles: others });
+  }
+
+  /** Every lane's sessions that have been used. */
+  inUse(): { lane: string; profile: string; session: Session }[] {
+    return this.#lanes.entries().flatMap(([lane, { profiles }]) =>
+      Object.entries(profiles)
+        .filter(([, { state }]) => state !== "new")
+        .map(([profile, session]) => ({ lane, profile, session })),
+    );
+  }
+
+  /** They hold what was forgotten: their lanes lose them, and nothing takes them up again. */
+  close(ids: string[]): void {
+    for (const id of ids) this.#closed.set(id, true);
+    for (const { lane, profile, session } of this.inUse())
+      if (ids.includes(session.id)) this.lose(lane, profile);
+  }
+
+  isClosed(id: string): boolean {
+    return this.#closed.get(id) === true;
   }
 
   /** Ends the lane's sessions, and gives them. `next` takes over for that profile. */

@@ -10,7 +10,7 @@ import { forgetVersions, locate } from "./installation.ts";
 import { ClaudeProcess } from "./process.ts";
 import { withSmallModel } from "./provider.ts";
 import { settings } from "./settings.ts";
-import { configFolder, pastSessions } from "./transcripts.ts";
+import { configFolder, hasHeard, pastSessions } from "./transcripts.ts";
 import { wording } from "./wording.ts";
 
 export function openClaude(environment: Environment, log: Log): Agent {
@@ -35,6 +35,7 @@ export function openClaude(environment: Environment, log: Log): Agent {
     },
     sandboxObstacle: sandboxProbe(["bwrap", "socat"], environment),
     sessions: (directory) => pastSessions(configFolder(environment), directory),
+    heard: (session, fits) => hasHeard(configFolder(environment), session, fits),
     deskCommand: (session, directory) =>
       `${shellLine(["cd", directory])} && ${shellLine([installation().typed, "--resume", session])}`,
   };

@@ -35,7 +35,7 @@ test("a task or a delivery that failed is in the inbox of whoever asked, until i
   const texts = (account: string, since = 0) =>
     itemsFor(
       { kernel, concerns: () => [] },
-      { account, role: "member", language: "en" },
+      { actor: account, trust: "member", audience: "asker", language: "en" },
       since,
     ).map(({ text }) => text);
   expect(texts("chat:bob")).toEqual([
