@@ -1,7 +1,9 @@
 // Keeps a channel under its service's rate limits. A short burst goes at once, so the first live
 // text and the final answer do not wait; progress never takes the last place in a burst.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Sent } from "../../ports/channel.ts";
+import { because } from "./wording.ts";
 
 export interface Rate {
   /** Milliseconds between calls in the long run. */
@@ -58,8 +60,8 @@ export function createPacer(limits: Limits, now: () => number = () => performanc
         (pausedUntil.get(chat) ?? 0) - now(),
       );
       if (wait > (live ? 0 : LONGEST_WAIT)) {
-        const reason = "Waiting for the chat service's rate limit.";
-        return { ok: false, retry: true, reason, waitMs: Math.ceil(wait) };
+        const reason = because((say) => say.rateLimit);
+        return { ok: false, retry: true, ...reason, waitMs: Math.ceil(wait) };
       }
       spend(chat, rate);
       spend(OVERALL, limits.overall);

@@ -1,11 +1,17 @@
 // The receiving side of a service that pushes messages down a WebSocket and keeps none for later.
 // It reconnects for ever, holds a message until it is stored, and owns up to the time it was away.
-import { setTimeout as sleep } from "node:timers/promises";
-import type { ChannelHost, Health, Incoming } from "../../ports/channel.ts";
-import { reasonOf } from "../../ports/log.ts";
 
-/** An absence shorter than this, such as a restart, is not worth a notice. */
-const NOTABLE_GAP = 60_000;
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ChannelHost, Health, Incoming, Received } from "../../ports/channel.ts";
+import { reasonOf } from "../../ports/log.ts";
+import { because, type Service } from "./wording.ts";
+
+const PULSE = 10_000;
+/** A longer pause between pulses was sleep. */
+const LONGEST_PAUSE = 30_000;
+const STEADY = 60_000;
+/** Gaps that follow a notice within this time are told together, at its end. */
+const NOTICE_EVERY = 300_000;
 const HOUR = 3_600_000;
 
 export type Trouble = Extract<Health, { reason: string }>;
@@ -14,19 +20,23 @@ export interface Line {
   /** When it fires, the connection must end. */
   signal: AbortSignal;
   connected(): void;
-  /** Stores in the order of the calls, and keeps trying. False only if the channel stopped first. */
-  store(incoming: Incoming): Promise<boolean>;
+  /** Stores in the order of the calls, and keeps trying. Unset only if the channel stopped first. */
+  store(incoming: Incoming): Promise<Received | undefined>;
 }
 
 export interface Listener {
   stop(): Promise<void>;
 }
 
-/** `hold` makes one connection and resolves when it has ended, with the reason. */
+/**
+ * `hold` makes one connection and resolves when it has ended, with the reason. `deafFor` is how long
+ * a dead connection can go unnoticed.
+ */
 export function listen(
-  service: string,
+  service: Service,
   host: ChannelHost,
   hold: (line: Line) => Promise<Trouble>,
+  deafFor = 0,
 ): Listener {
   const stopping = new AbortController();
   const { signal } = stopping;
@@ -34,57 +44,72 @@ export function listen(
   const pause = (time: number): Promise<unknown> => sleep(time, 0, { signal }).catch(() => 0);
   let aliveAt = Number(host.remembered.get("aliveAt") ?? 0);
   let savedAt = 0;
+  let connectedAt = 0;
+  let toldAt = Number.NEGATIVE_INFINITY;
+  let untold: { since: number; until: number } | undefined;
   let pulse: NodeJS.Timeout | undefined;
   let health: Health | undefined;
-  let queue = Promise.resolve(true);
+  let queue: Promise<Received | undefined> = Promise.resolve(undefined);
 
   function report(next: Health): void {
     if (!signal.aborted && JSON.stringify(next) !== JSON.stringify(health)) host.report(next);
     health = next;
   }
 
-  async function persist(incoming: Incoming): Promise<boolean> {
+  async function persist(incoming: Incoming): Promise<Received | undefined> {
     for (let tries = 0; ; tries++) {
       try {
-        await host.receive(incoming);
+        const received = await host.receive(incoming);
         if (tries > 0 && pulse) report({ state: "connected" });
-        return true;
+        return received;
       } catch (error) {
-        if (signal.aborted) return false;
-        const reason = `${service}'s messages cannot be stored (${reasonOf(error)}). They wait in memory.`;
-        report({ state: "refused", reason });
+        if (signal.aborted) return undefined;
+        const reason = because((say) => say.notStored(say.services[service], reasonOf(error)));
+        report({ state: "refused", ...reason });
         await pause(Math.min(100 * 2 ** tries, 15_000));
       }
     }
   }
 
-  function store(incoming: Incoming): Promise<boolean> {
-    if (signal.aborted) return Promise.resolve(false);
+  function store(incoming: Incoming): Promise<Received | undefined> {
+    if (signal.aborted) return Promise.resolve(undefined);
     queue = queue.then(() => persist(incoming));
     return queue;
   }
 
-  /** Called often while connected, so that a sleeping laptop shows as a gap too. */
-  function alive(save = false): void {
-    const [since, until] = [aliveAt, Date.now()];
-    aliveAt = until;
-    if (since > 0 && until - since > NOTABLE_GAP) {
-      const reason = `${service} does not keep messages for a bot that is offline.`;
-      void store({ kind: "gap", key: `gap:${since}`, since, until, reason });
-    }
-    if (!save && until - savedAt < HOUR) return;
+  /** Keeps the time from which the next start counts its gap. */
+  function save(): void {
     try {
-      host.remembered.set("aliveAt", until);
-      savedAt = until;
+      host.remembered.set("aliveAt", untold?.since ?? aliveAt);
+      savedAt = aliveAt;
     } catch {
       // A full disk is reported by `persist`; an old mark only makes the next gap look wider.
     }
   }
 
+  /** Called often while connected, so that a sleeping laptop shows as a gap too. */
+  function alive(wasAway = false): void {
+    const [since, until] = [aliveAt, Date.now()];
+    aliveAt = until;
+    const isGap = since > 0 && (wasAway || until - since > LONGEST_PAUSE);
+    if (isGap) untold = { since: Math.min(untold?.since ?? since, since), until };
+    const gap = untold;
+    if (gap && !signal.aborted && Math.abs(until - toldAt) >= NOTICE_EVERY) {
+      toldAt = until;
+      const reason = because((say) => say.keepsNothing(say.services[service]));
+      void store({ kind: "gap", key: `gap:${gap.since}`, ...gap, ...reason }).then((stored) => {
+        if (!stored) return;
+        untold = untold && untold !== gap ? { ...untold, since: gap.until } : undefined;
+        save();
+      });
+    } else if (isGap || signal.aborted || until - savedAt >= HOUR) save();
+  }
+
   function connected(): void {
     report({ state: "connected" });
-    alive();
-    pulse = setInterval(alive, NOTABLE_GAP / 3).unref();
+    alive(true);
+    connectedAt = aliveAt;
+    pulse = setInterval(alive, PULSE).unref();
   }
 
   async function run(): Promise<void> {
@@ -92,12 +117,22 @@ export function listen(
     for (let failures = 1; !signal.aborted; failures++) {
       const began = performance.now();
       const trouble = await hold({ signal, connected, store }).catch(
-        (error): Trouble => ({ state: "offline", reason: `${service}: ${reasonOf(error)}` }),
+        (error): Trouble => ({
+          state: "offline",
+          ...because((say) =>
+            say.unreachable(
+              say.services[service],
+              reasonOf(error),
+              `${service.toUpperCase()}_PROXY`,
+            ),
+          ),
+        }),
       );
-      if (pulse) alive(signal.aborted);
+      if (pulse) alive();
+      if (pulse && !signal.aborted) aliveAt = Math.max(connectedAt, aliveAt - deafFor);
       clearInterval(pulse);
       pulse = undefined;
-      if (performance.now() - began > NOTABLE_GAP) failures = 1;
+      if (performance.now() - began > STEADY) failures = 1;
       const refused = trouble.state === "refused";
       // One cut connection is everyday life.
       report(refused || failures > 1 ? trouble : { state: "connecting" });

@@ -1,9 +1,12 @@
 // One HTTP exchange with a deadline and a size limit. Unlike `fetch` on Node 20, it takes the agent
 // that a proxy needs. Its errors never hold the address, which may be a secret.
+
 import http from "node:http";
 import https from "node:https";
 import { reasonOf } from "../../ports/log.ts";
+import { WordedError } from "../../ports/reason.ts";
 import { MEGABYTE } from "./upload.ts";
+import { because } from "./wording.ts";
 
 export const TRANSFER_TIMEOUT = 300_000;
 
@@ -56,7 +59,7 @@ export async function fetchAttachment(url: string, agent: http.Agent | undefined
     if (reply.status !== 200) throw new Error(`status ${reply.status}`);
     return reply;
   } catch (error) {
-    if (error instanceof TooLarge) throw new Error("The file is over 100 MB. Send a link to it.");
-    throw new Error(`The file could not be downloaded (${reasonOf(error)}). Send it again.`);
+    if (error instanceof TooLarge) throw new WordedError(because((say) => say.tooLarge));
+    throw new WordedError(because((say) => say.notDownloaded(reasonOf(error))));
   }
 }

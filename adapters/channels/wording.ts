@@ -33,7 +33,7 @@ const en = {
 };
 
 const zh: typeof en = {
-  services: { Telegram: "Telegram", Feishu: "飞书", DingTalk: "钉钉", WeCom: "企业微信" },
+  services: { Telegram: " Telegram ", Feishu: "飞书", DingTalk: "钉钉", WeCom: "企业微信" },
   unreachable: (service, cause, proxy) =>
     `无法连接${service}（${cause}）。请检查网络，或设置 ${proxy}。`,
   rateLimit: "正在等待聊天服务解除限流。",

@@ -3,7 +3,7 @@ import { agentPlugins } from "../../adapters/agents/registry.ts";
 import { createMask } from "../../adapters/secrets/index.ts";
 import type { Language } from "../../kernel/index.ts";
 import type { Agent } from "../../ports/agent.ts";
-import type { ChannelPlugin } from "../../ports/channel.ts";
+import type { ChannelPlugin, CheckOptions } from "../../ports/channel.ts";
 import type { Check } from "../../ports/check.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
 import type { Environment } from "../../ports/settings.ts";
@@ -51,12 +51,13 @@ export async function checkBarePath(
 export async function checkChannel(
   plugin: ChannelPlugin,
   environment: Environment,
+  options?: CheckOptions,
 ): Promise<Check[]> {
   const { mask, add } = createMask();
   for (const name of secretNames()) add(environment[name] ?? "");
   const checks = await plugin
     .open(environment, NO_LOG)
-    .then((channel) => channel.check?.() ?? [])
+    .then((channel) => channel.check?.(options) ?? [])
     .catch((error): Check[] => [{ name: plugin.name, state: "failed", detail: reasonOf(error) }]);
   return checks.map((check) => ({ ...check, detail: mask(check.detail) }));
 }

@@ -1,5 +1,6 @@
 // `spotter doctor`: all that must hold for a message to be answered, and the fix for what does not.
 // It changes nothing, and needs no gateway.
+
 import { existsSync } from "node:fs";
 import { channelPlugins } from "../../adapters/channels/registry.ts";
 import { GatewayDown } from "../../adapters/control/client.ts";
@@ -8,6 +9,7 @@ import type { Check } from "../../ports/check.ts";
 import type { Home } from "../../ports/home.ts";
 import { reasonOf } from "../../ports/log.ts";
 import { type Environment, SettingsError } from "../../ports/settings.ts";
+import { languageIn } from "../../ports/wording.ts";
 import { allSettings, misspeltSettings, validateSettings } from "../../wiring/settings.ts";
 import type { Context } from "../context.ts";
 import { initOf } from "../self/init.ts";
@@ -34,7 +36,7 @@ export async function doctor(context: Context, options: { json?: boolean }): Pro
         agent.state === "failed" ? [] : await checkBarePath(loaded.fromFiles, environment);
       return [agent, ...bare];
     },
-    Chat: () => checkChannels(environment),
+    Chat: () => checkChannels(context, environment),
     Gateway: () => checkGateway(context),
     Service: () => checkService(context),
   };
@@ -87,10 +89,18 @@ async function checkSettings(home: Home, loaded: Loaded): Promise<Check[]> {
   return checks.length > 0 ? checks : [{ name, state: "ok", detail: "All are valid." }];
 }
 
-async function checkChannels(environment: Environment): Promise<Check[]> {
+async function checkChannels(context: Context, environment: Environment): Promise<Check[]> {
+  // Why it does not answer is for the check of the gateway to say.
+  const isRunning = await readStatus(context).then(
+    Boolean,
+    (error) => !(error instanceof GatewayDown),
+  );
+  const options = { isRunning, language: languageIn({ language: environment.SPOTTER_LANGUAGE }) };
   const found = channelPlugins.map(async (plugin) => {
     try {
-      return plugin.isConfigured(environment) ? checkChannel(plugin, environment) : undefined;
+      return plugin.isConfigured(environment)
+        ? checkChannel(plugin, environment, options)
+        : undefined;
     } catch {
       return []; // It is half configured, which the check of the settings names.
     }

@@ -3,13 +3,13 @@ import { renderUnicodeCompact } from "uqr";
 import { channelPlugins } from "../../adapters/channels/registry.ts";
 import { loadEnvironment, writeSettings } from "../../adapters/home/index.ts";
 import type { ChannelPlugin } from "../../ports/channel.ts";
-import { reasonOf } from "../../ports/log.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import type { Environment } from "../../ports/settings.ts";
 import type { Context } from "../context.ts";
 import { checkChannel } from "../doctor/accounts.ts";
 import { APP_TITLES } from "../status.ts";
 import { type Dialog, report } from "./dialog.ts";
-import type { Words } from "./wording.ts";
+import { languageOf, type Words } from "./wording.ts";
 
 type Values = Record<string, string | undefined>;
 
@@ -66,7 +66,8 @@ export class Connector {
   }
 
   async #verify(app: ChannelPlugin, values: Values): Promise<boolean> {
-    const checks = await checkChannel(app, { ...this.#loaded().environment, ...values });
+    const environment = { ...this.#loaded().environment, ...values };
+    const checks = await checkChannel(app, environment, { language: languageOf(environment) });
     for (const check of checks) report(this.dialog, check);
     if (checks[0]?.state === "failed") {
       if (Object.keys(values).length > 0) this.dialog.say(this.words.notSaved);
@@ -133,7 +134,7 @@ export class Connector {
       context.print(`\n${renderUnicodeCompact(url, { border: 2 })}\n${url}`);
     const created = await dialog
       .wait(words.scan, (signal) => registerFeishuApp({ onLink, environment, signal }))
-      .catch((error) => dialog.say(reasonOf(error), "failed"));
+      .catch((error) => dialog.say(reasonIn(error, languageOf(environment)), "failed"));
     const app = APPS.find(({ name }) => name === "feishu");
     if (!created || !app) return false;
     // Saved before it is checked: the secret is given only this once. Open ids are an app's own,

@@ -1,5 +1,6 @@
 // Where a channel's updates come in. An admitted person's update is on disk before this resolves,
 // and only then does the channel acknowledge it.
+
 import { chatOf, type EventDraft, isStorageError, type Kernel } from "../../kernel/index.ts";
 import type {
   Channel,
@@ -10,10 +11,12 @@ import type {
   Received,
 } from "../../ports/channel.ts";
 import type { Person } from "../../ports/people.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import { formatTime, literal } from "../../ports/wording.ts";
 import { type Live, readButton } from "../courier/index.ts";
 import { accountOf, type Door, type Roster } from "../people/index.ts";
 import type { Dispatch } from "./dispatch.ts";
+import { answerEdit } from "./edits.ts";
 import type { Limits } from "./settings.ts";
 import { type Words, wording } from "./wording.ts";
 
@@ -53,6 +56,10 @@ export class Intake {
       const words = wording[person?.language ?? incoming.from.language ?? "en"];
       if (!person || person.role === "guest") return { toast: words.toasts.forbidden };
       return { toast: words.toasts[this.#tap(channel, incoming, person)] };
+    }
+    if (incoming.edited) {
+      if (person) answerEdit(this.#needs.kernel, incoming, person);
+      return { stranger: !person };
     }
     try {
       await (person ? this.#message(channel, incoming, person) : door.knock(channel, incoming));
@@ -173,7 +180,8 @@ export class Intake {
     return !duplicate;
   }
 
-  #gap({ name }: Channel, { key, at, since, until, reason }: IncomingGap): object {
+  #gap({ name }: Channel, gap: IncomingGap): object {
+    const { key, at, since, until, reason } = gap;
     const { kernel, roster, timezone } = this.#needs;
     kernel.transaction(() => {
       const payload = { since, until, reason };
@@ -182,8 +190,11 @@ export class Intake {
           .duplicate
       )
         return;
-      const [from, to] = [formatTime(since, timezone), formatTime(until, timezone)];
-      const text = wording[roster.ownerLanguage()].gap(name, from, to, literal(reason));
+      // Times are shown by the minute, so the end is rounded up.
+      const end = Math.ceil(until / MINUTE) * MINUTE;
+      const [from, to] = [formatTime(since, timezone), formatTime(end, timezone)];
+      const language = roster.ownerLanguage();
+      const text = wording[language].gap(name, from, to, literal(reasonIn(gap, language)));
       kernel.outbox.post({ to: at ?? roster.ownerChat(), message: { text }, unprompted: true });
     });
     return {};

@@ -1,11 +1,13 @@
 // Carries letters from the outbox to the services, one at a time for each chat, so that a failing
 // chat holds up no other. A part that a service has accepted is not sent again.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Address, chatOf, type Kernel, type Letter, persist } from "../../kernel/index.ts";
 import type { Channel, Outgoing, Sent } from "../../ports/channel.ts";
 import type { Feature } from "../../ports/feature.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
 import type { People } from "../../ports/people.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import { excerpt, literal } from "../../ports/wording.ts";
 import type { Switchboard } from "../switchboard/index.ts";
 import { stampOf } from "./buttons.ts";
@@ -129,7 +131,14 @@ export class Courier {
     }
     const longest =
       channel.local || channel.sendOnly || !channel.uploadBytes ? Infinity : LONGEST_TEXT;
-    const scene = { question, canTap: channel.buttons, longest, words, mask };
+    const scene = {
+      question,
+      canTap: channel.buttons,
+      fewButtons: channel.fewButtons,
+      longest,
+      words,
+      mask,
+    };
     const refusal = await (letter.updates
       ? this.#update(channel, letter, scene)
       : this.#send(channel, letter, scene)
@@ -200,16 +209,19 @@ export class Courier {
     return persist(() => kernel.transaction(record), sleep);
   }
 
-  #refused(letter: Letter, { retry, reason, waitMs }: Refusal): void {
-    const { kernel, undeliverable, mask, log } = this.#needs;
+  #refused(letter: Letter, refusal: Refusal): void {
+    const { retry, reason, waitMs } = refusal;
+    const { kernel, people, undeliverable, mask, log } = this.#needs;
     log.warn("A letter was not accepted", {
       letter: letter.id,
       chat: chatOf(letter.to),
       retry,
       reason,
     });
-    if (retry) return void kernel.outbox.postpone(letter.id, mask(reason), waitMs);
-    kernel.transaction(() => undeliverable(kernel.outbox.fail(letter.id, mask(reason))));
+    // It is the owner who hears of letters that wait or fail.
+    const told = mask(reasonIn(refusal, people.ownerLanguage()));
+    if (retry) return void kernel.outbox.postpone(letter.id, told, waitMs);
+    kernel.transaction(() => undeliverable(kernel.outbox.fail(letter.id, told)));
   }
 }
 

@@ -1,7 +1,9 @@
 // Delivery, and what the owner hears when it does not work.
+
 import { type Address, chatOf, type Letter, type Message } from "../../kernel/index.ts";
 import type { ChatCommand, Feature, Reply } from "../../ports/feature.ts";
 import { reasonOf } from "../../ports/log.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import { code, excerpt, formatDuration, literal, translated } from "../../ports/wording.ts";
 import type { Roster } from "../people/index.ts";
 import type { Line } from "../switchboard/index.ts";
@@ -62,7 +64,8 @@ export function createCourier(needs: Needs): { feature: Feature; live: Live } {
     if (!("reason" in health)) return;
     const report = (): void => {
       if (line.health.state !== health.state) return;
-      const text = wording[people.ownerLanguage()].down(channel.name, literal(health.reason));
+      const language = people.ownerLanguage();
+      const text = wording[language].down(channel.name, literal(reasonIn(health, language)));
       try {
         tellOwner(channel.name, (chat) => chat.channel === channel.name, { text });
       } catch (error) {

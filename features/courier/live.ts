@@ -1,10 +1,17 @@
 // One message for each turn shows its progress. It bypasses the outbox and may be dropped, but it
 // is never left standing: the answer replaces it, or it is taken away, also after a crash.
-import { type Address, chatOf, type Kernel, type Letter, type Run } from "../../kernel/index.ts";
+import {
+  type Address,
+  chatOf,
+  type Kernel,
+  type Language,
+  type Letter,
+  type Run,
+} from "../../kernel/index.ts";
 import type { Channel, Outgoing } from "../../ports/channel.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
 import { projectOf } from "../../ports/people.ts";
-import { code } from "../../ports/wording.ts";
+import { code, formatDuration } from "../../ports/wording.ts";
 import type { Progress } from "../runner/index.ts";
 import type { Switchboard } from "../switchboard/index.ts";
 import { stopData } from "./buttons.ts";
@@ -27,6 +34,8 @@ interface Board {
   id?: string;
   wanted?: Progress;
   writes: number;
+  /** When the turn last began to run. */
+  since: number;
   /** Set while it writes, and during the pause that follows. */
   writing?: Promise<void>;
   pause?: NodeJS.Timeout;
@@ -56,7 +65,7 @@ export class Live {
 
   constructor(needs: LiveNeeds) {
     this.#needs = needs;
-    this.#standing = needs.kernel.records<{ to: Address; id: string }>("live");
+    this.#standing = needs.kernel.records<{ to: Address; id: string; language?: Language }>("live");
     needs.kernel.listen((changes) => {
       const runs = new Set(
         changes.flatMap(({ noun, subject }) => (noun === "runs" ? subject : [])),
@@ -70,7 +79,8 @@ export class Live {
     const { to } = run;
     const channel = to && this.#needs.switchboard.get(to.channel);
     if (!channel?.edit || !to || run.priority !== "person" || run.labels?.unprompted) return;
-    const board = this.#boards.get(keyOf(run)) ?? { run, to, channel, writes: 0 };
+    const since = run.startedAt ?? run.createdAt;
+    const board = this.#boards.get(keyOf(run)) ?? { run, to, channel, writes: 0, since };
     this.#boards.set(keyOf(run), board);
     board.wanted = progress;
     this.#flush(board);
@@ -112,14 +122,18 @@ export class Live {
         clearTimeout(board.pause);
         this.#boards.delete(key);
         if (board.holdsAnswer) continue;
-        void Promise.resolve(board.writing).then(() => this.#remove(key, board));
+        const time = formatDuration(this.#needs.kernel.now() - board.since);
+        const text = wording[board.run.language ?? "en"].worked(time);
+        void Promise.resolve(board.writing).then(() => this.#remove(key, board, text));
       }
     }
   }
 
   /** Takes away what an earlier gateway left. */
   recover(): void {
-    for (const [key, standing] of this.#standing.entries()) void this.#remove(key, standing);
+    for (const [key, standing] of this.#standing.entries()) {
+      void this.#remove(key, standing, wording[standing.language ?? "en"].progressOver);
+    }
   }
 
   #isUnderWay(board: Board): boolean {
@@ -169,7 +183,7 @@ export class Live {
     board.writes += 1;
     if (board.id) return undefined;
     Object.assign(board, { id: sent.id, buried: false });
-    this.#standing.set(keyOf(run), { to, id: sent.id });
+    this.#standing.set(keyOf(run), { to, id: sent.id, language: run.language });
     return undefined;
   }
 
@@ -189,14 +203,19 @@ export class Live {
     };
   }
 
-  async #remove(key: string, { to, id }: { to: Address; id?: string }): Promise<void> {
+  /** Where a removal would leave a trace, the message shrinks to `text`. */
+  async #remove(
+    key: string,
+    { to, id }: { to: Address; id?: string },
+    text: string,
+  ): Promise<void> {
     const { switchboard, log } = this.#needs;
     try {
       if (!id) return;
       const channel = switchboard.get(to.channel);
       if (channel?.remove) await channel.remove(to, id);
       else {
-        const edited = await channel?.edit?.(to, id, { text: wording.en.continued });
+        const edited = await channel?.edit?.(to, id, { text });
         if (edited && !edited.ok && edited.retry) return; // The next start tries again.
       }
       this.#standing.delete(key);

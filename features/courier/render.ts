@@ -1,6 +1,6 @@
 // A letter as one channel can show it. This is the last stop before a service, so it masks.
 import type { Letter, Question } from "../../kernel/index.ts";
-import type { Outgoing } from "../../ports/channel.ts";
+import type { Button, Outgoing } from "../../ports/channel.ts";
 import { excerpt, literal } from "../../ports/wording.ts";
 import { stampOf } from "./buttons.ts";
 import type { Words } from "./wording.ts";
@@ -8,6 +8,8 @@ import type { Words } from "./wording.ts";
 export interface Scene {
   question: Question | undefined;
   canTap: boolean;
+  /** Buttons come beside the numbered options. */
+  fewButtons?: boolean;
   /** Longer texts travel as a file. */
   longest: number;
   words: Words;
@@ -32,6 +34,12 @@ function rowsOf({ message }: Letter, question: Question | undefined): string[][]
   const isShort = labels.every((label) => Buffer.byteLength(label) <= SHORT_LABEL);
   const width = isShort ? 2 : 1;
   return labels.flatMap((_, index) => (index % width ? [] : [labels.slice(index, index + width)]));
+}
+
+/** An approval's first button stands out, in red if what it allows cannot be undone. */
+function styleOf(question: Question | undefined, index: number): Pick<Button, "style"> {
+  if (!question?.grants || index > 0) return {};
+  return { style: question.destructive ? "danger" : "primary" };
 }
 
 function hintFor({ question, canTap, words }: Scene, choices: number): string | undefined {
@@ -61,13 +69,23 @@ export function render(letter: Letter, scene: Scene): Outgoing {
   const notes = [isLong && words.inFile(FILE_NAME), hintFor(scene, labels.length), message.footer];
   const footer = mask(notes.filter(Boolean).join("\n")) || undefined;
   if (labels.length === 0) return { text, footer, file };
-  if (!canTap) {
-    const list = labels.map((label, index) => `${index + 1}. ${literal(mask(label))}`);
-    return { text: `${text}\n\n${list.join("\n")}`, footer, file };
-  }
-  let index = 0;
+  let next = 0;
   const buttons = rows.map((row) =>
-    row.map((label) => ({ label: mask(label), data: `${stampOf(letter)}.${index++}` })),
+    row.map((label): Button => {
+      const index = next++;
+      return {
+        label: mask(label),
+        data: `${stampOf(letter)}.${index}`,
+        ...styleOf(question, index),
+      };
+    }),
   );
-  return { text, footer, file, buttons };
+  if (canTap) return { text, footer, file, buttons };
+  const list = labels.map((label, index) => `${index + 1}. ${literal(mask(label))}`);
+  return {
+    text: `${text}\n\n${list.join("\n")}`,
+    footer,
+    file,
+    ...(scene.fewButtons && { buttons }),
+  };
 }

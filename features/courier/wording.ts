@@ -7,7 +7,8 @@ const en = {
   typeAnswer: "Or type your answer.",
   withdrawn: "No answer is needed any more.",
   stop: "Stop",
-  continued: "↓",
+  worked: (time: string) => `⏱ Worked for ${time}.`,
+  progressOver: "⏱ This progress report has ended.",
   noChannel: (name: string) => `The channel ${name} is not set up.`,
   undelivered: (chat: string, reason: string, start: string) =>
     `📭 **A message could not be delivered** to ${chat}.\n${reason}\n\nIt begins: ${start}`,
@@ -31,7 +32,8 @@ const zh: typeof en = {
   typeAnswer: "也可以直接输入答案。",
   withdrawn: "已无需回答。",
   stop: "停止",
-  continued: "↓",
+  worked: (time) => `⏱ 处理了 ${time}。`,
+  progressOver: "⏱ 这条进度已结束。",
   noChannel: (name) => `渠道 ${name} 未配置。`,
   undelivered: (chat, reason, start) =>
     `📭 **有一条消息无法送达** ${chat}。\n${reason}\n\n开头是：${start}`,

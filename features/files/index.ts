@@ -1,4 +1,5 @@
 // Pictures and files, in both directions.
+
 import { basename, dirname } from "node:path";
 import { z } from "zod";
 import type { Run } from "../../kernel/index.ts";
@@ -8,6 +9,7 @@ import { picturesNamedIn } from "./answers.ts";
 import description from "./prompts/send-file.md?raw";
 import { foldersOf, Receiving } from "./receiving.ts";
 import { Sending, type SendingNeeds } from "./sending.ts";
+import { nameUnreadable } from "./unreadable.ts";
 
 export { settings } from "./settings.ts";
 export { idOf, Store } from "./store.ts";
@@ -67,7 +69,10 @@ export function createFiles(needs: FilesNeeds): Feature {
         call: (parcel, run) => sending.send(parcel, run),
       }),
     ],
-    read: (reading, context) => receiving.read(reading, context),
+    read(reading, context): Promise<void> {
+      nameUnreadable(kernel, reading, context);
+      return receiving.read(reading, context);
+    },
     prepare: (run) => receiving.prepare(run),
     guard: (run, call) => receiving.guard(run, call),
     async after(run): Promise<void> {

@@ -5,7 +5,7 @@ import type { Kernel, Run } from "../../kernel/index.ts";
 import type { ToolCall } from "../../ports/agent.ts";
 import type { Attachment } from "../../ports/channel.ts";
 import type { ChatContext, Guarding, Preparation, Reading } from "../../ports/feature.ts";
-import { reasonOf } from "../../ports/log.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import { code, fill, literal } from "../../ports/wording.ts";
 import { isInside, safeName } from "./names.ts";
 import { fitsModel, pictureIn } from "./picture.ts";
@@ -51,7 +51,7 @@ export class Receiving {
         reading.notes.push(`[${origin}: ${await this.#take(attachment, index, reading, context)}]`);
       } catch (error) {
         const name = safeName(attachment.name, attachment.kind);
-        problems.push(words.notReceived(code(name), literal(reasonOf(error))));
+        problems.push(words.notReceived(code(name), literal(reasonIn(error, context.language))));
         reading.notes.push(`[${origin}: "${name}", which did not arrive. The person was told.]`);
       }
     }

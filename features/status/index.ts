@@ -1,8 +1,10 @@
 // `/status` and `spotter status`: what is running, and whatever is not well.
+
 import { type Kernel, type Language, mayAnswer, type Work } from "../../kernel/index.ts";
 import type { Health } from "../../ports/channel.ts";
 import type { ChatContext, Feature, Reply } from "../../ports/feature.ts";
 import type { Conversations } from "../../ports/people.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import { code, formatDuration, languageIn, literal, translated } from "../../ports/wording.ts";
 import type { Door, Roster } from "../people/index.ts";
 import type { Quota } from "../quota/index.ts";
@@ -45,10 +47,11 @@ export function createStatus(needs: StatusNeeds): Feature {
     ];
   }
 
-  function describeChannels(words: Words): string[] {
+  function describeChannels(language: Language): string[] {
+    const words = wording[language];
     return Object.entries(health()).map(([name, it]) =>
       "reason" in it
-        ? `- ⚠️ ${name}: ${words.health[it.state]}. ${literal(it.reason)}`
+        ? `- ⚠️ ${name}: ${words.health[it.state]}. ${literal(reasonIn(it, language))}`
         : `- ${name}: ${words.health[it.state]}`,
     );
   }
@@ -80,7 +83,7 @@ export function createStatus(needs: StatusNeeds): Feature {
         asked.length > 0 && words.questions(asked.length),
         ...(isOwner ? troubles(language) : []),
         uptime(words),
-        [...facts, ...(isOwner ? describeChannels(words) : [])].join("\n"),
+        [...facts, ...(isOwner ? describeChannels(language) : [])].join("\n"),
       ),
       buttons: stopButtons(open, words),
     };
@@ -108,7 +111,7 @@ export function createStatus(needs: StatusNeeds): Feature {
           const open = mayKnowAll ? kernel.runs.open() : [];
           const facts = [
             ...(await describeAgent({ trust: "owner", priority: "person" }, language)),
-            ...describeChannels(words),
+            ...describeChannels(language),
           ];
           return {
             pid: process.pid,

@@ -3,8 +3,8 @@
 import type { Kernel, Message, Work } from "../../kernel/index.ts";
 import type { Attachment, Channel } from "../../ports/channel.ts";
 import type { ChatContext, Reading, Reply } from "../../ports/feature.ts";
-import { reasonOf } from "../../ports/log.ts";
 import type { Conversations } from "../../ports/people.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import type { Heard, Speech } from "../../ports/speech.ts";
 import { excerpt, fill, literal } from "../../ports/wording.ts";
 import { idOf, type Store } from "../files/index.ts";
@@ -161,7 +161,7 @@ export class Listening {
       if (!channel.download) throw new Error("This chat cannot pass recordings on.");
       audio = await channel.download(attachment);
     } catch (error) {
-      return { heard: { state: "unusable", reason: reasonOf(error) } };
+      return { heard: { state: "unusable", reason: reasonIn(error, context.language) } };
     }
     return { heard: await this.#hear(audio, channel, context), audio };
   }
@@ -169,12 +169,16 @@ export class Listening {
   async #hear(
     audio: Uint8Array,
     channel: Pick<Channel, "transcribe"> | undefined,
-    { conversation }: ChatContext,
+    { conversation, language }: ChatContext,
   ): Promise<Heard> {
+    const transcribe = channel?.transcribe?.bind(channel);
+    const inTheirWords = (error: unknown): never => {
+      throw new Error(reasonIn(error, language));
+    };
     const { speech, vocabulary, conversations } = this.#needs;
     return speech.hear(audio, {
       vocabulary: await vocabulary(conversations.work(conversation, "")),
-      service: channel?.transcribe?.bind(channel),
+      service: transcribe && ((pcm) => transcribe(pcm).catch(inTheirWords)),
     });
   }
 }

@@ -1,5 +1,6 @@
 // The chat on the web page. Only progress and files are kept here: a page that was not open reads
 // what it missed from the ledger.
+
 import { randomUUID } from "node:crypto";
 import type { Address, Language } from "../../../kernel/index.ts";
 import type {
@@ -22,6 +23,7 @@ import {
   type Typed,
 } from "../../../ports/console.ts";
 import { reasonOf } from "../../../ports/log.ts";
+import { because } from "../wording.ts";
 import type { Shelf } from "./shelf.ts";
 
 const OWNER = "owner";
@@ -69,7 +71,7 @@ export class ConsoleChannel implements Channel, ConsoleChat {
       if (part.file?.path) await (await this.#shelf()).copy(key, part.file.path);
     } catch (error) {
       const retry = (error as NodeJS.ErrnoException).code !== "ENOENT";
-      return { ok: false, retry, reason: `The file cannot be kept: ${reasonOf(error)}` };
+      return { ok: false, retry, ...because((say) => say.notKept(reasonOf(error))) };
     }
     return this.edit(to, key, part, { live });
   }

@@ -1,10 +1,13 @@
 // Notifications on this computer's screen. The text is always an argument after a fixed title, so it
 // cannot become an option, a script or markup.
+
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { promisify } from "node:util";
 import type { Channel, ChannelHost, Sent } from "../../../ports/channel.ts";
+import { reasonFrom, reasonIn, reasonsFrom } from "../../../ports/reason.ts";
 import type { Environment } from "../../../ports/settings.ts";
+import type { Wording } from "../../../ports/wording.ts";
 import { plainWords } from "../markdown/index.ts";
 import { clip } from "../width.ts";
 
@@ -12,16 +15,33 @@ import { clip } from "../width.ts";
 const MOST_CHARACTERS = 20_000;
 const SESSION = ["PATH", "HOME", "DISPLAY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"];
 
+const en = {
+  missing: (program: string) => `${program} was not found. `,
+  failed: (program: string, cause: string) => `${program} failed (${cause}). `,
+  installed: (program: string) => `${program} is installed.`,
+  path: "Put /usr/bin on the gateway's PATH.",
+  install: "Install it (libnotify-bin on Debian), and run Spotter inside a desktop session.",
+};
+const zh: typeof en = {
+  missing: (program) => `找不到 ${program}。`,
+  failed: (program, cause) => `${program} 运行失败（${cause}）。`,
+  installed: (program) => `${program} 已安装。`,
+  path: "请把 /usr/bin 加入网关的 PATH。",
+  install: "请安装它（Debian 上是 libnotify-bin），并在桌面会话里运行 Spotter。",
+};
+const wording: Wording<typeof en> = { en, zh };
+const because = reasonsFrom(wording);
+
 interface Notifier {
   program: string;
-  fix: string;
+  fix: "path" | "install";
   probe: string[];
   show(text: string, silent: boolean): string[];
 }
 
 const MAC: Notifier = {
   program: "osascript",
-  fix: "Put /usr/bin on the gateway's PATH.",
+  fix: "path",
   probe: ["-e", "return"],
   show(text, silent) {
     const sound = silent ? "" : ' sound name "default"';
@@ -32,7 +52,7 @@ const MAC: Notifier = {
 
 const FREEDESKTOP: Notifier = {
   program: "notify-send",
-  fix: "Install it (libnotify-bin on Debian), and run Spotter inside a desktop session.",
+  fix: "install",
   probe: ["--version"],
   show(text, silent) {
     // notify-send reads backslash escapes, and the desktop reads markup.
@@ -61,8 +81,11 @@ export function openDesktop(environment: Environment, platform = process.platfor
       return { ok: true, id: randomUUID() };
     } catch (error) {
       const { code, stderr = "" } = error as { code?: unknown; stderr?: string };
-      const cause = code === "ENOENT" ? "was not found" : `failed (${clip(stderr.trim(), 200)})`;
-      return { ok: false, retry: code !== "ENOENT", reason: `${program} ${cause}. ${fix}` };
+      const [isMissing, cause] = [code === "ENOENT", clip(stderr.trim(), 200)];
+      const reason = because(
+        (say) => (isMissing ? say.missing(program) : say.failed(program, cause)) + say[fix],
+      );
+      return { ok: false, retry: !isMissing, ...reason };
     }
   }
 
@@ -73,7 +96,7 @@ export function openDesktop(environment: Environment, platform = process.platfor
   function report(sent: Sent): Sent {
     if (sent.ok !== isShowing && (sent.ok || sent.retry)) {
       isShowing = sent.ok;
-      host?.report(sent.ok ? { state: "connected" } : { state: "refused", reason: sent.reason });
+      host?.report(sent.ok ? { state: "connected" } : { state: "refused", ...reasonFrom(sent) });
     }
     return sent;
   }
@@ -96,11 +119,11 @@ export function openDesktop(environment: Environment, platform = process.platfor
       const words = plainWords({ text, footer: under }).replaceAll("\0", "");
       return run(show(clip(words, MOST_CHARACTERS), silent)).then(report);
     },
-    async check() {
+    async check({ language = "en" } = {}) {
       const name = "Desktop notifications";
       const result = await run(probe);
-      if (result.ok) return [{ name, state: "ok", detail: `${program} is installed.` }];
-      return [{ name, state: "failed", detail: result.reason }];
+      if (result.ok) return [{ name, state: "ok", detail: wording[language].installed(program) }];
+      return [{ name, state: "failed", detail: reasonIn(result, language) }];
     },
   };
 }

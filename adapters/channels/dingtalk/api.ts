@@ -1,26 +1,33 @@
 // DingTalk's HTTP API, which its Stream SDK does not cover. Every failure is a Refusal, and none
 // holds the secret or the access token.
+
 import type { Agent } from "node:http";
 import { reasonOf } from "../../../ports/log.ts";
+import { WordedError } from "../../../ports/reason.ts";
 import { request, TRANSFER_TIMEOUT } from "../request.ts";
 import { MEGABYTE } from "../upload.ts";
+import { because as sharedReason } from "../wording.ts";
+import { because, type Words } from "./wording.ts";
 
 const TOO_FAST = /too\.?fast|too\.many|qps|flowControl/i;
 const BUSY = /^(-1|unknown\.send\.result)$/;
 const STALE_TOKEN = /InvalidAuthentication|token\.(invalid|notExisted)|^4(0014|2001)$/;
-const CREDENTIALS = "Copy DINGTALK_CLIENT_ID and DINGTALK_CLIENT_SECRET again from the app's page.";
 
-export class Refusal extends Error {
+export class Refusal extends WordedError {
   constructor(
     /** The HTTP status, or 0 if DingTalk did not answer. */
     readonly status: number,
     readonly code: string,
-    words: string,
+    words: string | ((say: Words) => string),
   ) {
     super(
       status === 0
-        ? `DingTalk cannot be reached (${words}). Check the network, or set DINGTALK_PROXY.`
-        : `DingTalk answered ${code || status}: ${words}`,
+        ? sharedReason((say) =>
+            say.unreachable(say.services.DingTalk, String(words), "DINGTALK_PROXY"),
+          )
+        : because((say) =>
+            say.answered(code || status, typeof words === "string" ? words : words(say)),
+          ),
     );
   }
 
@@ -93,7 +100,7 @@ export function connect({ clientId, clientSecret, root, agentFor }: Account): Ap
   ): Promise<Result | Refusal> {
     const result = await post<Result>(`${current}/${path}`, data, { signal });
     if (!(result instanceof Refusal) || result.transient) return result;
-    return new Refusal(401, result.code, `the app's credentials are refused. ${CREDENTIALS}`);
+    return new Refusal(401, result.code, (say) => say.credentials);
   }
 
   async function token(): Promise<string | Refusal> {

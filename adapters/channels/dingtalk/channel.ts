@@ -1,9 +1,11 @@
 // The DingTalk channel. Replies go through the robot API, not a message's own webhook, which expires
 // before a long run ends. Buttons and edits would need card templates, so there are none.
+
 import { extname } from "node:path";
 import type { AttachedFile } from "../../../kernel/index.ts";
 import type { Channel, Outgoing, Sent } from "../../../ports/channel.ts";
 import { type Log, reasonOf } from "../../../ports/log.ts";
+import { reasonIn, WordedError } from "../../../ports/reason.ts";
 import { type Environment, readSettings } from "../../../ports/settings.ts";
 import { proxyAgentFor } from "../../proxy/index.ts";
 import { plainWords, portableMarkdown, splitPortable } from "../markdown/index.ts";
@@ -13,10 +15,12 @@ import { type Listener, listen } from "../push.ts";
 import { fetchAttachment } from "../request.ts";
 import { MEGABYTE, readUpload } from "../upload.ts";
 import { clip } from "../width.ts";
+import { because as sharedReason } from "../wording.ts";
 import { type Account, type Api, connect, Refusal } from "./api.ts";
 import { GROUP, readMessage } from "./incoming.ts";
 import { settings } from "./settings.ts";
-import { holdStream, type Sdk, type Stream } from "./stream.ts";
+import { DEAF_FOR, holdStream, type Sdk, type Stream } from "./stream.ts";
+import { because, wording } from "./wording.ts";
 
 /** A message's parameters may take 15,000 bytes. */
 const TEXT_BYTES = 14_000;
@@ -54,16 +58,20 @@ export function openDingTalk(environment: Environment, log: Log): Channel {
     const message = readMessage(raw);
     if (!message) return true;
     conversations.set(message.at.chat, raw.conversationId);
-    return line.store(message);
+    return (await line.store(message)) !== undefined;
   };
 
   return {
     name: "dingtalk",
     buttons: false,
+    language: "zh",
     uploadBytes: UPLOAD_BYTES,
     start(host) {
-      listener = listen("DingTalk", host, (line) =>
-        holdStream({ sdk, api, account, log, take }, line),
+      listener = listen(
+        "DingTalk",
+        host,
+        (line) => holdStream({ sdk, api, account, log, take }, line),
+        DEAF_FOR,
       );
     },
     stop: async () => listener?.stop(),
@@ -101,16 +109,20 @@ export function openDingTalk(environment: Environment, log: Log): Channel {
       const link = await api.robot<{ downloadUrl: string }>("messageFiles/download", {
         downloadCode,
       });
-      if (link instanceof Refusal) throw new Error(`${link.message} Send the file again.`);
+      if (link instanceof Refusal) {
+        throw new WordedError(
+          sharedReason((say, language) => say.sendAgain(reasonIn(link, language))),
+        );
+      }
       return (await fetchAttachment(link.downloadUrl, await account.agentFor(link.downloadUrl)))
         .body;
     },
 
-    async check() {
+    async check({ language = "en" } = {}) {
       const token = await api.token();
       return token instanceof Refusal
-        ? [{ name: "DingTalk", state: "failed", detail: token.message }]
-        : [{ name: "DingTalk", state: "ok", detail: "The app's credentials work." }];
+        ? [{ name: "DingTalk", state: "failed", detail: reasonIn(token, language) }]
+        : [{ name: "DingTalk", state: "ok", detail: wording[language].accepted }];
     },
   };
 }
@@ -119,8 +131,10 @@ function failure(refusal: Refusal): Sent {
   // A reply is worth keeping until the credentials or the permission have been mended.
   const retry = refusal.transient || refusal.status === 401 || refusal.status === 403;
   const lacksScope = /PermissionDenied/.test(refusal.code);
-  const reason = refusal.message + (lacksScope ? " Grant the app qyapi_robot_sendmsg." : "");
-  return { ok: false, retry, reason, waitMs: refusal.tooFast ? RATE_PAUSE : undefined };
+  const reason = because(
+    (say, language) => reasonIn(refusal, language) + (lacksScope ? say.grant : ""),
+  );
+  return { ok: false, retry, ...reason, waitMs: refusal.tooFast ? RATE_PAUSE : undefined };
 }
 
 async function post(
@@ -136,9 +150,9 @@ async function post(
     : api.robot<Receipt>("oToMessages/batchSend", { ...message, userIds: [chat] }));
   if (receipt instanceof Refusal) return receipt;
   // A recipient who was left out is named inside a success.
-  if (receipt.flowControlledStaffIdList?.length) return new Refusal(429, "", "too many messages.");
+  if (receipt.flowControlledStaffIdList?.length) return new Refusal(429, "", (say) => say.tooMany);
   if (receipt.invalidStaffIdList?.length || receipt.filteredStaffIdList?.length) {
-    return new Refusal(404, "", `user ${chat} is unknown, or outside the app's visible range.`);
+    return new Refusal(404, "", (say) => say.unknownUser(chat));
   }
   return receipt.processQueryKey;
 }

@@ -1,18 +1,22 @@
 // One Stream connection through DingTalk's SDK. A message is acknowledged only once it is stored.
 // The SDK's own `connect` knows one host and no proxy, hides every failure and leaks its heartbeat
 // timer, so it is handed an address and watched from here.
+
 import { once } from "node:events";
 import type { Agent } from "node:http";
 import type { DWClientDownStream } from "dingtalk-stream";
 import type WebSocket from "ws";
 import { type Log, reasonOf } from "../../../ports/log.ts";
+import { reasonFrom } from "../../../ports/reason.ts";
 import type { Line, Trouble } from "../push.ts";
 import { type Account, type Api, Refusal } from "./api.ts";
 import type { RobotMessage } from "./incoming.ts";
+import { because } from "./wording.ts";
 
 export type Sdk = typeof import("dingtalk-stream");
 
 const PING_EVERY = 15_000;
+export const DEAF_FOR = 2 * PING_EVERY;
 
 /** Fields that the SDK's types call private. */
 interface Internals {
@@ -35,7 +39,7 @@ export async function holdStream(stream: Stream, line: Line): Promise<Trouble> {
   const { sdk, api, account, log } = stream;
   const url = await api.openStream(sdk.TOPIC_ROBOT, line.signal);
   if (url instanceof Refusal) {
-    return { state: url.transient ? "offline" : "refused", reason: url.message };
+    return { state: url.transient ? "offline" : "refused", ...reasonFrom(url) };
   }
   const sslopts = { agent: await account.agentFor(url), handshakeTimeout: 15_000 };
   line.signal.throwIfAborted();
@@ -83,7 +87,7 @@ export async function holdStream(stream: Stream, line: Line): Promise<Trouble> {
     await client._connect();
     line.connected();
     await once(internals.socket, "close");
-    return { state: "offline", reason: "The connection to DingTalk keeps being cut." };
+    return { state: "offline", ...because((say) => say.cut) };
   } finally {
     clearInterval(heartbeat);
     line.signal.removeEventListener("abort", hangUp);

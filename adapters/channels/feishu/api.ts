@@ -1,9 +1,11 @@
 // Feishu's HTTP API, over the SDK's HTTP library. The SDK's own client is not used: it has no
 // timeout, keeps a token that Feishu has refused, and puts the secret in its errors.
+
 import type { Agent } from "node:http";
 import { reasonOf } from "../../../ports/log.ts";
 import { isRefusal, Refusal, refusalOf } from "./refusal.ts";
 import { loadSdk } from "./sdk.ts";
+import { because } from "./wording.ts";
 
 export interface App {
   id: string;
@@ -82,8 +84,10 @@ export function createApi(app: App, agent: Agent | undefined, onCall: () => void
       .request<Buffer>({ method, url, params: query, data: body, headers: authorization, signal })
       .catch((error: unknown) => {
         const cause = signal.aborted ? `no answer in ${timeoutMs / 1000} s` : reasonOf(error);
-        const fix = "Check the network, and FEISHU_PROXY or HTTPS_PROXY.";
-        throw new Refusal(`Feishu cannot be reached (${cause || "no connection"}). ${fix}`, "wait");
+        throw new Refusal(
+          because((say) => say.unreachable(cause || "no connection")),
+          "wait",
+        );
       });
     if (isFile && status === 200) return { bytes: data, json: {} };
     const json = readJson(data);

@@ -1,6 +1,7 @@
 // Puts the channel together. A direct chat's address is the person's open id, and a group's is
 // Feishu's id of the chat. An idle channel makes no API call.
-import type { Channel } from "../../../ports/channel.ts";
+
+import type { Channel, MenuEntry } from "../../../ports/channel.ts";
 import { type Log, reasonOf } from "../../../ports/log.ts";
 import type { Environment } from "../../../ports/settings.ts";
 import { proxyAgentFor } from "../../proxy/index.ts";
@@ -11,10 +12,13 @@ import { type Listener, stayConnected } from "./connection.ts";
 import { expand } from "./expand.ts";
 import { createInbox } from "./inbox.ts";
 import { Memory } from "./memory.ts";
+import { publishMenu } from "./menu.ts";
 import { createNaming } from "./names.ts";
+import { isRefusal } from "./refusal.ts";
 import { MESSAGE_EVENT, TAP_CALLBACK } from "./requirements.ts";
 import { createSending } from "./sending.ts";
 import { transcribe } from "./speech.ts";
+import { Taps } from "./taps.ts";
 import { UPLOAD_BYTES } from "./upload.ts";
 
 const REACTIONS = { received: "Get", taken: "OnIt" };
@@ -29,24 +33,48 @@ export async function openFeishu(app: App, environment: Environment, log: Log): 
   const memory = new Memory(app.id, log);
   const api = createApi(app, await agentFor(app.origin), () => memory.countCalls(1));
   const named = createNaming(api, memory);
+  const taps = new Taps();
   let stopReceiving: (() => Promise<unknown>) | undefined;
+  /** A menu that Feishu has not taken yet. It is offered again at the next connection. */
+  let unpublished: MenuEntry[] | undefined;
+  let publishing = Promise.resolve();
+
+  async function publishLatestMenu(): Promise<void> {
+    const entries = unpublished;
+    unpublished = undefined;
+    if (!entries) return;
+    await publishMenu(api, memory, entries).catch((error) => {
+      if (isRefusal(error, "wait", "setup")) unpublished ??= entries;
+      log.info("Feishu's command menu was not set", { reason: reasonOf(error) });
+    });
+  }
+
+  function setMenu(entries = unpublished): Promise<void> {
+    unpublished = entries;
+    publishing = publishing.then(publishLatestMenu);
+    return publishing;
+  }
 
   return {
     name: "feishu",
     buttons: true,
+    language: /lark/i.test(new URL(app.origin).hostname) ? "en" : "zh",
     uploadBytes: UPLOAD_BYTES,
     start(host) {
       memory.attach(host.remembered);
       const stopping = new AbortController();
       const { signal } = stopping;
-      const inbox = createInbox({ api, memory, host, log, signal });
+      const inbox = createInbox({ api, memory, taps, host, log, signal });
       const listener: Listener = {
         app,
         api,
         log,
         agentFor,
         handlers: { [MESSAGE_EVENT]: inbox.onMessage, [TAP_CALLBACK]: inbox.onTap },
-        onConnected: inbox.catchUp,
+        onConnected() {
+          inbox.catchUp();
+          void setMenu();
+        },
         report: (health) => host.report(health),
       };
       void stayConnected(listener, signal);
@@ -61,7 +89,7 @@ export async function openFeishu(app: App, environment: Environment, log: Log): 
     },
     directChat: (user) => ({ channel: "feishu", chat: user }),
     split,
-    ...createSending(api, memory, app.liveCalls),
+    ...createSending(api, memory, taps, app.liveCalls),
     livePause,
     async mark(_at, id, stage) {
       const body = { reaction_type: { emoji_type: REACTIONS[stage] } };
@@ -81,6 +109,7 @@ export async function openFeishu(app: App, environment: Environment, log: Log): 
       });
     },
     transcribe: (pcm) => transcribe(api, pcm),
-    check: () => checkApp(api, app),
+    setMenu,
+    check: (options) => checkApp(api, app, options),
   };
 }

@@ -1,22 +1,40 @@
 // The steps of setting up an app that people forget. No WebSocket is opened: a second one would
 // take events away from a running gateway.
+import type { CheckOptions } from "../../../ports/channel.ts";
 import type { Check } from "../../../ports/check.ts";
-import { reasonOf } from "../../../ports/log.ts";
+import { reasonIn } from "../../../ports/reason.ts";
 import type { Api, App } from "./api.ts";
-import { ENABLE_BOT, isRefusal, PUBLISH } from "./refusal.ts";
+import { isRefusal } from "./refusal.ts";
 import { MESSAGE_EVENT, NEEDS, SELF_SCOPE, TAP_CALLBACK } from "./requirements.ts";
+import { type Words, wording } from "./wording.ts";
 
 type Finding = Omit<Check, "name">;
 
 interface Application {
+  online_version_id?: string;
   callback_info?: { callback_type?: string; subscribed_callbacks?: string[] };
-  event?: { subscription_type?: string; subscribed_events?: string[] };
+  event?: { subscription_type?: string };
+}
+
+interface Inspection {
+  api: Api;
+  /** The app's route in the API, and its page in the developer console. */
+  route: string;
+  page: string;
+  words: Words["check"];
 }
 
 const BOT_ACTIVE = 2;
 const GRANTED = 1;
+const IN_ENGLISH = { query: { lang: "en_us" } };
 
-async function checkScopes(api: Api, page: string): Promise<Finding> {
+async function checkBot({ api, words }: Inspection): Promise<Finding> {
+  const { activate_status, app_name: name } = await api.bot();
+  if (activate_status === BOT_ACTIVE) return { state: "ok", detail: words.active(name) };
+  return { state: "failed", detail: words.inactive(name), fix: words.activate };
+}
+
+async function checkScopes({ api, page, words }: Inspection): Promise<Finding> {
   type Scopes = { scopes?: { scope_name: string; grant_status: number; scope_type?: string }[] };
   const { scopes = [] } = await api.call<Scopes>("GET application/v6/scopes");
   const granted = scopes
@@ -25,87 +43,93 @@ async function checkScopes(api: Api, page: string): Promise<Finding> {
   const missing = NEEDS.filter(
     ({ scope, or = [] }) => ![scope, ...or].some((it) => granted.includes(it)),
   );
-  const detail = missing.map(({ scope, without }) => `Without ${scope}, ${without}.`).join(" ");
+  const detail = missing
+    .map(({ scope, loss }) => words.without(scope, words.losses[loss]))
+    .join(" ");
   const needed = missing.filter(({ optional }) => !optional).map(({ scope }) => scope);
-  if (needed.length === 0) return { state: "ok", detail: `All that are needed. ${detail}`.trim() };
-  return { state: "failed", detail, fix: `Add ${needed.join(", ")} at ${page}/auth, ${PUBLISH}` };
+  if (needed.length === 0) return { state: "ok", detail: `${words.allScopes} ${detail}`.trim() };
+  return { state: "failed", detail, fix: words.addScopes(needed.join(", "), page) };
 }
 
-async function checkSubscriptions(api: Api, app: App, page: string): Promise<Check[]> {
-  const fix = (tab: string, item: string): string =>
-    `At ${page}/event, under ${tab}, choose the persistent connection and add ${item}, ${PUBLISH}`;
-  const buttons = { name: "Feishu buttons", fix: fix("Callbacks", TAP_CALLBACK) };
-  let found: Application;
-  try {
-    const route = `GET application/v6/applications/${app.id}`;
-    found = (await api.call<{ app?: Application }>(route, { query: { lang: "en_us" } })).app ?? {};
-  } catch (error) {
-    const cause = isRefusal(error, "scope")
-      ? `That needs the scope ${SELF_SCOPE}.`
-      : reasonOf(error);
-    const detail = `The app's callbacks could not be read. ${cause}`;
-    return [
-      { ...buttons, state: "warning", detail, fix: `If taps fail with 200340: ${buttons.fix}` },
-    ];
-  }
-  const { callback_info: callbacks, event } = found;
-  const checks: Check[] = [];
-  if (
-    callbacks?.callback_type === "websocket" &&
-    callbacks.subscribed_callbacks?.includes(TAP_CALLBACK)
-  ) {
-    checks.push({ name: buttons.name, state: "ok", detail: `${TAP_CALLBACK} is subscribed.` });
-  } else {
-    const detail = `${TAP_CALLBACK} does not reach Spotter, so taps fail with 200340. Typed replies work.`;
-    checks.push({ ...buttons, state: "failed", detail });
-  }
-  // Feishu does not always say which events an app has.
-  const isElsewhere = event?.subscription_type === "webhook";
-  if (isElsewhere || event?.subscribed_events?.includes(MESSAGE_EVENT) === false) {
-    const detail = `${MESSAGE_EVENT} does not reach Spotter, so the bot hears no messages.`;
-    checks.push({
-      name: "Feishu events",
-      state: "failed",
-      detail,
-      fix: fix("Events", MESSAGE_EVENT),
-    });
-  }
-  return checks;
+function checkButtons({ words }: Inspection, { callback_info }: Application, fix: string): Finding {
+  const { callback_type, subscribed_callbacks = [] } = callback_info ?? {};
+  return callback_type === "websocket" && subscribed_callbacks.includes(TAP_CALLBACK)
+    ? { state: "ok", detail: words.subscribed(TAP_CALLBACK) }
+    : { state: "failed", detail: words.noTaps(TAP_CALLBACK), fix };
 }
 
-async function checkBot(api: Api): Promise<Finding> {
-  const bot = await api.bot();
-  if (bot.activate_status === BOT_ACTIVE)
-    return { state: "ok", detail: `${bot.app_name} is active.` };
-  const fix = "Publish a version of the app, and have an administrator approve and enable it.";
-  return { state: "failed", detail: `${bot.app_name} is not active.`, fix };
+/** Events belong to the published version, and not to the app. */
+async function checkEvents(
+  { api, route, page, words }: Inspection,
+  { online_version_id: version, event }: Application,
+): Promise<Finding | undefined> {
+  const fix = words.subscribe(page, words.tabs.events, MESSAGE_EVENT);
+  const deaf: Finding = { state: "failed", detail: words.noMessages(MESSAGE_EVENT), fix };
+  if (event?.subscription_type === "webhook") return deaf;
+  if (!version) return undefined;
+  type Version = { app_version?: { event_infos?: { event_type?: string }[] } };
+  const { app_version } = await api.call<Version>(
+    `GET ${route}/app_versions/${version}`,
+    IN_ENGLISH,
+  );
+  const isHeard = app_version?.event_infos?.some((it) => it.event_type === MESSAGE_EVENT);
+  return isHeard ? { state: "ok", detail: words.subscribed(MESSAGE_EVENT) } : deaf;
 }
 
-export async function checkApp(api: Api, app: App): Promise<Check[]> {
-  const page = `${app.origin}/app/${app.id}`;
+async function checkConnections({ api, words }: Inspection, isRunning = true): Promise<Finding> {
+  type Connections = { online_instance_cnt?: number };
+  const { online_instance_cnt: count = 0 } = await api.call<Connections>("GET event/v1/connection");
+  const detail = words.connected(count);
+  if (count <= (isRunning ? 1 : 0)) return { state: "ok", detail };
+  // One connection may be that of a gateway which has only just stopped.
+  const state = count > 1 ? "failed" : "warning";
+  return { state, detail: `${detail} ${words.shared}`, fix: words.stopOthers };
+}
+
+export async function checkApp(api: Api, app: App, options: CheckOptions = {}): Promise<Check[]> {
+  const { language = "en", isRunning } = options;
+  const { check: words, fixes } = wording[language];
+  const [route, page] = [`application/v6/applications/${app.id}`, `${app.origin}/app/${app.id}`];
+  const inspection = { api, route, page, words };
+  const failed = (error: unknown, fix: string): Finding => ({
+    state: "failed",
+    detail: reasonIn(error, language),
+    fix,
+  });
+  const unread = (error: unknown, fix: string): Finding => {
+    const lacksScope = isRefusal(error, "scope");
+    const cause = lacksScope ? words.needsScope(SELF_SCOPE) : reasonIn(error, language);
+    return { state: "warning", detail: words.unread(cause), fix };
+  };
   try {
     await api.signIn();
   } catch (error) {
-    const fix = "Correct that and run `spotter doctor` again, or run `spotter setup`.";
-    return [{ name: "Feishu credentials", state: "failed", detail: reasonOf(error), fix }];
+    return [{ name: words.names.credentials, ...failed(error, words.tryAgain) }];
   }
-  const [bot, scopes, subscriptions] = await Promise.all([
-    checkBot(api).catch(
-      (error): Finding => ({ state: "failed", detail: reasonOf(error), fix: ENABLE_BOT }),
-    ),
-    checkScopes(api, page).catch(
-      (error): Finding => ({
-        state: "warning",
-        detail: `They could not be read. ${reasonOf(error)}`,
-        fix: `Compare ${page}/auth with the list in docs/feishu.md.`,
-      }),
-    ),
-    checkSubscriptions(api, app, page),
-  ]);
-  return [
-    { name: "Feishu credentials", state: "ok", detail: `${app.id} is accepted.` },
-    { name: "Feishu bot", ...bot },
-    { name: "Feishu scopes", ...scopes },
-    ...subscriptions,
+  const subscribe = words.subscribe(page, words.tabs.callbacks, TAP_CALLBACK);
+  const application = api
+    .call<{ app?: Application }>(`GET ${route}`, IN_ENGLISH)
+    .then((found) => found.app ?? {});
+  const findings: [keyof typeof words.names, Promise<Finding | undefined>][] = [
+    ["bot", checkBot(inspection).catch((error) => failed(error, fixes.bot))],
+    ["scopes", checkScopes(inspection).catch((error) => unread(error, words.compare(page)))],
+    [
+      "buttons",
+      application.then(
+        (found) => checkButtons(inspection, found, subscribe),
+        (error) => unread(error, words.ifTapsFail(subscribe)),
+      ),
+    ],
+    // A private deployment may lack these two, and then there is nothing to say of them.
+    ["events", application.then((found) => checkEvents(inspection, found)).catch(() => undefined)],
+    ["connections", checkConnections(inspection, isRunning).catch(() => undefined)],
   ];
+  const checks: Check[] = [
+    { name: words.names.credentials, state: "ok", detail: words.accepted(app.id) },
+  ];
+  for (const [name, pending] of findings) {
+    const finding = await pending;
+    if (finding) checks.push({ name: words.names[name], ...finding });
+  }
+  return checks;
 }

@@ -1,13 +1,16 @@
 // One WebSocket at a time, for ever. Each connection gets a WSClient of its own, because the
 // client's own retries wait two minutes and end for good on "system busy".
+
 import type { Agent } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { HttpInstance } from "@larksuiteoapi/node-sdk";
 import type { Health } from "../../../ports/channel.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
+import type { Log } from "../../../ports/log.ts";
+import { reasonFrom, WordedError } from "../../../ports/reason.ts";
 import type { Api, App } from "./api.ts";
 import { isRefusal } from "./refusal.ts";
 import { loadSdk } from "./sdk.ts";
+import { because } from "./wording.ts";
 
 export interface Listener {
   app: App;
@@ -63,8 +66,7 @@ async function connectOnce(listener: Listener, signal: AbortSignal): Promise<voi
       listener.report({ state: "connected" });
     },
     onReconnecting: onEnd,
-    onError: () =>
-      end(new Error("Feishu's WebSocket did not open. Check that the network allows WebSockets.")),
+    onError: () => end(new WordedError(because((say) => say.noSocket))),
   });
   signal.addEventListener("abort", onEnd);
   try {
@@ -84,10 +86,10 @@ export async function stayConnected(listener: Listener, signal: AbortSignal): Pr
   for (let failures = 0; !signal.aborted; failures += 1) {
     const began = performance.now();
     const health = await connectOnce(listener, signal).then(
-      (): Health => ({ state: "offline", reason: "The connection to Feishu was lost." }),
+      (): Health => ({ state: "offline", ...because((say) => say.lost) }),
       (error: unknown): Health => ({
         state: isRefusal(error, "setup", "scope", "none") ? "refused" : "offline",
-        reason: reasonOf(error),
+        ...reasonFrom(error),
       }),
     );
     if (signal.aborted) return;

@@ -1,14 +1,18 @@
 // Hands each chat's messages to the host in order: after a connection is made, first what its
 // history holds, then what arrives live. A cursor never moves past a message that is not stored.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { ChannelHost } from "../../../ports/channel.ts";
 import { type Log, reasonOf } from "../../../ports/log.ts";
+import { type Reason, reasonFrom } from "../../../ports/reason.ts";
 import type { Api } from "./api.ts";
 import { MOST_MESSAGES, readHistory } from "./history.ts";
 import { isDirect, type Memory, type Place } from "./memory.ts";
 import { addressOf, type FeishuMessage, MessageEvent, toIncoming } from "./message.ts";
-import { isRefusal, PUBLISH, Refusal } from "./refusal.ts";
+import { isRefusal, Refusal } from "./refusal.ts";
+import type { Taps } from "./taps.ts";
+import { because } from "./wording.ts";
 
 const TapEvent = z.object({
   event_id: z.string(),
@@ -32,11 +36,12 @@ export interface Inbox {
 export function createInbox(parts: {
   api: Api;
   memory: Memory;
+  taps: Taps;
   host: ChannelHost;
   log: Log;
   signal: AbortSignal;
 }): Inbox {
-  const { api, memory, host, log, signal } = parts;
+  const { api, memory, taps, host, log, signal } = parts;
   const queues = new Map<string, Promise<unknown>>();
   /** Chats that may have a hole after their cursors, each with the catch-up that will fill it. */
   const behind = new Map<string, symbol>();
@@ -51,13 +56,15 @@ export function createInbox(parts: {
   }
 
   /** `@_all` is not among the mentions of the bot, so it addresses nobody. */
-  async function take(message: FeishuMessage, direct: boolean): Promise<void> {
+  async function take(given: FeishuMessage, direct: boolean): Promise<void> {
     signal.throwIfAborted();
+    // A reply in a topic may name only its root. So does any quote, hence only a known thread counts.
+    const message = { ...given, thread: given.thread ?? memory.threadFrom(given.chat, given.root) };
     const { person, chat, thread, time, mentions } = message;
     if (!person || message.type === "system") return;
     if (mentions.length > 0) memory.botId ??= (await api.bot()).open_id;
-    const { botId } = memory;
-    if (!direct && !mentions.some(({ id }) => id === botId)) return;
+    const { botIds } = memory;
+    if (!direct && !mentions.some(({ id }) => botIds.includes(id))) return;
     const isKnownPlace = memory.find(message) !== undefined;
     const at = addressOf(message, direct ? person : undefined);
     // Noted first, so that the history is read even if storing this message fails.
@@ -70,7 +77,7 @@ export function createInbox(parts: {
     };
     note({ usedAt: time });
     const { stranger } = await host.receive(
-      toIncoming(message, { from: memory.sender(person), direct, botId, isKnownPlace }),
+      toIncoming(message, { from: memory.sender(person), direct, botIds, isKnownPlace }),
     );
     if (!stranger) note({ admitted: true });
   }
@@ -80,10 +87,10 @@ export function createInbox(parts: {
     if (place && time > place.cursor) memory.use({ ...place, cursor: time });
   }
 
-  async function reportGap(place: Place, until: number, reason: string): Promise<void> {
+  async function reportGap(place: Place, until: number, reason: Reason): Promise<void> {
     const { at, cursor: since } = place;
     const key = `gap/${place.thread ?? place.chat}/${since}`;
-    await host.receive({ kind: "gap", key, at, since, until, reason });
+    await host.receive({ kind: "gap", key, at, since, until, ...reason });
   }
 
   /** Reports what cannot be read. Rejects if a later try may do better. */
@@ -91,7 +98,7 @@ export function createInbox(parts: {
     try {
       const { messages, complete } = await readHistory(api, place);
       if (place.warned) memory.use({ ...place, warned: undefined });
-      const reason = `Only the newest ${MOST_MESSAGES} messages of a Feishu chat are fetched.`;
+      const reason = because((say) => say.onlyNewest(MOST_MESSAGES));
       if (!complete) await reportGap(place, messages.at(-1)?.time ?? Date.now(), reason);
       return messages;
     } catch (error) {
@@ -99,12 +106,15 @@ export function createInbox(parts: {
       if (isRefusal(error, "outside_chat", "unthread")) {
         memory.forget(place);
       } else if (!isRefusal(error, "scope")) {
-        await reportGap(place, Date.now(), reasonOf(error));
+        await reportGap(place, Date.now(), reasonFrom(error));
       } else if (!place.thread && !place.warned) {
         // Many organisations withhold this scope on purpose, so it is said once for each chat.
         const scope = isDirect(place.at) ? "im:message" : "im:message.group_msg";
-        const fix = `To fetch missed messages, add the scope ${scope}, ${PUBLISH}`;
-        await reportGap(place, Date.now(), `The bot may not read this chat's history. ${fix}`);
+        await reportGap(
+          place,
+          Date.now(),
+          because((say) => say.noHistory(scope)),
+        );
         memory.use({ ...place, warned: true });
       }
       return [];
@@ -161,14 +171,16 @@ export function createInbox(parts: {
     },
     async onTap(event) {
       const { event_id, operator, action, context } = TapEvent.parse(event);
-      const { toast } = await host.receive({
-        kind: "tap",
-        key: `tap/${event_id}`,
-        from: memory.sender(operator.open_id),
-        at: memory.addressOf(context.open_chat_id),
-        messageId: context.open_message_id,
-        data: action.value.data,
-      });
+      const { toast } = await taps.during(context.open_message_id, () =>
+        host.receive({
+          kind: "tap",
+          key: `tap/${event_id}`,
+          from: memory.sender(operator.open_id),
+          at: memory.addressOf(context.open_chat_id),
+          messageId: context.open_message_id,
+          data: action.value.data,
+        }),
+      );
       return toast ? { toast: { type: "info", content: toast } } : {};
     },
     catchUp() {

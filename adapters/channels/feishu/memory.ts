@@ -21,6 +21,13 @@ export interface Place {
   warned?: boolean;
 }
 
+interface Menu {
+  /** The commands that Spotter made. */
+  names: string[];
+  /** The last menu that Feishu took whole. */
+  published?: string;
+}
+
 /** Each place costs one call at every reconnect. */
 const MOST_PLACES = 20;
 const THREAD_LIFE_MS = 7 * 86_400_000;
@@ -96,6 +103,19 @@ export class Memory {
     this.#set("bot", id);
   }
 
+  /** Each id by which a mention can name the bot. */
+  get botIds(): string[] {
+    return [this.#appId, ...(this.botId ? [this.botId] : [])];
+  }
+
+  get menu(): Menu {
+    return this.#get("menu") ?? { names: [] };
+  }
+
+  set menu(menu: Menu) {
+    this.#set("menu", menu);
+  }
+
   sender(id: string): Sender {
     return { id, name: this.#get<string>(`name/${id}`) ?? id };
   }
@@ -133,6 +153,11 @@ export class Memory {
 
   find({ chat, thread }: Pick<Place, "chat" | "thread">, among = this.places): Place | undefined {
     return among.find((place) => place.chat === chat && place.thread === thread);
+  }
+
+  /** Feishu's id of the known thread that begins with this message. */
+  threadFrom(chat: string, root: string | undefined): string | undefined {
+    return this.places.find((it) => root && it.chat === chat && it.at.thread === root)?.thread;
   }
 
   /** Adds or replaces a place. When there are too many, the weightiest and most recent stay. */

@@ -24,7 +24,9 @@ const optional = z
   .transform((text) => text || undefined);
 const openId = z.union([
   z.string(),
-  z.object({ open_id: optional }).transform((id) => id.open_id ?? ""),
+  z
+    .object({ open_id: optional, app_id: optional })
+    .transform((id) => id.open_id ?? id.app_id ?? ""),
 ]);
 const Common = z.object({
   message_id: z.string(),
@@ -95,11 +97,13 @@ export function addressOf(message: FeishuMessage, person: string | undefined): A
 
 export function toIncoming(
   message: FeishuMessage,
-  facts: { from: Sender; direct: boolean; botId: string | undefined; isKnownPlace: boolean },
+  facts: { from: Sender; direct: boolean; botIds: string[]; isKnownPlace: boolean },
 ): IncomingMessage {
   const { id, person, parent, type } = message;
   const isForward = type === "merge_forward";
-  const content = isForward ? { text: "", attachments: [] } : readContent(message, facts.botId);
+  const { unreadable, ...content } = isForward
+    ? { text: "", attachments: [], unreadable: [] }
+    : readContent(message, facts.botIds);
   // Every message in a thread names the first as its parent. That is worth quoting only once.
   const quotes = parent && !(message.thread && parent === message.root && facts.isKnownPlace);
   // Files and forwards have no caption in Feishu: the words about them follow as a message.
@@ -113,6 +117,7 @@ export function toIncoming(
     direct: facts.direct,
     sentAt: message.time,
     ...content,
+    ...(unreadable.length > 0 ? { unreadable } : {}),
     ...(quotes ? { quoted: { id: parent } } : {}),
     ...(isForward ? { forwarded: "[forwarded messages]", detail: { merged: true } } : {}),
     ...(isBare ? { expectsMore: true } : {}),

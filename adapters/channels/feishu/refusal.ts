@@ -1,5 +1,8 @@
 // Every failed call becomes a Refusal, which keeps only the status, the code and Feishu's words.
 // The HTTP library's own errors carry the app secret and the token, and never leave api.ts.
+import { type Reason, WordedError } from "../../../ports/reason.ts";
+import { CARD_LOCK_MS } from "./taps.ts";
+import { because, type Words } from "./wording.ts";
 
 /** What can be done about it. */
 export type Remedy =
@@ -9,43 +12,46 @@ export type Remedy =
   | "setup"
   | "scope"
   | "plain"
+  /** The card is locked for a moment, because a tap on it is being answered. */
+  | "locked"
   | "mask"
   /** The message or thread that the call names is gone. */
   | "unthread"
   | "outside_chat"
   | "none";
 
-const CREDENTIALS =
-  "Copy FEISHU_APP_ID and FEISHU_APP_SECRET again from the developer console, and check " +
-  "that FEISHU_DOMAIN is right: feishu or lark.";
-export const PUBLISH = "then publish a new version of the app.";
-export const ENABLE_BOT = `Add the Bot feature in the developer console, ${PUBLISH}`;
-
-const KNOWN: [codes: number[], remedy: Remedy, fix?: string][] = [
-  [[1, 2200, 230020, 230049, 99991400, 1000040343], "wait"],
+const KNOWN: [codes: number[], remedy: Remedy, fix?: keyof Words["fixes"]][] = [
+  [[1, 2200, 11232, 11233, 230020, 230049, 232096, 234019, 99991400, 1000040343], "wait"],
   [[99991661, 99991663, 99991664, 99991665, 99991668], "new_token"],
-  [[403, 514, 10003, 10012, 10014, 10015, 1000040344, 1000040345], "setup", CREDENTIALS],
-  [[1000040350], "setup", "The app has too many connections. Stop other programs that use it."],
-  [[99991401], "setup", "Add this machine's address to the app's IP allowlist."],
-  [[99991403], "setup", "The plan's API calls for this month are spent. Upgrade it, or wait."],
-  [[230006, 234007], "setup", ENABLE_BOT],
-  [[230027, 99991672], "scope", `Add the scope that \`spotter doctor\` names, ${PUBLISH}`],
-  [[200570, 230001, 230025, 230099], "plain"],
-  [[230022, 230028], "mask", "Your organisation's content rules do not allow this text."],
+  [
+    [403, 514, 10003, 10012, 10014, 10015, 1000040344, 1000040345, 1000040346],
+    "setup",
+    "credentials",
+  ],
+  [[1000040351], "setup", "domain"],
+  [[1000040350], "setup", "connections"],
+  [[99991401], "setup", "allowlist"],
+  [[99991403], "setup", "spent"],
+  [[99991662, 99991673], "setup", "disabled"],
+  [[230006, 234007], "setup", "bot"],
+  [[99991672], "scope", "scope"],
+  [[230027], "scope", "scopeOrExternal"],
+  [[200570, 230001, 230025, 230054, 230099], "plain"],
+  [[230022, 230028], "mask", "content"],
   [[230011, 230019, 230050, 230071, 230072, 230110, 230111, 231003, 99992354], "unthread"],
-  [[230002, 232009], "outside_chat", "Add the bot to the group again."],
-  [[230013], "none", `Add this person to the app's availability, ${PUBLISH}`],
-  [[230018, 230035], "none", "The bot may not write here. Ask the group's owner to allow it."],
-  [[230053], "none", "This person has switched the bot's messages off, in the chat's settings."],
-  [[234037], "none", "Feishu lets a bot fetch files of up to 100 MB. Send a smaller one."],
-  [[234043], "none", "Feishu keeps files inside forwards and cards from bots. Send it by itself."],
+  [[230002, 232009], "outside_chat", "group"],
+  [[230013], "none", "availability"],
+  [[230018, 230035], "none", "muted"],
+  [[230053], "none", "switchedOff"],
+  [[234037], "none", "tooLarge"],
+  [[234043], "none", "forwardedFile"],
 ];
 
-export class Refusal extends Error {
+export class Refusal extends WordedError {
   readonly remedy: Remedy;
   readonly waitMs: number | undefined;
 
-  constructor(reason: string, remedy: Remedy, waitMs?: number) {
+  constructor(reason: Reason, remedy: Remedy, waitMs?: number) {
     super(reason);
     this.remedy = remedy;
     this.waitMs = waitMs;
@@ -53,7 +59,7 @@ export class Refusal extends Error {
 
   /** Whether the same call may work later. */
   get passing(): boolean {
-    return this.remedy === "wait" || this.remedy === "new_token" || this.remedy === "setup";
+    return ["wait", "locked", "new_token", "setup"].includes(this.remedy);
   }
 }
 
@@ -67,16 +73,17 @@ export function refusalOf(
   waitMs?: number,
 ): Refusal {
   const { status, code, words = "" } = answer;
-  if (code === undefined) {
-    const reason = `Feishu's address gave HTTP ${status} and no answer from Feishu.`;
+  if (code === undefined)
     return new Refusal(
-      `${reason} If this lasts, check FEISHU_DOMAIN and the proxy.`,
+      because((say) => say.notFeishu(status)),
       "wait",
       waitMs,
     );
-  }
-  const [, known, fix = ""] = KNOWN.find(([codes]) => codes.includes(code)) ?? [];
+  const [, known, fix] = KNOWN.find(([codes]) => codes.includes(code)) ?? [];
   const remedy = known ?? (status === 429 || status >= 500 ? "wait" : "none");
-  const reason = `Feishu refused (${code}: ${words.replace(/[.\s]+$/, "")}). ${fix}`;
-  return new Refusal(reason.trim(), remedy, waitMs);
+  const said = words.trim().replace(/\.$/, "");
+  const reason = because((say) => say.refused(code, said, fix ? say.fixes[fix] : ""));
+  // It shares its code with faults of formatting.
+  if (/card action is lock/i.test(words)) return new Refusal(reason, "locked", CARD_LOCK_MS);
+  return new Refusal(reason, remedy, waitMs);
 }

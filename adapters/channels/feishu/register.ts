@@ -1,9 +1,12 @@
 // Creates a Feishu or Lark app for whoever scans a link, with all that Spotter needs asked for.
+
 import { reasonOf } from "../../../ports/log.ts";
+import { WordedError } from "../../../ports/reason.ts";
 import type { Environment } from "../../../ports/settings.ts";
 import { proxyAgentFor } from "../../proxy/index.ts";
 import { FIRST_SCOPES, MESSAGE_EVENT, TAP_CALLBACK } from "./requirements.ts";
 import { loadSdk } from "./sdk.ts";
+import { because, type Words } from "./wording.ts";
 
 export interface Registration {
   /** Show `url` as a QR code. It is valid for `seconds`. */
@@ -23,12 +26,12 @@ export interface RegisteredApp {
 
 const TIMEOUT_MS = 15_000;
 
-function explain(error: unknown): string {
+function explain(error: unknown, words: Words["register"]): string {
   const { code, description } = error as { code?: string; description?: string };
-  if (code === "access_denied") return "The app was declined on the phone.";
-  if (code === "expired_token") return "The QR code expired before the app was confirmed.";
-  if (code === "abort") return "Creating the app was cancelled.";
-  return `Feishu did not create the app (${description ?? reasonOf(error)}).`;
+  if (code === "access_denied") return words.declined;
+  if (code === "expired_token") return words.expired;
+  if (code === "abort") return words.cancelled;
+  return words.failed(description ?? reasonOf(error));
 }
 
 /** Rejects with words for the person, which hold no secret. */
@@ -53,7 +56,11 @@ export async function registerFeishuApp(registration: Registration): Promise<Reg
       source: "spotter",
       signal,
       appPreset: { name: "Spotter", desc: "Runs the coding agent on your own computer." },
+      // Otherwise the phone offers apps that are in use, and Spotter would take their messages.
+      createOnly: true,
       addons: {
+        // Only these scopes, and not Feishu's broad template beside them.
+        preset: false,
         scopes: { tenant: FIRST_SCOPES },
         events: { items: { tenant: [MESSAGE_EVENT] } },
         callbacks: { items: [TAP_CALLBACK] },
@@ -66,7 +73,7 @@ export async function registerFeishuApp(registration: Registration): Promise<Reg
     const domain = user_info?.tenant_brand === "lark" ? "lark" : "feishu";
     return { appId: client_id, appSecret: client_secret, domain, openId: user_info?.open_id };
   } catch (error) {
-    throw new Error(`${explain(error)} Try again, or create it by hand: see docs/feishu.md.`);
+    throw new WordedError(because(({ register }) => register.next(explain(error, register))));
   } finally {
     http.interceptors.request.eject(routing);
     http.interceptors.response.eject(patience);

@@ -1,14 +1,17 @@
 // What the app must be given. Registration asks for it, and `doctor` looks for it.
+import type { Words } from "./wording.ts";
 
 export const MESSAGE_EVENT = "im.message.receive_v1";
 export const TAP_CALLBACK = "card.action.trigger";
+
+const MENU_SCOPES = ["application:app_slash_command:read", "application:app_slash_command:write"];
 
 export interface Need {
   scope: string;
   /** Other scopes that serve as well. */
   or?: string[];
-  /** Finishes the sentence "Without it, ...". */
-  without: string;
+  /** What does not work without it. */
+  loss: keyof Words["check"]["losses"];
   optional?: boolean;
 }
 
@@ -16,41 +19,48 @@ export const NEEDS: Need[] = [
   {
     scope: "im:message:send_as_bot",
     or: ["im:message"],
-    without: "the bot cannot answer",
+    loss: "answers",
   },
   {
     scope: "im:message",
     or: ["im:message:readonly"],
-    without: "quotes, files and missed messages cannot be fetched",
+    loss: "fetching",
   },
   {
     scope: "im:message.p2p_msg:readonly",
     or: ["im:message.p2p_msg"],
-    without: "direct messages do not arrive",
+    loss: "direct",
   },
   {
     scope: "im:message.group_at_msg:readonly",
     or: ["im:message.group_at_msg", "im:message.group_msg"],
-    without: "mentions in groups do not arrive",
+    loss: "mentions",
   },
   {
     scope: "im:resource",
     or: ["im:resource:upload"],
-    without: "pictures and files cannot be sent",
+    loss: "files",
   },
   {
+    scope: "im:message.reactions:write_only",
+    or: ["im:message"],
+    loss: "receipts",
+    optional: true,
+  },
+  ...MENU_SCOPES.map((scope): Need => ({ scope, loss: "menu", optional: true })),
+  {
     scope: "contact:user.base:readonly",
-    without: "people are shown by their open ids",
+    loss: "names",
     optional: true,
   },
   {
     scope: "im:message.group_msg",
-    without: "messages missed in a group cannot be fetched",
+    loss: "groupHistory",
     optional: true,
   },
   {
     scope: "speech_to_text:speech",
-    without: "Feishu's speech recognition (paid plans) is not used",
+    loss: "speech",
     optional: true,
   },
 ];
@@ -63,5 +73,6 @@ export const FIRST_SCOPES = [
   ...NEEDS.filter(({ optional }) => !optional).map(({ scope }) => scope),
   "contact:contact.base:readonly",
   "contact:user.base:readonly",
+  ...MENU_SCOPES,
   SELF_SCOPE,
 ];

@@ -1,15 +1,20 @@
 // Writes and edits messages. Each form that Feishu refuses gives way to a plainer one, and every
 // try carries the same uuid, so a part arrives once however often it is sent within an hour.
+
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Address } from "../../../kernel/index.ts";
 import type { Channel, Outgoing, SendOptions, Sent } from "../../../ports/channel.ts";
-import { reasonOf } from "../../../ports/log.ts";
+import { reasonFrom } from "../../../ports/reason.ts";
 import { createPacer } from "../pacing.ts";
+import { shared } from "../wording.ts";
 import type { Api } from "./api.ts";
 import { plainCard, plainMessage, richCard } from "./card.ts";
 import { masked } from "./mask.ts";
 import { isDirect, type Memory } from "./memory.ts";
 import { isRefusal, Refusal } from "./refusal.ts";
+import { CARD_LOCK_MS, type Taps } from "./taps.ts";
 import { type Payload, upload } from "./upload.ts";
+import { because } from "./wording.ts";
 
 type Form = (part: Outgoing) => Payload;
 
@@ -46,6 +51,7 @@ async function inSomeForm(
 export function createSending(
   api: Api,
   memory: Memory,
+  taps: Taps,
   liveCalls: number,
 ): Required<Pick<Channel, "send" | "edit">> {
   const pacer = createPacer(LIMITS);
@@ -56,18 +62,17 @@ export function createSending(
     write: () => Promise<string>,
   ): Promise<Sent> {
     if (live && memory.calls >= liveCalls) {
-      const reason = `Live progress is off until next month: FEISHU_LIVE_CALLS (${liveCalls}) is reached.`;
-      return { ok: false, retry: false, reason };
+      return { ok: false, retry: false, ...because((say) => say.noProgress(liveCalls)) };
     }
     const refused = await pacer.turn(to.chat, live);
     if (refused) return refused;
     try {
       return { ok: true, id: await write() };
     } catch (error) {
-      if (!(error instanceof Refusal)) return { ok: false, retry: false, reason: reasonOf(error) };
-      const { passing: retry, message: reason, waitMs } = error;
+      if (!(error instanceof Refusal)) return { ok: false, retry: false, ...reasonFrom(error) };
+      const { passing: retry, waitMs } = error;
       if (waitMs) pacer.pause(to.chat, waitMs);
-      return { ok: false, retry, reason, ...(waitMs ? { waitMs } : {}) };
+      return { ok: false, retry, ...reasonFrom(error), ...(waitMs ? { waitMs } : {}) };
     }
   }
 
@@ -104,10 +109,21 @@ export function createSending(
         return inSomeForm(part, options.live ? CARDS : [...CARDS, TEXT], write);
       }),
     async edit(to, id, part, options) {
-      if (part.file) return { ok: false, retry: false, reason: "A card cannot become a file." };
+      if (part.file)
+        return {
+          ok: false,
+          retry: false,
+          ...because((_, language) => shared[language].editWithFile),
+        };
+      await taps.unlocked(id);
       return paced(to, options?.live, () =>
         inSomeForm(part, CARDS, async ({ content }) => {
-          await api.call(`PATCH im/v1/messages/${id}`, { body: { content } });
+          const patch = (): Promise<unknown> =>
+            api.call(`PATCH im/v1/messages/${id}`, { body: { content } });
+          await patch().catch((error) => {
+            if (!isRefusal(error, "locked")) throw error;
+            return sleep(CARD_LOCK_MS).then(patch);
+          });
           return id;
         }),
       );

@@ -1,7 +1,10 @@
 // Feishu's own recogniser. It takes a minute at a time, and free plans cannot call it.
+
 import { randomBytes } from "node:crypto";
+import { reasonIn } from "../../../ports/reason.ts";
 import type { Api } from "./api.ts";
 import { Refusal } from "./refusal.ts";
+import { because } from "./wording.ts";
 
 /** Of 16 kHz, 16-bit mono. */
 const MINUTE_BYTES = 60 * 16_000 * 2;
@@ -17,8 +20,8 @@ export async function transcribe(api: Api, pcm: Uint8Array): Promise<string> {
     const { recognition_text = "" } = await api
       .call<{ recognition_text?: string }>(route, { body, timeoutMs: 60_000 })
       .catch((error: Refusal) => {
-        const needs = "Its recogniser needs a paid plan and the scope speech_to_text:speech.";
-        throw new Refusal(`${error.message} ${needs}`, error.remedy);
+        const reason = because((say, language) => say.noSpeech(reasonIn(error, language)));
+        throw new Refusal(reason, error.remedy);
       });
     texts.push(recognition_text);
   }

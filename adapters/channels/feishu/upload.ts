@@ -1,8 +1,7 @@
 // Uploads a file and gives the message that shows it. What Feishu cannot show as a picture or play
 // as a voice message still arrives, as a file.
-import { readFile, stat } from "node:fs/promises";
 import type { AttachedFile } from "../../../kernel/index.ts";
-import { reasonOf } from "../../../ports/log.ts";
+import { readUpload } from "../upload.ts";
 import { type Api, TRANSFER_TIMEOUT_MS } from "./api.ts";
 import { isRefusal, Refusal } from "./refusal.ts";
 
@@ -15,18 +14,6 @@ export interface Payload {
   content: string;
 }
 
-async function bytesOf({ name, path, text = "" }: AttachedFile): Promise<Buffer> {
-  const unreadable = (error: unknown): never => {
-    throw new Refusal(`${name} cannot be read: ${reasonOf(error)}`, "none");
-  };
-  const size = path ? (await stat(path).catch(unreadable)).size : Buffer.byteLength(text);
-  if (size === 0) throw new Refusal(`${name} is empty, and Feishu takes no empty files.`, "none");
-  if (size > UPLOAD_BYTES) {
-    throw new Refusal(`${name} is over Feishu's limit of 30 MB. Compress or split it.`, "none");
-  }
-  return path ? readFile(path).catch(unreadable) : Buffer.from(text);
-}
-
 /** From the sample count on the last Ogg page. Undefined for anything but Ogg Opus. */
 function opusMilliseconds(bytes: Buffer): number | undefined {
   const lastPage = bytes.lastIndexOf("OggS");
@@ -36,9 +23,10 @@ function opusMilliseconds(bytes: Buffer): number | undefined {
 }
 
 export async function upload(api: Api, file: AttachedFile): Promise<Payload> {
-  const bytes = await bytesOf(file);
+  const bytes = await readUpload(file, "Feishu", UPLOAD_BYTES);
+  if ("ok" in bytes) throw new Refusal(bytes, "none");
 
-  async function post(kind: "image" | "file", fields: Record<string, string>): Promise<string> {
+  const post = async (kind: "image" | "file", fields: Record<string, string>): Promise<string> => {
     const body = new FormData();
     for (const [name, value] of Object.entries(fields)) body.set(name, value);
     // The name travels in `file_name`, where it needs no encoding.
@@ -46,7 +34,7 @@ export async function upload(api: Api, file: AttachedFile): Promise<Payload> {
     const options = { body, timeoutMs: TRANSFER_TIMEOUT_MS };
     const data = await api.call<Record<string, string>>(`POST im/v1/${kind}s`, options);
     return JSON.stringify({ [`${kind}_key`]: data[`${kind}_key`] });
-  }
+  };
 
   if (file.kind === "picture" && bytes.length <= PICTURE_BYTES) {
     try {

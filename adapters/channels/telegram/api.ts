@@ -1,14 +1,17 @@
 // The Bot API through telegraf. Every call has a deadline, and every failure is a Refusal whose
 // words are free of the token, which telegraf's own errors and every file link contain.
+
 import http from "node:http";
 import https from "node:https";
 import { createRequire } from "node:module";
 import type { Telegram, TelegramError } from "telegraf";
 import { reasonOf } from "../../../ports/log.ts";
+import { type Reason, WordedError } from "../../../ports/reason.ts";
 import { request } from "../request.ts";
 import { MEGABYTE } from "../upload.ts";
+import { because } from "./wording.ts";
 
-export class Refusal extends Error {
+export class Refusal extends WordedError {
   constructor(
     /** Telegram's error code, or 0 if Telegram did not answer. */
     readonly status: number,
@@ -29,19 +32,14 @@ export class Refusal extends Error {
   }
 }
 
-function explain(status: number, description: string): string {
-  if (status === 0) {
-    return `Telegram cannot be reached (${description}). Check the network, or set TELEGRAM_PROXY.`;
-  }
-  if (status === 401 || status === 404) {
-    return `Telegram refused the token (${status}). Copy it again from @BotFather into TELEGRAM_BOT_TOKEN.`;
-  }
-  if (status === 409) {
-    return "Another program is reading this bot's messages (Telegram 409 conflict). Stop it, or give each its own bot.";
-  }
-  const unwelcome = status === 403 || /chat not found/i.test(description);
-  const fix = unwelcome ? " Open the bot in Telegram and press Start, or add it to the group." : "";
-  return `Telegram answered ${status}: ${description}.${fix}`;
+function explain(status: number, description: string): Reason {
+  return because((say) => {
+    if (status === 0) return say.unreachable(description);
+    if (status === 401 || status === 404) return say.badToken(status);
+    if (status === 409) return say.conflict;
+    const unwelcome = status === 403 || /chat not found/i.test(description);
+    return say.answered(status, description) + (unwelcome ? say.pressStart : "");
+  });
 }
 
 export interface CallOptions {

@@ -1,7 +1,10 @@
 // What a Telegram message holds besides its text. Whatever a person can send becomes an attachment
-// or a line of description, so that none of it meets silence.
+// or a line of description, or is named as unreadable, so that none of it meets silence.
 import type { Message } from "telegraf/types";
 import type { Attachment } from "../../../ports/channel.ts";
+import type { Wording } from "../../../ports/wording.ts";
+import { unreadablePart } from "../wording.ts";
+import { type RichNode, readRich } from "./rich.ts";
 
 type Intersection<Union> = (Union extends unknown ? (it: Union) => void : never) extends (
   it: infer All,
@@ -10,7 +13,26 @@ type Intersection<Union> = (Union extends unknown ? (it: Union) => void : never)
   : never;
 
 /** Any message, with each kind's own fields as optional ones. */
-export type AnyMessage = Message.CommonMessage & Partial<Intersection<Message>>;
+export type AnyMessage = Message.CommonMessage & Partial<Intersection<Message>> & Newer;
+
+/** What telegraf's types predate. */
+interface Newer {
+  rich_message?: { blocks?: RichNode[] };
+  checklist?: { title: string; tasks: { text: string; completion_date?: number }[] };
+  voice_note?: Stored;
+}
+
+export interface Content {
+  /** Everything but the text or caption. */
+  description: string;
+  attachments: Attachment[];
+  unreadable: Wording<string>[];
+}
+
+const UNREADABLE =
+  "story game invoice paid_media giveaway giveaway_winners gift unique_gift web_app_data users_shared chat_shared".split(
+    " ",
+  );
 
 interface Stored {
   file_id: string;
@@ -18,8 +40,9 @@ interface Stored {
   file_name?: string;
 }
 
-export function attachmentsOf(message: AnyMessage): Attachment[] {
-  const { photo, voice, document, audio, video, video_note, animation, sticker } = message;
+function attachmentsOf(message: AnyMessage): Attachment[] {
+  const { photo, document, audio, video, video_note, animation, sticker } = message;
+  const voice = message.voice ?? message.voice_note;
   const one = (kind: Attachment["kind"], file: Stored, name?: string): Attachment[] => [
     { kind, reference: file.file_id, name: file.file_name ?? name, bytes: file.file_size },
   ];
@@ -36,8 +59,8 @@ export function attachmentsOf(message: AnyMessage): Attachment[] {
   return one(isPicture ? "picture" : "file", document);
 }
 
-export function describe(message: AnyMessage): string | undefined {
-  const { sticker, venue, location, contact, poll, dice } = message;
+function describe(message: AnyMessage): string | undefined {
+  const { sticker, venue, location, contact, poll, dice, checklist } = message;
   const note = (kind: string, ...facts: unknown[]): string =>
     `[${kind}: ${facts.filter((fact) => fact !== undefined).join(", ")}]`;
   if (sticker) return sticker.emoji ? note("Sticker", sticker.emoji) : "[Sticker]";
@@ -47,9 +70,30 @@ export function describe(message: AnyMessage): string | undefined {
   if (contact) return note("Contact", fullName(contact), contact.phone_number);
   if (poll) return note("Poll", poll.question, ...poll.options.map((option) => option.text));
   if (dice) return note("Dice", dice.emoji, dice.value);
-  const unreadable = ["story", "game", "invoice", "paid_media", "checklist", "rich_message"];
-  const kind = unreadable.find((it) => it in message);
-  return kind && `[A Telegram ${kind.replace("_", " ")}, which cannot be read here]`;
+  const tasks = checklist?.tasks.map((it) => `- [${it.completion_date ? "x" : " "}] ${it.text}`);
+  return tasks && [checklist?.title, ...tasks].join("\n");
+}
+
+/** `mention` may replace the words of a mention in a rich message. */
+export function contentOf(
+  message: AnyMessage,
+  mention = (words: string): string => words,
+): Content {
+  const attachments = attachmentsOf(message);
+  const types = new Set(UNREADABLE.filter((it) => it in message));
+  if ("live_photo" in message && !message.photo) types.add("live_photo");
+  const rich = readRich(message.rich_message?.blocks, {
+    mention,
+    unreadable: (type) => types.add(type),
+    media(block) {
+      // A block holds a file or a place under the same name as a message does.
+      const files = attachmentsOf(block as unknown as AnyMessage);
+      attachments.push(...files);
+      return files.length > 0 ? "" : describe(block as unknown as AnyMessage);
+    },
+  });
+  const unreadable = [...types].map((type) => unreadablePart("other", type));
+  return { description: describe(message) ?? rich, attachments, unreadable };
 }
 
 export function fullName(person: { first_name: string; last_name?: string }): string {

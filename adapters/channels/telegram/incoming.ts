@@ -2,7 +2,7 @@
 import type { CallbackQuery, MessageEntity, Update, User } from "telegraf/types";
 import type { Address } from "../../../kernel/index.ts";
 import type { Incoming, IncomingMessage, Sender } from "../../../ports/channel.ts";
-import { type AnyMessage, attachmentsOf, authorOf, describe, fullName } from "./content.ts";
+import { type AnyMessage, authorOf, contentOf, fullName } from "./content.ts";
 import { toMarkdown } from "./entities.ts";
 import type { Menu } from "./menu.ts";
 
@@ -30,15 +30,19 @@ export function createReader(botId: number, menu: Menu): Reader {
 
   return (updates, username) => {
     const messages = updates.map((it) =>
-      "message" in it ? (it.message as AnyMessage) : undefined,
+      "message" in it ? (it.message as AnyMessage) : editIn(it),
     );
+    // What was corrected before it was fetched is read as it stands now.
+    const latest = new Map(messages.flatMap((it) => (it ? [[placeOf(it), it]] : [])));
     // An album's caption may come with any of its parts.
     for (const message of messages) if (message?.media_group_id) isForBot(message, username);
     const incoming = updates.map((update, index) => {
       if ("callback_query" in update) return readTap(update.callback_query);
-      const message = messages[index];
+      const sent = messages[index];
+      const message = sent && latest.get(placeOf(sent));
       if (!message || !isForBot(message, username)) return undefined;
-      return readMessage(message, { id: botId, username }, menu);
+      const read = readMessage(message, { id: botId, username }, menu);
+      return read && editIn(update) ? { ...read, edited: true } : read;
     });
     for (const series of [...unfinished.keys()].slice(0, -100)) unfinished.delete(series);
     return incoming;
@@ -50,13 +54,25 @@ interface Bot {
   username: string;
 }
 
+const placeOf = ({ chat, message_id }: AnyMessage): string => `${chat.id}:${message_id}`;
+
+/** A live location is edited with every step. */
+function editIn(update: Update): AnyMessage | undefined {
+  const message = "edited_message" in update ? (update.edited_message as AnyMessage) : undefined;
+  return message?.location ? undefined : message;
+}
+
 function isPart(message: AnyMessage): boolean {
   return Boolean(message.media_group_id) || (message.text?.length ?? 0) >= NEAR_THE_LIMIT;
 }
 
+function isHandle(words: string, bot?: Bot): boolean {
+  return bot !== undefined && words.toLowerCase() === `@${bot.username.toLowerCase()}`;
+}
+
 function namesBot(entity: MessageEntity, words: string, bot: Bot): boolean {
   if (entity.type === "text_mention") return entity.user.id === bot.id;
-  return entity.type === "mention" && words.toLowerCase() === `@${bot.username.toLowerCase()}`;
+  return entity.type === "mention" && isHandle(words, bot);
 }
 
 function addresses(message: AnyMessage, bot: Bot, menu: Menu): boolean {
@@ -66,6 +82,7 @@ function addresses(message: AnyMessage, bot: Bot, menu: Menu): boolean {
   const [, command, target] = COMMAND.exec(text) ?? [];
   if (target) return target.toLowerCase() === bot.username.toLowerCase();
   if (repliesToBot || (command && menu.nameOf(command))) return true;
+  if (message.rich_message) return wordsOf(message) !== wordsOf(message, bot);
   return (message.entities ?? message.caption_entities ?? []).some((entity) =>
     namesBot(entity, text.slice(entity.offset, entity.offset + entity.length), bot),
   );
@@ -108,7 +125,8 @@ function wordsOf(message: AnyMessage, bot?: Bot): string {
     message.entities ?? message.caption_entities,
     (entity, words) => (bot && namesBot(entity, words, bot) ? "" : words),
   );
-  return [describe(message), text.trim()].filter(Boolean).join("\n");
+  const { description } = contentOf(message, (words) => (isHandle(words, bot) ? "" : words));
+  return [description.trim(), text.trim()].filter(Boolean).join("\n");
 }
 
 function withRealCommand(text: string, menu: Menu): string {
@@ -123,26 +141,38 @@ function withRealCommand(text: string, menu: Menu): string {
 function quoteOf(message: AnyMessage): IncomingMessage["quoted"] {
   const original = repliedTo(message);
   const selected = message.quote?.text;
-  if (!original) return selected ? { id: "", text: selected } : undefined;
+  if (!original) {
+    // Of a message in another chat, Telegram gives the files, and only the words that were quoted.
+    const elsewhere =
+      message.external_reply && contentOf(message.external_reply as unknown as AnyMessage);
+    if (!elsewhere && !selected && !("reply_to_story" in message)) return undefined;
+    const text = [elsewhere?.description, selected].filter(Boolean).join("\n");
+    return { id: "", text, attachments: elsewhere?.attachments };
+  }
   const words = selected ? { text: selected, selected: true } : { text: wordsOf(original) };
-  return { id: String(original.message_id), ...words, attachments: attachmentsOf(original) };
+  return {
+    id: String(original.message_id),
+    ...words,
+    attachments: contentOf(original).attachments,
+  };
 }
 
 function readMessage(message: AnyMessage, bot: Bot, menu: Menu): IncomingMessage | undefined {
   const { from, sender_chat: mask, forward_origin: origin } = message;
   if (!from || message.is_automatic_forward || (from.is_bot && !mask)) return undefined;
-  const attachments = attachmentsOf(message);
+  const { attachments, unreadable } = contentOf(message);
+  const hasParts = attachments.length + unreadable.length > 0;
   const written = wordsOf(message);
   // A notice: someone joined, a message was pinned.
-  if (!written && attachments.length === 0) return undefined;
+  if (!written && !hasParts) return undefined;
   const quoted = quoteOf(message);
   const own = origin ? "" : withRealCommand(wordsOf(message, bot), menu);
-  const calledOnly = !origin && !own && !quoted && attachments.length === 0;
+  const calledOnly = !origin && !own && !quoted && !hasParts;
   const bareFile = !own && attachments.some(({ kind }) => kind !== "voice");
   return {
     kind: "message",
     // Each bot numbers a chat's messages from 1.
-    key: `${bot.id}:${message.chat.id}:${message.message_id}`,
+    key: `${bot.id}:${placeOf(message)}`,
     id: String(message.message_id),
     // Anonymous admins of all groups share one user id, which must never be admitted.
     from: mask ? { id: String(mask.id), name: "title" in mask ? mask.title : "" } : senderOf(from),
@@ -153,6 +183,7 @@ function readMessage(message: AnyMessage, bot: Bot, menu: Menu): IncomingMessage
     quoted,
     forwarded: origin && `${authorOf(origin)}: ${written}`.trim(),
     attachments,
+    unreadable: unreadable.length > 0 ? unreadable : undefined,
     expectsMore: isPart(message) || bareFile || Boolean(origin),
   };
 }

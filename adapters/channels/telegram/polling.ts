@@ -1,13 +1,16 @@
 // Long polling. Telegram forgets an update once a poll names a higher offset, so the offset moves
 // only past what the host has stored. No failure ends the loop; only the signal does.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Update, UserFromGetMe } from "telegraf/types";
-import type { ChannelHost, Health } from "../../../ports/channel.ts";
+import type { ChannelHost, Health, Incoming } from "../../../ports/channel.ts";
 import { type Log, reasonOf } from "../../../ports/log.ts";
+import { reasonFrom } from "../../../ports/reason.ts";
 import { clip } from "../width.ts";
 import { type Api, Refusal } from "./api.ts";
 import { createReader } from "./incoming.ts";
 import type { Menu } from "./menu.ts";
+import { because } from "./wording.ts";
 
 export interface Patience {
   /** How long Telegram may hold a poll, in seconds. */
@@ -64,7 +67,7 @@ export async function poll(polling: Polling): Promise<void> {
     const timeout = failures > 0 ? 0 : patience.holdSeconds;
     const updates = await api.call<Update[]>(
       "getUpdates",
-      { offset, timeout, allowed_updates: ["message", "callback_query"] },
+      { offset, timeout, allowed_updates: ["message", "edited_message", "callback_query"] },
       { signal, timeout: timeout * 1000 + patience.grace },
     );
     if (updates instanceof Refusal) throw updates;
@@ -77,13 +80,13 @@ export async function poll(polling: Polling): Promise<void> {
     const now = Date.now();
     const since = Number(host.remembered.get("heardAt") ?? 0);
     if (since > 0 && now - since > RETENTION) {
-      const reason = "Telegram keeps messages for a bot for only 24 hours.";
+      const reason = because((say) => say.keepsOneDay);
       await host.receive({
         kind: "gap",
         key: `gap:${since}`,
         since,
         until: now - RETENTION,
-        reason,
+        ...reason,
       });
     }
     if (Math.abs(now - since) > HOUR) host.remembered.set("heardAt", now);
@@ -93,13 +96,16 @@ export async function poll(polling: Polling): Promise<void> {
     if (updates.length === 0) return;
     const name = username ?? (await identify());
     if (name instanceof Refusal) throw name;
-    const outcomes = await Promise.allSettled(
-      read(updates, name).map(async (incoming, index) => {
-        const update = updates[index];
-        const { toast } = incoming ? await host.receive(incoming) : { toast: undefined };
-        if (update && "callback_query" in update) answerTap(update.callback_query.id, toast);
-      }),
-    );
+    const receipts: Promise<void>[] = [];
+    const take = async (incoming: Incoming | undefined, update?: Update): Promise<void> => {
+      // An edit is compared with what was stored before it.
+      if (update && "edited_message" in update) await Promise.all([...receipts]);
+      const { toast } = incoming ? await host.receive(incoming) : { toast: undefined };
+      if (update && "callback_query" in update) answerTap(update.callback_query.id, toast);
+    };
+    for (const [index, it] of read(updates, name).entries())
+      receipts.push(take(it, updates[index]));
+    const outcomes = await Promise.allSettled(receipts);
     for (const [index, outcome] of outcomes.entries()) {
       if (outcome.status === "rejected") throw outcome.reason;
       offset = (updates[index]?.update_id ?? 0) + 1;
@@ -113,18 +119,17 @@ export async function poll(polling: Polling): Promise<void> {
 
   async function diagnose(error: unknown): Promise<void> {
     if (!(error instanceof Refusal)) {
-      const reason = `Telegram's messages cannot be stored (${reasonOf(error)}). Telegram keeps them for 24 hours.`;
-      report({ state: "refused", reason });
+      report({ state: "refused", ...because((say) => say.notStored(reasonOf(error))) });
     } else if (error.status === 409 && /webhook/i.test(error.description)) {
       log.warn("Removing the bot's Telegram webhook, which blocks polling.");
       const removed = await api.call("deleteWebhook", {}, { signal });
       if (removed instanceof Refusal) await diagnose(removed);
     } else if (!error.transient) {
       if (error.status === 409) conflictAt = performance.now();
-      report({ state: "refused", reason: error.message });
+      report({ state: "refused", ...reasonFrom(error) });
     } else if (failures > 1) {
       // One cut connection is everyday life for a long poll.
-      report({ state: "offline", reason: error.message });
+      report({ state: "offline", ...reasonFrom(error) });
     }
   }
 

@@ -1,9 +1,12 @@
 // Sending and editing. A call is repeated here only after Telegram has refused it, in a humbler form;
 // when the outcome is unknown, the outbox decides, because Telegram has no idempotency key.
+
 import type { Channel, Outgoing, Sent } from "../../../ports/channel.ts";
 import type { Log } from "../../../ports/log.ts";
+import { reasonFrom } from "../../../ports/reason.ts";
 import { createPacer } from "../pacing.ts";
 import { MEGABYTE, readUpload } from "../upload.ts";
+import { because } from "../wording.ts";
 import { type Api, Refusal } from "./api.ts";
 
 export const UPLOAD_BYTES = 50 * MEGABYTE;
@@ -27,8 +30,6 @@ interface Attempt {
 /** What to try after a refusal, if anything. Each answer gives up something, so the tries end. */
 function humbler(attempt: Attempt, refusal: Refusal): Attempt | undefined {
   if (refusal.status !== 400) return undefined;
-  const moved = String(refusal.parameters.migrate_to_chat_id ?? attempt.chat);
-  if (moved !== attempt.chat) return { ...attempt, chat: moved };
   const { description } = refusal;
   if (attempt.thread && /thread|topic/i.test(description)) return { ...attempt, thread: undefined };
   if (!attempt.plain && BAD_FORMATTING.test(description)) return { ...attempt, plain: true };
@@ -81,7 +82,7 @@ export function createSender(api: Api, log: Log): Sender {
     return {
       ok: false,
       retry: result.transient || result.badToken,
-      reason: result.message,
+      ...reasonFrom(result),
       waitMs,
     };
   }
@@ -121,7 +122,7 @@ export function createSender(api: Api, log: Log): Sender {
     },
 
     async edit(to, id, part, options) {
-      if (part.file) return { ok: false, retry: false, reason: "An edit cannot add a file." };
+      if (part.file) return { ok: false, retry: false, ...because((say) => say.editWithFile) };
       const words = await fieldsOf(part);
       const refused = await pacer.turn(to.chat, options?.live);
       if (refused) return refused;

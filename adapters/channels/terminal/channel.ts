@@ -1,10 +1,12 @@
 // The chat of `spotter chat`. A message that no terminal is there to show waits in a file.
+
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Address, Language } from "../../../kernel/index.ts";
 import type { Channel, ChannelHost, Outgoing, Sent } from "../../../ports/channel.ts";
 import { reasonOf } from "../../../ports/log.ts";
+import { because } from "../wording.ts";
 
 export const TERMINAL = "terminal";
 const OWNER = "owner";
@@ -120,7 +122,7 @@ export class TerminalChannel implements Channel {
       appendFileSync(this.#missedFile, `\n${JSON.stringify(shown)}`, { mode: 0o600, flush: true });
       return { ok: true, id };
     } catch (error) {
-      return { ok: false, retry: true, reason: `It cannot be kept for later: ${reasonOf(error)}` };
+      return { ok: false, retry: true, ...because((say) => say.notKept(reasonOf(error))) };
     }
   }
 }

@@ -1,11 +1,13 @@
 // The WeCom channel. Everything travels over one connection, and WeCom allows a robot only one, so
 // nothing here opens a second while a gateway may be listening.
+
 import { randomUUID } from "node:crypto";
 import type { Agent } from "node:http";
 import type { WSClient, WsFrame } from "@wecom/aibot-node-sdk";
 import type { AttachedFile } from "../../../kernel/index.ts";
 import type { Attachment, Channel, Sent } from "../../../ports/channel.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
+import type { Log } from "../../../ports/log.ts";
+import { reasonIn, WordedError } from "../../../ports/reason.ts";
 import { type Environment, readSettings } from "../../../ports/settings.ts";
 import { proxyAgentFor } from "../../proxy/index.ts";
 import { literal, plainWords, portableMarkdown, splitPortable } from "../markdown/index.ts";
@@ -13,15 +15,18 @@ import { requireSdk } from "../optional-sdk.ts";
 import { createPacer } from "../pacing.ts";
 import { type Line, type Listener, listen, type Trouble } from "../push.ts";
 import { MEGABYTE, readUpload } from "../upload.ts";
-import { dial, type Sdk } from "./connection.ts";
+import { buttonCard, cardPart, noticeCard, readTap, taskOf } from "./card.ts";
+import { DEAF_FOR, dial, type Sdk } from "./connection.ts";
 import { createFiles } from "./files.ts";
 import { GROUP, isUnnamed, readMessage } from "./incoming.ts";
+import { RobotName } from "./mention.ts";
 import { settings } from "./settings.ts";
+import { because, wording } from "./wording.ts";
 
 /** A message may take 20,480 bytes. */
 const TEXT_BYTES = 20_000;
 const UPLOAD_BYTES = 20 * MEGABYTE;
-const PICTURE_BYTES = 2 * MEGABYTE;
+const PICTURE_BYTES = 10 * MEGABYTE;
 const TOO_FAST = [45009, 846607];
 const UNKNOWN_CHAT = 93006;
 const REPLIES_ONLY = 600039;
@@ -51,6 +56,7 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
   });
   /** The last frame from each chat, which can be replied to for a day. */
   const latest = new Map<string, Pick<WsFrame, "headers">>();
+  const robotName = new RobotName();
   let listener: Listener | undefined;
   let open: WSClient | undefined;
   let lastCall: Promise<unknown> = Promise.resolve();
@@ -60,9 +66,18 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
     line.signal.addEventListener("abort", close);
     client.on("message", ({ headers, body }) => {
       if (!body) return;
-      const message = readMessage(body, files.keep);
+      const message = readMessage(body, files.keep, robotName);
       latest.set(message.at.chat, { headers });
       void line.store(message);
+    });
+    client.on("event.template_card_event", async (frame) => {
+      const tap = frame.body && readTap(frame.body);
+      const toast = tap && (await line.store(tap))?.toast;
+      if (!tap || !toast) return;
+      // Only for whoever tapped: in a group, the question may be someone else's to answer.
+      await client
+        .updateTemplateCard(frame, noticeCard(tap.messageId, toast), [tap.from.id])
+        .catch((error) => log.debug("A tapped card keeps its buttons.", { code: error?.errcode }));
     });
     const refusal = await Promise.race([ready, ended]);
     if (!refusal) {
@@ -78,13 +93,13 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
   async function callBriefly(work: Work): Promise<WsFrame> {
     const { client, ready, ended, close } = dial(sdk, account);
     const trouble = await Promise.race([ready, ended]);
-    if (trouble) throw new Error(trouble.reason);
+    if (trouble) throw new WordedError(trouble);
     return work(client).finally(close);
   }
 
   function call(work: Work): Promise<WsFrame> {
     if (open) return work(open);
-    if (listener) return Promise.reject(new Error("the connection is down"));
+    if (listener) return Promise.reject(new WordedError(because((say) => say.down)));
     // After `stop`, each last word has a connection of its own, one at a time.
     const next = (): Promise<WsFrame> => callBriefly(work);
     const result = lastCall.then(next, next);
@@ -113,19 +128,17 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
       return { ok: true, id: randomUUID() };
     } catch (error) {
       // The SDK rejects with WeCom's answer, or with an Error if there was none.
-      const { errcode = -1, errmsg = reasonOf(error) } = error as WsFrame;
+      const { errcode = -1, errmsg = "" } = error as WsFrame;
       const waitMs = TOO_FAST.includes(errcode) ? RATE_PAUSE : undefined;
       if (waitMs) pacer.pause(chat, waitMs);
       const retry = errcode === -1 || waitMs !== undefined;
-      const cause = `${errcode === -1 ? "" : `${errcode}, `}${errmsg.replace(/,? hint:.*/s, "")}`;
+      const cause = errmsg && `${errcode}, ${errmsg.replace(/,? hint:.*/s, "")}`;
       const unasked = errcode === UNKNOWN_CHAT || errcode === REPLIES_ONLY;
-      const fix = unasked ? " Write to the robot in that chat first." : "";
-      return {
-        ok: false,
-        retry,
-        waitMs,
-        reason: `WeCom did not take the message (${cause}).${fix}`,
-      };
+      const reason = because(
+        (say, language) =>
+          say.notTaken(cause || reasonIn(error, language)) + (unasked ? say.writeFirst : ""),
+      );
+      return { ok: false, retry, waitMs, ...reason };
     }
   }
 
@@ -139,24 +152,42 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
   return {
     name: "wecom",
     buttons: false,
+    fewButtons: true,
+    language: "zh",
     uploadBytes: UPLOAD_BYTES,
     start(host) {
-      listener = listen("WeCom", host, hold);
+      robotName.keepIn(host.remembered);
+      listener = listen("WeCom", host, hold, DEAF_FOR);
     },
     async stop() {
       await listener?.stop();
       listener = undefined;
     },
     directChat: (user) => ({ channel: "wecom", chat: user }),
-    split: (message) => splitPortable(message, TEXT_BYTES),
+    split: (message) => [...splitPortable(message, TEXT_BYTES), ...cardPart(message)],
+    // WeCom has no menu. The names tell a command from the robot's own name.
+    setMenu: async (entries) => robotName.knowCommands(entries),
 
-    async send({ chat }, part, { live }) {
+    async send({ chat }, part, { key, live }) {
+      if (part.buttons?.length) {
+        const id = taskOf(key);
+        const body = { msgtype: "template_card", template_card: buttonCard(part, id) };
+        const sent = await deliver(chat, async () => body, live);
+        if (!sent.ok && sent.retry) return sent;
+        // The numbered options have arrived, so the message is whole without its card.
+        if (!sent.ok) log.warn("WeCom refused a card.", { reason: sent.reason });
+        return { ok: true, id };
+      }
       if (part.file) {
         const bytes = await readUpload(part.file, "WeCom", UPLOAD_BYTES);
         if ("ok" in bytes) return bytes;
         if (bytes.length < SMALLEST_UPLOAD) {
-          const reason = `${part.file.name} is under WeCom's minimum of ${SMALLEST_UPLOAD} bytes.`;
-          return { ok: false, retry: false, reason };
+          const { name } = part.file;
+          return {
+            ok: false,
+            retry: false,
+            ...because((say) => say.tooSmall(name, SMALLEST_UPLOAD)),
+          };
         }
         return deliver(chat, fileBody(part.file, bytes), live);
       }
@@ -183,10 +214,10 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
 
     download: async ({ reference }) => (await files.fetch(reference)).bytes,
 
-    async check() {
-      if (open) return [{ name: "WeCom", state: "ok", detail: "The robot is connected." }];
-      const detail = "The credentials were not tried: that would cut off a running gateway.";
-      return [{ name: "WeCom", state: "warning", detail, fix: "See spotter status." }];
+    async check({ language = "en" } = {}) {
+      const words = wording[language];
+      if (open) return [{ name: "WeCom", state: "ok", detail: words.connected }];
+      return [{ name: "WeCom", state: "warning", detail: words.notTried, fix: words.seeStatus }];
     },
   };
 }

@@ -1,8 +1,11 @@
 // One long connection through WeCom's SDK, which would give up after ten failures or one takeover.
 // Its own reconnecting is therefore off, and each attempt has a client of its own.
+
 import type { Agent } from "node:http";
 import type { WSClient } from "@wecom/aibot-node-sdk";
 import type { Trouble } from "../push.ts";
+import { because as sharedReason } from "../wording.ts";
+import { because } from "./wording.ts";
 
 export type Sdk = typeof import("@wecom/aibot-node-sdk");
 
@@ -22,8 +25,8 @@ export interface Connection {
 }
 
 const SIGN_IN_TIMEOUT = 15_000;
-const TAKEN_OVER =
-  "Another program has connected as this WeCom robot. Stop it, or give each its own robot.";
+/** The SDK pings every 30 seconds, and gives up after two without an answer. */
+export const DEAF_FOR = 90_000;
 
 export function dial(sdk: Sdk, { agent, ...account }: Account): Connection {
   // The SDK logs whole frames, with people's words in them. Its events say all that matters.
@@ -37,8 +40,8 @@ export function dial(sdk: Sdk, { agent, ...account }: Account): Connection {
   });
   let end: (trouble: Trouble) => void = quiet;
   const offline = (cause: string): void => {
-    const reason = `WeCom cannot be reached (${cause}). Check the network, or set WECOM_PROXY.`;
-    end({ state: "offline", reason });
+    const reason = sharedReason((say) => say.unreachable(say.services.WeCom, cause, "WECOM_PROXY"));
+    end({ state: "offline", ...reason });
   };
   const deadline = setTimeout(offline, SIGN_IN_TIMEOUT, "no answer in time");
   const ended = new Promise<Trouble>((resolve) => {
@@ -53,13 +56,14 @@ export function dial(sdk: Sdk, { agent, ...account }: Account): Connection {
       resolve(undefined);
     });
   });
-  client.on("event.disconnected_event", () => end({ state: "refused", reason: TAKEN_OVER }));
+  client.on("event.disconnected_event", () =>
+    end({ state: "refused", ...because((say) => say.takenOver) }),
+  );
   client.on("disconnected", () => offline("the connection was cut"));
   client.on("error", ({ message }) => {
     const code = /^Authentication failed.*\(code: (\d+)\)$/s.exec(message)?.[1];
     if (!code) return offline(message.replaceAll(account.secret, "…"));
-    const fix = "Copy WECOM_BOT_ID and WECOM_SECRET again from the robot's API settings.";
-    end({ state: "refused", reason: `WeCom refused the credentials (${code}). ${fix}` });
+    end({ state: "refused", ...because((say) => say.credentials(code)) });
   });
   client.connect();
   return { client, ready, ended, close: () => offline("closed") };

@@ -1,11 +1,14 @@
 // Files that people send. WeCom gives a link that lasts five minutes and a key to decrypt with;
 // neither belongs in the ledger, so they are kept in memory for as long as they are of use.
+
 import { randomUUID } from "node:crypto";
 import type { Agent } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
 import type { FileContent } from "@wecom/aibot-node-sdk";
+import { WordedError } from "../../../ports/reason.ts";
 import { fetchAttachment } from "../request.ts";
 import type { Sdk } from "./connection.ts";
+import { because } from "./wording.ts";
 
 const KEPT_FOR = 10 * 60_000;
 
@@ -34,7 +37,7 @@ export function createFiles(
     },
     async fetch(reference) {
       const file = known.get(reference);
-      if (!file) throw new Error("WeCom's link to this file is no longer valid. Send it again.");
+      if (!file) throw new WordedError(because((say) => say.expired));
       if (file.fetched) return file.fetched;
       const { url, aeskey } = file.link;
       const { body, headers } = await fetchAttachment(url, await agentFor(url));

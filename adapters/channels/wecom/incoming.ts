@@ -1,9 +1,14 @@
 // WeCom's robot messages in the port's terms. A direct chat is named by its user, and a group is
 // `group:` and its chat id. WeCom passes on only the group messages that name the robot.
+
 import type { BaseMessage, FileContent, QuoteContent } from "@wecom/aibot-node-sdk";
+import type { Address } from "../../../kernel/index.ts";
 import type { Attachment, IncomingMessage } from "../../../ports/channel.ts";
+import { unreadablePart } from "../wording.ts";
+import type { RobotName } from "./mention.ts";
 
 export const GROUP = "group:";
+const KNOWN = ["text", "image", "file", "video", "voice"];
 
 type Content = Omit<QuoteContent, "msgtype"> & { video?: FileContent };
 
@@ -25,11 +30,24 @@ function attachmentsOf(content: Content, keep: Keep): Attachment[] {
   return voice ? [{ kind: "voice", reference: "", transcript: voice.content }] : [];
 }
 
-export function readMessage(message: BaseMessage, keep: Keep): IncomingMessage {
+/** The types of the pieces that hold nothing that is read here. */
+function unknownIn(message: BaseMessage): string[] {
+  const pieces = (message.mixed?.msg_item ?? [message]) as BaseMessage[];
+  return pieces.flatMap((piece) => (KNOWN.some((it) => piece[it]) ? [] : piece.msgtype));
+}
+
+export function addressOf(
+  message: Partial<Pick<BaseMessage, "chatid" | "chattype">> & Pick<BaseMessage, "from">,
+): Address {
+  const { chatid, chattype = chatid ? "group" : "single", from } = message;
+  return { channel: "wecom", chat: chattype === "group" ? GROUP + chatid : from.userid };
+}
+
+export function readMessage(message: BaseMessage, keep: Keep, name: RobotName): IncomingMessage {
   const direct = message.chattype !== "group";
   const user = message.from.userid;
   const written = wordsOf(message as Content).trim();
-  const text = direct ? written : written.replace(/^@\S+\s*|\s+@\S+$/, "");
+  const text = direct ? written : name.remove(written);
   const attachments = attachmentsOf(message as Content, keep);
   const { quote } = message;
   const quoted = quote && {
@@ -37,19 +55,20 @@ export function readMessage(message: BaseMessage, keep: Keep): IncomingMessage {
     text: quote.voice?.content ?? wordsOf(quote),
     attachments: quote.voice ? [] : attachmentsOf(quote, keep),
   };
-  const empty = !text && !quoted && attachments.length === 0;
-  const standIn = written ? "/help" : `[A WeCom ${message.msgtype}, which cannot be read here]`;
+  const unreadable = unknownIn(message).map((type) => unreadablePart("other", type));
+  const empty = !text && !quoted && attachments.length + unreadable.length === 0;
   return {
     kind: "message",
     key: message.msgid,
     id: message.msgid,
     from: { id: user, name: user },
-    at: { channel: "wecom", chat: direct ? user : GROUP + message.chatid },
+    at: addressOf(message),
     direct,
     sentAt: message.create_time ? message.create_time * 1000 : Date.now(),
-    text: empty ? standIn : text,
+    text: empty ? "/help" : text,
     quoted,
     attachments,
+    unreadable: unreadable.length > 0 ? unreadable : undefined,
     expectsMore: !text && attachments.some(({ kind }) => kind !== "voice"),
     detail: [...attachments, ...(quoted?.attachments ?? [])].some(isUnnamed) || undefined,
   };
