@@ -32,9 +32,9 @@ export function fence(text: string, language = ""): string {
   return `${ticks}${language}\n${text.replace(/\n$/, "")}\n${ticks}`;
 }
 
-/** What a program printed. One line reads as a sentence; more keep their columns, as code. */
+/** What a program printed: as code if it is long or has columns, and otherwise as its words. */
 export function printed(output: string): string {
-  return /[\r\n]/.test(output) ? fence(output) : literal(output);
+  return output.length > 2000 || /^ |\t| {2}/m.test(output) ? fence(output) : literal(output);
 }
 
 /** One line of at most `length` characters. */

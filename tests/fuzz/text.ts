@@ -110,10 +110,10 @@ export const textProperties = {
   },
 
   "what was never Markdown arrives with every sign"(effort: Effort) {
-    const property = fc.property(wordy, fc.constantFrom(literal, printed), (text, wrap) => {
+    const property = fc.property(wordy, fc.boolean(), (text, isOutput) => {
       // An address is a link, which a screen may write out.
       fc.pre(!/https:|www\./.test(text) && text.trim() !== "");
-      const markdown = wrap(text);
+      const markdown = isOutput ? printed(text) : literal(text);
       const screens = {
         plain: toPlainText(markdown),
         telegram: readHtml(htmlOf({ text: markdown })).text,

@@ -153,7 +153,10 @@ export function writeItem({ number, checked, children }: Item, dialect: Dialect)
 function block(node: Block, dialect: Dialect): string {
   switch (node.type) {
     case "paragraph":
-      return writeInlines(node.children, dialect);
+      // An ordinary indent would be dropped, or make code of the line.
+      return writeInlines(node.children, dialect).replace(/^[ \t]+(?=\S)/gm, (indent) =>
+        "\u00a0".repeat(indent.length),
+      );
     case "heading": {
       const depth = Math.min(6, node.depth + (dialect.smallerBy ?? 0));
       return `${"#".repeat(depth)} ${oneLine(node.children, dialect)}`;
