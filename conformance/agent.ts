@@ -85,8 +85,11 @@ export async function recordTurn(
   const of: TurnRecord["of"] = (type) => events.filter((it) => it.type === type) as never;
   const [end, ...more] = of("end");
   assert.ok(end && end === events.at(-1) && more.length === 0, "A turn has one end, at its end.");
-  const texts = of("text").map((it) => it.text);
-  return { events, of, end, text: texts.join("") };
+  const text = events.reduce((said, event) => {
+    if (event.type === "retracted") return said.slice(0, -event.length);
+    return event.type === "text" ? said + event.text : said;
+  }, "");
+  return { events, of, end, text };
 }
 
 /** One conversation with the agent, in a directory of its own. */

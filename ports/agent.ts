@@ -60,6 +60,8 @@ export type AgentEvent =
   | { type: "session"; id: string; model?: string }
   /** More of the agent's own words to the person. Never an error's text, nor a subagent's. */
   | { type: "text"; text: string }
+  /** The last `length` (above 0) of those words came from a stream that broke, and are void. */
+  | { type: "retracted"; length: number }
   /** A sign of life with nothing to show, such as thinking. */
   | { type: "activity" }
   | { type: "call"; call: ToolCall; proceed(verdict: Verdict): void }

@@ -86,7 +86,7 @@ export function translated<T, Key extends keyof T>(words: Wording<T>, key: Key):
   return { en: words.en[key], zh: words.zh[key] };
 }
 
-/** Whether an agent's answer is its way of sending no message. */
+/** Whether a stored answer is only `NO_REPLY`, as in a ledger of format 1. */
 export function saysNothing(answer: string): boolean {
   return /^\W*NO_REPLY\W*$/.test(answer);
 }

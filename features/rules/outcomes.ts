@@ -1,7 +1,7 @@
 // What follows from the end of a rule's run: an open gate, deliveries, or a pause.
 import type { LetterDraft, Run } from "../../kernel/index.ts";
 import type { People } from "../../ports/people.ts";
-import { code, excerpt, saysNothing } from "../../ports/wording.ts";
+import { code, excerpt, printed } from "../../ports/wording.ts";
 import { type DeliveryNeeds, dispatch } from "./delivery.ts";
 import { opens, stateAfter } from "./gate.ts";
 import { versionOf } from "./parse.ts";
@@ -50,8 +50,10 @@ export function ended(needs: OutcomeNeeds, run: Run): void {
   }
 }
 
-function resultOf({ state, answer }: Run): string | undefined {
-  return state === "done" && answer && !saysNothing(answer) ? answer : undefined;
+/** As Markdown. */
+function resultOf({ kind, state, answer }: Run): string | undefined {
+  if (state !== "done" || !answer) return undefined;
+  return kind === "command" ? printed(answer) : answer;
 }
 
 /** What a rule's agent says once the work that it handed over has ended is the rule's result too. */

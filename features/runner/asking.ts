@@ -42,25 +42,21 @@ function numbered(labels: string[]): Option[] {
 
 /** Takes the fenced `spotter` blocks out of an answer. One that is not valid stays, to be seen. */
 export async function extractAsks(answer: string): Promise<{ text: string; asks: Ask[] }> {
-  if (!/(```|~~~) *spotter/.test(answer)) return { text: answer, asks: [] };
-  const { Lexer } = await import("marked");
+  if (!answer.includes("spotter")) return { text: answer, asks: [] };
+  const { parse } = await import("../../ports/markdown/index.ts");
   const asks: Ask[] = [];
-  const kept = Lexer.lex(answer).filter((token) => {
-    if (token.type !== "code" || token.lang !== "spotter") return true;
+  const lines: (string | undefined)[] = answer.split(/\r\n?|\n/);
+  for (const block of parse(answer)) {
+    if (block.type !== "code" || block.language !== "spotter") continue;
     try {
-      asks.push(...z.object({ ask: z.array(askSchema) }).parse(JSON.parse(token.text)).ask);
-      return false;
+      asks.push(...z.object({ ask: z.array(askSchema) }).parse(JSON.parse(block.text)).ask);
+      lines.fill(undefined, ...block.lines);
     } catch {
-      return true;
+      // It stays in the text.
     }
-  });
-  return {
-    text: kept
-      .map(({ raw }) => raw)
-      .join("")
-      .trim(),
-    asks,
-  };
+  }
+  const kept = lines.filter((line) => line !== undefined);
+  return { text: kept.join("\n").trim(), asks };
 }
 
 export class Asking {

@@ -13,6 +13,7 @@ import {
 } from "../../kernel/index.ts";
 import type { People } from "../../ports/people.ts";
 import { code } from "../../ports/wording.ts";
+import { isAwaited } from "./answer.ts";
 import { type ApprovalData, RUN_QUESTION } from "./asking.ts";
 import type { Hooks } from "./hooks.ts";
 import { callsSoFar } from "./prompt.ts";
@@ -20,7 +21,6 @@ import { footerOf, listCalls, titleOf } from "./report.ts";
 import { type Words, wording } from "./wording.ts";
 
 export const INTERRUPTED = "interrupted";
-const SILENT_ANSWER = /^\W*NO_REPLY\W*$/;
 /** A rule that is safe to continue still stops being continued when it keeps being cut short. */
 const MOST_CONTINUATIONS = 3;
 
@@ -83,10 +83,13 @@ export class Endings {
   /** An agent's answer as a message, or nothing if there is nothing to say. */
   answer(run: Run, text: string, fallback: string): Message | undefined {
     const { runs, outbox } = this.#kernel;
-    const wasSent = outbox.of(run.id).some(({ message }) => message.text.trim() === text);
-    const said = wasSent || SILENT_ANSWER.test(text) ? "" : text;
-    const isAwaited = run.priority === "person" && !run.labels?.unprompted;
-    if (!said && !isAwaited) return undefined;
+    // Last words that a tool has sent already are not sent again.
+    const sent = outbox
+      .of(run.id)
+      .map(({ message }) => message.text.trim())
+      .find((it) => it && `\n\n${text}`.endsWith(`\n\n${it}`));
+    const said = sent ? text.slice(0, -sent.length).trimEnd() : text;
+    if (!isAwaited(run) && (sent || !said)) return undefined;
     return {
       text: said || fallback,
       footer: footerOf(run, runs.callsOf(run.id), this.#kernel.now()),

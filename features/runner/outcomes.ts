@@ -1,7 +1,8 @@
 // Decides what each way of ending an attempt means for the run: an end, a pause or another try.
 import type { Failure, Kernel, Run } from "../../kernel/index.ts";
-import { formatDuration } from "../../ports/wording.ts";
+import { formatDuration, printed } from "../../ports/wording.ts";
 import type { Quota } from "../quota/index.ts";
+import { answerOf } from "./answer.ts";
 import type { Ask, Asking } from "./asking.ts";
 import type { Halt, Outcome } from "./attempt.ts";
 import type { Endings } from "./endings.ts";
@@ -35,11 +36,12 @@ export function recordOutcome(
   const run = runs.table.require(id);
   if (halt === "shutdown") return;
   if (halt === "released") return endings.wake(id);
-  if (halt) return stop(needs, run, halt, outcome.answer);
+  const answer = run.kind === "agent" ? answerOf(run, outcome.answer ?? "") : outcome.answer;
+  if (halt) return stop(needs, run, halt, answer);
   // The process went away, or went on, while a person was still thinking.
   if (run.state === "waiting" && outcome.failure) return endings.wake(id);
   if (outcome.failure) return fail(needs, run, outcome.failure);
-  succeed(needs, run, outcome, asks);
+  succeed(needs, run, { ...outcome, answer }, asks);
 }
 
 function stop({ kernel, endings }: OutcomeNeeds, run: Run, halt: Halt, said = ""): void {
@@ -61,6 +63,10 @@ function succeed(
   asks: Ask[],
 ): void {
   const { answer = "" } = outcome;
+  if (run.kind === "command") {
+    const message = answer ? { text: printed(answer) } : undefined;
+    return void endings.end(run.id, { state: "done", answer: answer || undefined }, message);
+  }
   if (run.kind !== "agent") {
     const message = outcome.message ?? (answer ? { text: answer } : undefined);
     return void endings.end(run.id, { state: "done", answer: message?.text }, message);

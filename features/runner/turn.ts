@@ -4,6 +4,7 @@ import type { Kernel, Run } from "../../kernel/index.ts";
 import type { AgentEvent, AgentProcess, Prompt } from "../../ports/agent.ts";
 import { reasonOf } from "../../ports/log.ts";
 import { excerpt } from "../../ports/wording.ts";
+import { progressOf } from "./answer.ts";
 import type { Attempt, Outcome } from "./attempt.ts";
 import type { Gate } from "./gate.ts";
 
@@ -18,17 +19,6 @@ export interface TurnNeeds {
   /** Ends a run whose message this turn has taken in. */
   join(run: Run): void;
   observe(event: Extract<AgentEvent, { type: "session" | "allowance" | "compacted" }>): void;
-}
-
-/** Text before a tool call is usually a remark on the way. From this length on, it is content. */
-const SUBSTANTIAL = 300;
-
-/** The turn's last words, and whatever before them was more than a remark. */
-export function answerOf(blocks: string[]): string {
-  const said = blocks.map((block) => block.trim()).filter(Boolean);
-  return said
-    .filter((block, index) => index === said.length - 1 || block.length >= SUBSTANTIAL)
-    .join("\n\n");
 }
 
 export class Turn {
@@ -58,7 +48,7 @@ export class Turn {
       attempt.steer = undefined;
       gate.detach();
     }
-    return { ...this.#outcome, answer: answerOf(this.#blocks) };
+    return { ...this.#outcome, answer: this.#said() };
   }
 
   #offer(runs: Run[]): void {
@@ -80,6 +70,9 @@ export class Turn {
     switch (event.type) {
       case "text":
         this.#blocks[this.#blocks.length - 1] += event.text;
+        return this.#show();
+      case "retracted":
+        this.#blocks.push(this.#blocks.pop()?.slice(0, -event.length) ?? "");
         return this.#show();
       case "call":
         this.#blocks.push("");
@@ -130,7 +123,15 @@ export class Turn {
     this.#release = setTimeout(() => gate.isWaiting && attempt.halt("released"), approvalWaitMs);
   }
 
+  /** All of it: no length tells a remark on the way from the answer itself. */
+  #said(): string {
+    return this.#blocks
+      .map((block) => block.trim())
+      .filter(Boolean)
+      .join("\n\n");
+  }
+
   #show(tool?: string): void {
-    this.#needs.attempt.show({ text: this.#blocks.filter(Boolean).join("\n\n"), tool });
+    this.#needs.attempt.show({ text: progressOf(this.#said()), tool });
   }
 }

@@ -3,7 +3,7 @@
 import type { Kernel, Language, Run } from "../../kernel/index.ts";
 import { maySee } from "../../ports/audience.ts";
 import type { People } from "../../ports/people.ts";
-import { code, excerpt, fence, literal, saysNothing } from "../../ports/wording.ts";
+import { code, excerpt, fence, literal } from "../../ports/wording.ts";
 import { showInvisible } from "../changes/index.ts";
 import { headlineOf, type Pipeline } from "../delivery/index.ts";
 import { Docket, type DocketNeeds, type Origin, ownersOf } from "../steps/index.ts";
@@ -110,8 +110,7 @@ export class Board {
   }
 
   answer({ worked }: Task): string {
-    const { answer = "" } = this.#run(worked) ?? {};
-    return saysNothing(answer) ? "" : answer;
+    return this.#run(worked)?.answer ?? "";
   }
 
   /** Why the last try failed, in Markdown. */

@@ -44,6 +44,8 @@ export class Turn {
   private spoke = false;
   private inText = false;
   private gap = "";
+  /** The words of the message being streamed that the CLI has not kept yet. */
+  private unsettled = "";
   private activeAt = -Infinity;
 
   async *events(): AsyncGenerator<AgentEvent> {
@@ -55,7 +57,7 @@ export class Turn {
 
   emit(event: AgentEvent): void {
     if (this.ended) return;
-    if (event.type === "call") [this.inText, this.gap] = [false, ""];
+    if (event.type === "call") [this.inText, this.gap, this.unsettled] = [false, "", ""];
     if (event.type === "compacted") this.tokens = undefined;
     this.ended = event.type === "end";
     this.emitter.emit("event", event);
@@ -70,10 +72,11 @@ export class Turn {
   stream({ event, parent_tool_use_id: subagent }: StreamEvent): void {
     if (!subagent && event.type === "message_start") {
       this.streamed = event.message?.id;
-      this.paragraph();
+      this.begin();
     }
-    if (!subagent && event.delta?.text) this.say(event.delta.text);
-    else this.active();
+    if (subagent || !event.delta?.text) return this.active();
+    this.unsettled += this.gap + event.delta.text;
+    this.say(event.delta.text);
   }
 
   message({ message, error, parent_tool_use_id: subagent }: Assistant): void {
@@ -82,9 +85,12 @@ export class Turn {
     if (error || message.model === "<synthetic>") return;
     this.model = message.model;
     this.tokens = message.usage;
-    // When a stream breaks, the CLI asks again for the message in one piece.
-    if (message.id === this.streamed) return;
-    this.paragraph();
+    if (message.id === this.streamed) {
+      this.unsettled = "";
+      return;
+    }
+    // When a stream breaks, the CLI may ask again for the message in one piece.
+    this.begin();
     for (const { text } of message.content) if (text) this.say(text);
   }
 
@@ -118,7 +124,12 @@ export class Turn {
     this.usage = { ...usage, model: shortModel(model) || undefined, context };
   }
 
-  private paragraph(): void {
+  /** A message begins. If the one before it broke off, this one takes its place. */
+  private begin(): void {
+    if (this.unsettled) {
+      this.emit({ type: "retracted", length: this.unsettled.length });
+      [this.inText, this.unsettled] = [this.unsettled.startsWith("\n\n"), ""];
+    }
     if (this.inText) this.gap = "\n\n";
   }
 

@@ -23,6 +23,8 @@ export class CodexTurn {
   readonly #open = new Map<string, ToolCall>();
   /** The agent's messages that have been shown. */
   readonly #said = new Set<string>();
+  /** The length of the words that no finished message holds yet. */
+  #unsettled = 0;
   #usage: Usage | undefined;
   #total = 0;
   #resetsAt: number | undefined;
@@ -59,9 +61,10 @@ export class CodexTurn {
         this.#allowance(params.rateLimits.primary);
         return this.#allowance(params.rateLimits.secondary);
       case "error":
-        if (params.willRetry)
-          events.push({ type: "retry", reason: params.error.message, waitMs: 0 });
-        return;
+        if (!params.willRetry) return;
+        if (this.#unsettled > 0) events.push({ type: "retracted", length: this.#unsettled });
+        this.#unsettled = 0;
+        return events.push({ type: "retry", reason: params.error.message, waitMs: 0 });
       case "turn/completed": {
         const { status, error } = params.turn;
         const cause = error ?? { message: `Codex's turn was ${status}.`, codexErrorInfo: null };
@@ -150,6 +153,7 @@ export class CodexTurn {
   #completed(item: Item): void {
     const { events } = this.turn;
     if (item.type === "agentMessage" && !this.#said.has(item.id)) this.#say(item.id, item.text);
+    if (item.type === "agentMessage") this.#unsettled = 0;
     if (item.type === "contextCompaction") events.push({ type: "compacted" });
     if (item.type === "userMessage" && item.clientId && this.steered.has(item.clientId)) {
       events.push({ type: "taken", id: item.clientId });
@@ -159,6 +163,7 @@ export class CodexTurn {
   #say(message: string, text: string): void {
     const gap = this.#said.size > 0 && !this.#said.has(message) ? "\n\n" : "";
     this.#said.add(message);
+    this.#unsettled += gap.length + text.length;
     this.turn.events.push({ type: "text", text: gap + text });
   }
 
