@@ -60,6 +60,7 @@ export function createFiles(needs: FilesNeeds): Feature {
     tools: [
       tool({
         name: "send_file",
+        audience: "others",
         description: description.trim(),
         input: z.object({
           path: z.string().min(1).describe("Absolute, or from the project's directory."),

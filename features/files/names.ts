@@ -1,5 +1,5 @@
 // A name from outside becomes one harmless path segment, and otherwise stays as its sender wrote it.
-import { extname, isAbsolute, relative } from "node:path";
+import { extname } from "node:path";
 
 /** Below the 255 of common file systems, with room for an extension. */
 const MOST_BYTES = 200;
@@ -18,9 +18,4 @@ export function safeName(given: string | undefined, fallback = "file"): string {
   const stem = [...name.slice(0, name.length - extension.length)].slice(0, MOST_BYTES);
   while (Buffer.byteLength(stem.join("") + extension) > MOST_BYTES) stem.pop();
   return stem.join("") + extension;
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split("/")[0] !== ".." && !isAbsolute(way);
 }

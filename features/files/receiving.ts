@@ -1,13 +1,15 @@
 // Downloads what a message carries. The prompt names each file; where it lies is said when the run
 // starts, since that depends on where the agent works.
+
 import { basename, extname } from "node:path";
 import type { Kernel, Run } from "../../kernel/index.ts";
 import type { ToolCall } from "../../ports/agent.ts";
 import type { Attachment } from "../../ports/channel.ts";
 import type { ChatContext, Guarding, Preparation, Reading } from "../../ports/feature.ts";
+import { isInside } from "../../ports/paths.ts";
 import { reasonIn } from "../../ports/reason.ts";
 import { code, fill, literal } from "../../ports/wording.ts";
-import { isInside, safeName } from "./names.ts";
+import { safeName } from "./names.ts";
 import { fitsModel, pictureIn } from "./picture.ts";
 import wherePrompt from "./prompts/where.md?raw";
 import { idOf, type Store } from "./store.ts";

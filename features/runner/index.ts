@@ -70,7 +70,7 @@ export function createRunner(needs: RunnerNeeds): RunnerParts {
   const sessions = new Sessions(kernel);
   const always = new Always(kernel);
   const notes = new Notes(kernel);
-  const toolbox = new Toolbox(features);
+  const toolbox = new Toolbox(features, kernel, people);
   const asking = new Asking(kernel, people);
   const endings = new Endings(kernel, hooks, people);
   const processes = new Processes({

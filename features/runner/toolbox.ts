@@ -1,15 +1,22 @@
 // Spotter's tools, defined once by the features and offered to agents and to the shell alike.
+
 import { prettifyError, toJSONSchema } from "zod";
-import type { Run } from "../../kernel/index.ts";
+import type { Kernel, Run } from "../../kernel/index.ts";
 import type { ToolDescription } from "../../ports/agent.ts";
 import type { Feature, Tool } from "../../ports/feature.ts";
 import { reasonOf } from "../../ports/log.ts";
+import type { People } from "../../ports/people.ts";
+import { literal } from "../../ports/wording.ts";
 
 export class Toolbox {
   readonly #features: readonly Feature[];
+  readonly #kernel: Kernel;
+  readonly #people: People;
   #described: ToolDescription[] | undefined;
 
-  constructor(features: readonly Feature[]) {
+  constructor(features: readonly Feature[], kernel: Kernel, people: People) {
+    this.#kernel = kernel;
+    this.#people = people;
     this.#features = features;
   }
 
@@ -33,7 +40,25 @@ export class Toolbox {
     }
     const parsed = tool.input.safeParse(input ?? {});
     if (!parsed.success) throw new Error(`Bad input for ${name}:\n${prettifyError(parsed.error)}`);
-    return tool.call(parsed.data, run);
+    if (!run || run.audience === "owner" || tool.audience) return tool.call(parsed.data, run);
+    if (run.trust !== "owner") throw new Error(`Only the owner's own chat can use ${name}.`);
+    return this.#callPrivately(tool, parsed.data, run);
+  }
+
+  /** An error may quote private text too, so it goes the same way as a result. */
+  async #callPrivately(tool: Tool, input: unknown, run: Run): Promise<string> {
+    const to = this.#people.directChats(run.actor ?? "")[0] ?? this.#people.ownerChat();
+    const unprompted = run.priority !== "person";
+    const tell = (text: string): void =>
+      void this.#kernel.outbox.post({ to, message: { text }, silent: true, unprompted });
+    const sent = "Others read this chat, so it went to the owner's direct chat. Say so.";
+    try {
+      tell(await tool.call(input, { ...run, to, audience: "owner" }));
+    } catch (error) {
+      tell(`❌ ${literal(reasonOf(error))}`);
+      throw new Error(`It failed. The reason is private. ${sent}`);
+    }
+    return `Done. The result is private. ${sent}`;
   }
 
   async callAsAgent(

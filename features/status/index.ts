@@ -1,6 +1,7 @@
 // `/status` and `spotter status`: what is running, and whatever is not well.
 
 import { type Kernel, type Language, mayAnswer, type Work } from "../../kernel/index.ts";
+import { fitsAudience, isPublic, maySee, readerOf, seesPrivate } from "../../ports/audience.ts";
 import type { Health } from "../../ports/channel.ts";
 import type { ChatContext, Feature, Reply } from "../../ports/feature.ts";
 import type { Conversations } from "../../ports/people.ts";
@@ -61,22 +62,24 @@ export function createStatus(needs: StatusNeeds): Feature {
   const uptime = (words: Words): string => words.up(formatDuration(process.uptime() * 1000));
   const join = (...sections: (string | false)[]): string => sections.filter(Boolean).join("\n\n");
 
-  async function inChat({ person, conversation, language }: ChatContext): Promise<Reply> {
+  async function inChat(context: ChatContext): Promise<Reply> {
+    const { person, conversation, language } = context;
+    const reader = readerOf(context);
     const words = wording[language];
-    const isOwner = person.role === "owner";
+    const isOwner = seesPrivate(reader);
     const work = conversations.work(conversation, "");
     const setup = profiles.setup(work);
-    const facts = await describeAgent(work, language);
+    const facts = isPublic(reader) ? [] : await describeAgent(work, language);
     const session = sessions.current(work.lane, setup.name);
     if (isOwner && session?.state === "saved" && !session.place) {
       const agent = await profiles.agent(setup);
       const line = agent.deskCommand?.(session.id, setup.directory);
       if (line) facts.push(`- ${words.atDesk}: ${code(line)}`);
     }
-    const open = kernel.runs.open().filter(({ actor }) => isOwner || actor === person.account);
+    const open = kernel.runs.open().filter((run) => maySee(reader, run));
     const asked = kernel.questions
       .open()
-      .filter((it) => mayAnswer(it, person.account, person.role));
+      .filter((it) => mayAnswer(it, person.account, person.role) && fitsAudience(reader, it.to));
     return {
       text: join(
         describeRuns(open, kernel.now(), words),
@@ -97,6 +100,7 @@ export function createStatus(needs: StatusNeeds): Feature {
         about: translated(wording, "about"),
         members: true,
         run: (_args, context) => inChat(context),
+        groupPart: (_args, context) => inChat(context),
       },
     ],
     routes: healthRoutes(needs),
@@ -107,7 +111,7 @@ export function createStatus(needs: StatusNeeds): Feature {
         async handle(input, { run, inPerson }): Promise<object> {
           const language = languageIn(input) ?? roster.ownerLanguage();
           const words = wording[language];
-          const mayKnowAll = inPerson || run?.trust === "owner";
+          const mayKnowAll = inPerson || (run !== undefined && seesPrivate(run));
           const open = mayKnowAll ? kernel.runs.open() : [];
           const facts = [
             ...(await describeAgent({ trust: "owner", priority: "person" }, language)),

@@ -163,7 +163,7 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
         run(args, { conversation, language }) {
           const [unreadable] = unreadableFiles(workspace, LISTS);
           if (unreadable) return offerToConvert(unreadable, language);
-          return command(args, { key: conversation.key, language });
+          return command(args, { key: conversation.account, language });
         },
       },
     ],
