@@ -6,8 +6,8 @@ import { dirname, join, resolve } from "node:path";
 import { createHome } from "../adapters/home/index.ts";
 import { openDatabase, openLedger, takeLock } from "../adapters/sqlite/index.ts";
 import { Orders } from "../features/self/order.ts";
-import { noteRestore } from "../features/startup/index.ts";
-import { createKernel, type EventDraft, type Kernel, type Run } from "../kernel/index.ts";
+import { type Present, readPresent, settleRestored } from "../features/startup/index.ts";
+import { createKernel, type Run } from "../kernel/index.ts";
 import type { Home } from "../ports/home.ts";
 import { reasonOf } from "../ports/log.ts";
 import { excerpt } from "../ports/wording.ts";
@@ -63,46 +63,29 @@ async function unpack(file: string, stage: string): Promise<Manifest> {
   }
 }
 
-/** What arrived after the backup. A service may deliver it again, and it must then be known. */
-function eventsSince({ home, warn }: Context, time: number): EventDraft[] {
-  if (!existsSync(home.ledger)) return [];
+function presentOf({ home, warn }: Context, since: number): Present | undefined {
+  if (!existsSync(home.ledger)) return undefined;
   try {
     const database = openDatabase(home.ledger, { readonly: true });
-    const columns = "source, key, doc ->> 'type' AS type, doc ->> 'trust' AS trust";
-    const events = database
-      .prepare(`SELECT ${columns} FROM events WHERE doc ->> 'at' >= ?`)
-      .all(time);
+    const present = readPresent(database, since);
     database.close();
-    return events as EventDraft[];
+    return present;
   } catch (error) {
     warn(`The present ledger is unreadable (${reasonOf(error)}): recent messages may come again.`);
-    return [];
+    return undefined;
   }
 }
 
 function closeOpenWork(context: Context, ledger: string, createdAt: number): Run[] {
-  const later = eventsSince(context, createdAt);
+  const present = presentOf(context, createdAt);
   const database = openLedger(ledger);
-  const kernel: Kernel = createKernel({ database, now: Date.now, soon: setImmediate });
-  const { events, runs, questions } = kernel;
-  const open = runs.open();
-  kernel.transaction(() => {
-    for (const event of later) events.record({ ...event, inbox: true });
-    for (const { id } of events.inbox()) {
-      events.settle(id, {
-        outcome: "it came before a backup was restored, and is not acted on again",
-      });
-    }
-    for (const { id } of open) {
-      runs.end(id, { state: "stopped" });
-      questions.closeFor(id);
-    }
-    for (const { id } of questions.open()) questions.withdraw(id);
+  const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
+  const stopped = kernel.transaction(() => {
     new Orders(kernel).forget(readState(context.home.releases)?.rollback?.at);
-    noteRestore(kernel, { createdAt, stopped: open.map(({ id }) => id) });
+    return settleRestored(kernel, createdAt, present);
   });
   database.close();
-  return open;
+  return stopped;
 }
 
 /** Moves the home's entries aside and the stage's in, and back again if any move fails. */

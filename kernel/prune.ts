@@ -162,14 +162,14 @@ export class Pruner {
     this.#run(`DELETE FROM ${noun}_texts WHERE id = ?`, id);
   }
 
-  /** `entries` are the row's first ones. The fold takes the place of the last of them. */
+  /** `entries` are the row's first ones. The fold has the place and the time of the first of them. */
   #replace(noun: Noun, id: number, entries: StoredEntry[], data: string | undefined): void {
-    const last = entries.at(-1);
-    if (!last) return;
+    const [first, last] = [entries[0], entries.at(-1)];
+    if (!first || !last) return;
     this.#deleteEntries(noun, id, last.seq);
     const insert =
       "INSERT INTO entries (seq, at, kind, noun, subject, data) VALUES (?, ?, 'folded', ?, ?, ?)";
-    if (data) this.#run(insert, last.seq, last.at, noun, id, data);
+    if (data) this.#run(insert, first.seq, first.at, noun, id, data);
   }
 
   #deleteEntries(noun: Noun, id: number, until: number): void {

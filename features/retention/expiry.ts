@@ -14,8 +14,7 @@ const PAGE = 100;
 const EXPIRED = "its details have expired";
 
 /** Each step is one short transaction. The caller lets other work go on between two. */
-export function* expire(kernel: Kernel): Generator<void> {
-  const now = kernel.now();
+export function* expire(kernel: Kernel, now = kernel.now()): Generator<void> {
   yield* expireRuns(kernel, now);
   yield* expireEvents(kernel, now);
   yield* foldRecords(kernel, now);

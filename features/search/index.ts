@@ -52,7 +52,7 @@ export interface SearchNeeds {
   open(path: string): IndexDatabase;
   workspace: string;
   notes(): Note[];
-  runs: Pick<Runs, "get">;
+  runs: Pick<Runs, "get" | "from">;
   timezone: string;
 }
 
@@ -98,9 +98,10 @@ export function createSearch(needs: SearchNeeds): Search {
     for (const name of readdirSync(folder).filter((it) => !it.startsWith(FILE)))
       rmSync(join(folder, name), { force: true, recursive: true });
     opened = new Store(needs.open(join(folder, FILE)));
-    // A ledger restored from a backup gives the same numbers to other runs.
+    // A restored ledger may give the same numbers to other runs. One that expired has later ones.
     const [id, createdAt] = lastRun(opened);
-    if (id === 0 || runs.get(id)?.createdAt === createdAt) return opened;
+    const [next] = runs.from(id, 1);
+    if (id === 0 || (next && (next.id > id || next.createdAt === createdAt))) return opened;
     discard();
     return store();
   }
@@ -125,19 +126,19 @@ export function createSearch(needs: SearchNeeds): Search {
   /** Gives whether there are more. */
   function addNewRuns(index: Store): boolean {
     const [last] = lastRun(index);
-    for (let id = last + 1; id <= last + BATCH; id += 1) {
-      const run = runs.get(id);
-      if (!run) return false;
+    const batch = runs.from(last + 1, BATCH);
+    for (const run of batch) {
       addRun(index, run);
-      index.mark("last", JSON.stringify([id, run.createdAt]));
+      index.mark("last", JSON.stringify([run.id, run.createdAt]));
     }
-    return true;
+    return batch.length === BATCH;
   }
 
   function addChanged(index: Store, notes: Note[]): void {
     for (const name of index.marks("run ").keys()) {
       const run = runs.get(Number(name.slice(4)));
-      if (run && hasEnded(run)) addRun(index, run);
+      if (!run) index.mark(name, undefined);
+      else if (hasEnded(run)) addRun(index, run);
     }
     const known = index.marks("memory/");
     for (const { path, day, outside, shared } of notes) {

@@ -5,8 +5,8 @@ import { code, fence, type Wording } from "../../ports/wording.ts";
 import type { Door, Roster } from "../people/index.ts";
 import type { Switchboard } from "../switchboard/index.ts";
 
-export { carryOver, type Present, readPresent } from "./carry.ts";
-export { createRestored, noteRestore } from "./restored.ts";
+export { type Present, readPresent } from "./carry.ts";
+export { createRestored, settleRestored } from "./restored.ts";
 
 interface Needs {
   kernel: Kernel;

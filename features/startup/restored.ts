@@ -1,11 +1,12 @@
 // `spotter restore` stops the backup's open runs with no gateway there. The next one lets the
 // features see those ends, and tells the owner, whose chat shows things that it no longer knows.
-import type { Kernel, Records } from "../../kernel/index.ts";
+import type { Kernel, Records, Run } from "../../kernel/index.ts";
 import type { Feature } from "../../ports/feature.ts";
 import type { Log } from "../../ports/log.ts";
 import type { People } from "../../ports/people.ts";
 import { formatTime, type Wording } from "../../ports/wording.ts";
 import { titleOf } from "../runner/index.ts";
+import { carryOver, type Present } from "./carry.ts";
 
 interface Needs {
   kernel: Kernel;
@@ -36,8 +37,23 @@ const wording: Wording<typeof en> = {
 const KEY = "pending";
 const recordsOf = (kernel: Kernel): Records<Restored> => kernel.records("restored");
 
-export function noteRestore(kernel: Kernel, restored: Restored): void {
-  recordsOf(kernel).set(KEY, restored);
+/** Ends all that was open in a backup's ledger, and gives the runs among it. In a transaction. */
+export function settleRestored(kernel: Kernel, createdAt: number, present?: Present): Run[] {
+  const { events, runs, questions } = kernel;
+  const open = runs.open();
+  if (present) carryOver(kernel, present);
+  for (const { id } of events.inbox()) {
+    events.settle(id, {
+      outcome: "it came before a backup was restored, and is not acted on again",
+    });
+  }
+  for (const { id } of open) {
+    runs.end(id, { state: "stopped" });
+    questions.closeFor(id);
+  }
+  for (const { id } of questions.open()) questions.withdraw(id);
+  recordsOf(kernel).set(KEY, { createdAt, stopped: open.map(({ id }) => id) });
+  return open;
 }
 
 export function createRestored({ kernel, people, features, timezone, log }: Needs): Feature {

@@ -126,3 +126,24 @@ test("a cut or foreign archive, or a gateway that still runs, changes nothing", 
   expect(fs.readFileSync(note, "utf8")).toBe("after");
   expect(fs.readdirSync(join(home.root, "backups"))).toHaveLength(1);
 });
+
+test("numbers go on after a restore, and so do schedules", async () => {
+  const { home, context, database } = setUp();
+  const { kernel } = testKernel(home.ledger);
+  const cursor = (until: number) => ({ identity: "a", value: { until } });
+  kernel.records("rules.cursors").set("daily", cursor(1));
+  const { file } = await backUp(home);
+  const work = { kind: "command", lane: "a", prompt: "", trust: "owner", priority: "background" };
+  const question = { kind: "ask", key: "k", lane: "a", text: "?", options: [], to: [] };
+  const [run, asked] = [kernel.runs.enqueue(work), kernel.questions.ask(question)];
+  kernel.records("rules.cursors").set("daily", cursor(2));
+  kernel.records("counters").set("tasks", 7);
+  database.close();
+  await restore(context, file);
+  const after = testKernel(home.ledger);
+  expect(after.kernel.runs.enqueue(work).id).toBe(run.id + 1);
+  expect(after.kernel.questions.ask(question).id).toBe(asked.id + 1);
+  expect(after.kernel.records("counters").get("tasks")).toBe(7);
+  expect(after.kernel.records("rules.cursors").get("daily")).toEqual(cursor(2));
+  expect(replay(after.database).differences).toEqual([]);
+});

@@ -97,3 +97,16 @@ test("no query is read as syntax", async () => {
     ),
   );
 });
+
+test("what is said after a gap in the runs' numbers is found", async () => {
+  const d = await searching();
+  const say = (prompt: string) => {
+    const work = { kind: "agent", lane: "chat", prompt, trust: "owner", priority: "person" };
+    return d.kernel.runs.end(d.kernel.runs.enqueue(work).id, { state: "done" }).id;
+  };
+  const first = say("the walrus sleeps");
+  await d.sources("walrus");
+  d.kernel.runs.table.numberAfter(1000);
+  say("the walrus wakes");
+  expect((await d.sources("walrus")).sort()).toEqual([`run ${first}`, "run 1001"]);
+});
