@@ -1,4 +1,5 @@
 // One home, whose gateway is killed again and again under traffic, and then left to catch up.
+// It is backed up halfway, under the same traffic, and later restored from that backup.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
@@ -6,6 +7,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { seeded } from "../../tests/support/random.ts";
 import { createWorld } from "../../tests/support/world.ts";
+import { createWatched } from "./changes.ts";
 import { HOOK_TOKEN, RULES, Traffic, USERS } from "./traffic.ts";
 
 export interface Round {
@@ -57,6 +59,7 @@ export async function killRound({ build, kills, seed, agent }: Round) {
   const isClaude = agent === "claude";
   const world = await createWorld({
     start: false,
+    source: build,
     rules: { rules: isClaude ? [RULES[0]] : RULES },
   });
   const effects = join(world.root, "effects");
@@ -70,7 +73,7 @@ export async function killRound({ build, kills, seed, agent }: Round) {
     SPOTTER_KEEP_AWAKE: "off",
   });
   const traffic = new Traffic(world, random, isClaude);
-  const counts = { kills: 0, whileStarting: 0, orphans: 0, ownExits: 0 };
+  const counts = { kills: 0, whileStarting: 0, orphans: 0, ownExits: 0, restores: 0 };
   let startMs = 500;
 
   /** Runs a gateway until `isOver`, which is told its processor time in all and since it came up. */
@@ -104,26 +107,47 @@ export async function killRound({ build, kills, seed, agent }: Round) {
     return upAt < Infinity;
   }
 
-  for (; counts.kills < kills; counts.kills++) {
-    const [isEarly, share] = [random() < 0.15, random()];
-    const wasUp = await live(true, (ms, upMs) =>
-      isEarly ? ms > share * startMs : upMs > share * (isClaude ? 3 : 1) * LIFE_MS,
-    );
-    if (!wasUp) counts.whileStarting += 1;
-    // Either the gateway stays away, or the next one meets what the last has left.
-    if (random() < 0.5) counts.orphans += await endOrphans(effects);
+  async function killUntil(total: number): Promise<void> {
+    for (; counts.kills < total; counts.kills++) {
+      const [isEarly, share] = [random() < 0.15, random()];
+      const wasUp = await live(true, (ms, upMs) =>
+        isEarly ? ms > share * startMs : upMs > share * (isClaude ? 3 : 1) * LIFE_MS,
+      );
+      if (!wasUp) counts.whileStarting += 1;
+      // Either the gateway stays away, or the next one meets what the last has left.
+      if (random() < 0.5) counts.orphans += await endOrphans(effects);
+    }
   }
 
-  let [news, newsAt, lookedAt] = ["", Date.now(), 0];
-  await live(false, (_, upMs) => {
-    if (Date.now() - lookedAt < 500) return false;
-    lookedAt = Date.now();
-    const missing = upMs >= 0 ? traffic.missing() : ["not up"];
-    const now = `${missing} ${world.shown().length} ${world.log().length}`;
-    if (now !== news) [news, newsAt] = [now, Date.now()];
-    return Date.now() - newsAt > (missing.length > 0 ? LOST_AFTER : 3000);
-  });
-  counts.orphans += await endOrphans(effects);
+  async function catchUp(): Promise<void> {
+    let [news, newsAt, lookedAt] = ["", Date.now(), 0];
+    await live(false, (_, upMs) => {
+      if (Date.now() - lookedAt < 500) return false;
+      lookedAt = Date.now();
+      const missing = upMs >= 0 ? [...traffic.missing(), ...traffic.unsent()] : ["not up"];
+      const now = `${missing} ${world.shown().length} ${world.log().length}`;
+      if (now !== news) [news, newsAt] = [now, Date.now()];
+      return Date.now() - newsAt > (missing.length > 0 ? LOST_AFTER : 3000);
+    });
+    counts.orphans += await endOrphans(effects);
+  }
+
+  async function cli(...args: string[]): Promise<void> {
+    // Without the variable, or it would be taken for an orphan.
+    const { code, stderr } = await world.cli(args, "", { SOAK_EFFECTS: "" });
+    if (code !== 0) throw new Error(`spotter ${args[0]} failed: ${stderr}`);
+  }
+
+  createWatched(world);
+  await live(false, (_, upMs) => upMs >= 0 && (isClaude || traffic.isWatching()));
+  await killUntil(Math.floor(kills * 0.5));
+  await Promise.all([cli("backup", "backup.tar.gz"), killUntil(Math.ceil(kills * 0.8))]);
+  await catchUp();
+  traffic.startOver();
+  await cli("restore", "backup.tar.gz");
+  counts.restores += 1;
+  await killUntil(kills);
+  await catchUp();
   const result = { ...counts, ...traffic.count() };
   if (process.env.SOAK_KEEP && result.lost + result.repeated + result.orphans > 0) {
     console.log(`Kept ${world.home}. Missing: ${traffic.missing().join(" ") || "nothing"}`);

@@ -5,6 +5,7 @@ import { openDatabase } from "../../adapters/sqlite/index.ts";
 import { createKernel, replay } from "../../kernel/index.ts";
 import type { Said } from "../../tests/support/chat-service.ts";
 import { bash, OWNER, say, script, type World } from "../../tests/support/world.ts";
+import { change, FILE_RULE, GIT_RULE } from "./changes.ts";
 
 export const USERS = [OWNER, 102, 103, 104, 105];
 export const HOOK_TOKEN = "a-token-for-the-soak";
@@ -15,19 +16,28 @@ const hook = (name: string) => ({
   on: { webhook: name, token: "$SOAK_TOKEN" },
   gather: "0s",
 });
-export const RULES = [
+const HOOKS = [
   { ...hook("by-command"), command: COMMAND },
   { ...hook("by-agent"), prompt: "Do it.", permissions: "full", sandbox: false },
 ];
+const WATCHES = [FILE_RULE, GIT_RULE].map((it) => ({ ...it, gather: "0s", command: COMMAND }));
+export const RULES = [...HOOKS, ...WATCHES];
+/** A change that comes sooner after such a rule's run counts as its doing, and as part of a loop. */
+const AFTER_ECHO = 1500;
 
 interface Order {
   id: string;
   kind: string;
-  /** A user, or a webhook's name. */
+  /** A user, or a rule's name. */
   from: number | string;
   said?: Said;
   accepted: boolean;
+  /** It was answered or reported before the restore. */
+  isOver?: boolean;
 }
+
+const isHook = ({ from }: Order): boolean => HOOKS.some(({ name }) => name === from);
+const isChange = (order: Order): boolean => typeof order.from === "string" && !isHook(order);
 
 export class Traffic {
   readonly #world: World;
@@ -38,6 +48,8 @@ export class Traffic {
   readonly #dropped = new Set<string>();
   #answers: string[] = [];
   #posting = false;
+  #changedAt = 0;
+  #isResting = true;
   taps = 0;
 
   constructor(world: World, random: () => number, isClaude: boolean) {
@@ -55,10 +67,11 @@ export class Traffic {
     const waiting = open.filter(({ from }) => from === user).length;
     const old = this.#pick(this.#orders.slice(-20));
     const chance = this.#random();
+    this.#change(open);
     if (chance < 0.1 && old?.said) this.#world.chat.redeliver(old.said);
-    else if (chance < 0.15 && old && !old.said) void this.#post(old, url);
+    else if (chance < 0.15 && old && isHook(old)) void this.#post(old, url);
     else if (chance < 0.25 && url && !this.#posting) {
-      const rule = this.#isClaude ? "by-command" : this.#pick(RULES).name;
+      const rule = this.#isClaude ? "by-command" : this.#pick(HOOKS).name;
       void this.#post(this.#order(rule, "tools"), url);
     } else if (waiting < (takesTurns ? 1 : 2)) {
       const kinds = user === OWNER ? ["tools", "delegate"] : ["plain", "tools"];
@@ -68,6 +81,41 @@ export class Traffic {
         bash(`echo ${order.id}.${call} >> "$SOAK_EFFECTS"; sleep 0.3`);
       const steps = this.#isClaude ? script(effect("a"), effect("b"), say(`done:${order.id}`)) : "";
       order.said = this.#world.chat.say(user, `order:${order.id}:${kind} ${steps}`);
+      order.accepted = true;
+    }
+  }
+
+  /** After a restore. The services send everything again, and none of it may run. */
+  startOver(): void {
+    const missing = new Set(this.missing());
+    for (const order of this.#orders) {
+      order.isOver = !missing.has(order.id);
+      if (order.said) this.#world.chat.redeliver(order.said);
+      else if (isHook(order)) order.accepted = false;
+    }
+  }
+
+  /** Whether the triggers have had their first look, before which nothing is new to them. */
+  isWatching(): boolean {
+    const database = openDatabase(join(this.#world.home, "state/ledger.db"), { readonly: true });
+    const cursors = createKernel({ database, now: Date.now, soon() {} }).records("rules.cursors");
+    const isSet = WATCHES.every(({ name }) => cursors.get(name)?.value !== undefined);
+    database.close();
+    return isSet;
+  }
+
+  #change(open: Order[]): void {
+    if (this.#isClaude || Date.now() - this.#changedAt < AFTER_ECHO) return;
+    this.#changedAt = Date.now();
+    const hadRest = this.#isResting;
+    this.#isResting =
+      !open.some(isChange) ||
+      !this.missing().some((id) => open.some((it) => it.id === id && isChange(it)));
+    if (!hadRest || !this.#isResting) return;
+    this.#isResting = false;
+    for (let count = 0; count < 4; count++) {
+      const order = this.#order(this.#pick(WATCHES).name, "tools");
+      change(this.#world, String(order.from), `order:${order.id}:tools`);
       order.accepted = true;
     }
   }
@@ -105,7 +153,7 @@ export class Traffic {
     const hooks = events.table.select("source LIKE '%by-command%'");
     const isReported = ({ id }: Order): boolean =>
       hooks
-        .filter(({ payload }) => JSON.stringify(payload).includes(`order:${id}:`))
+        .filter(({ payload }) => JSON.stringify(payload ?? "").includes(`order:${id}:`))
         .flatMap(({ runs }) => runs.flatMap((run) => questions.of(run)))
         .flatMap((question) => outbox.showing(question.id))
         .some(({ parts }) => parts.some((part) => this.#tapped.has(part)));
@@ -116,6 +164,10 @@ export class Traffic {
     return [...orders.map(({ id }) => id), ...results];
   }
 
+  unsent(): string[] {
+    return this.#orders.filter(({ accepted }) => !accepted).map(({ id }) => id);
+  }
+
   count(): Record<string, number> {
     const database = openDatabase(join(this.#world.home, "state/ledger.db"), { readonly: true });
     const { runs, questions } = createKernel({ database, now: Date.now, soon() {} });
@@ -123,7 +175,9 @@ export class Traffic {
     const replies = this.#world.shown().flatMap(({ text }) => (/^done:/.test(text) ? text : []));
     const counts = {
       messages: this.#orders.filter(({ said }) => said).length,
-      webhooks: this.#orders.filter(({ said }) => !said).length,
+      webhooks: this.#orders.filter(isHook).length,
+      files: this.#orders.filter(({ from }) => from === FILE_RULE.name).length,
+      commits: this.#orders.filter(({ from }) => from === GIT_RULE.name).length,
       tasks: effects.filter((it) => it.endsWith("delegate")).length,
       approvals: questions.table.count("doc ->> 'grant' = 'spent'"),
       taps: this.taps,
@@ -145,7 +199,9 @@ export class Traffic {
 
   #unanswered(orders: Order[]): Order[] {
     const answered = new Set(this.#answers);
-    return orders.filter(({ id }) => !answered.has(id) && !this.#dropped.has(id));
+    return orders.filter(
+      ({ id, isOver }) => !isOver && !answered.has(id) && !this.#dropped.has(id),
+    );
   }
 
   #order(from: Order["from"], kind: string): Order {

@@ -4,9 +4,10 @@ import { simulate } from "./simulation/index.ts";
 
 const seed = Number(process.env.SEED ?? 1);
 
-test("the guarantees hold through crashes, duplicates, delays, a full disk and clock jumps", async () => {
+test("the guarantees hold through crashes, duplicates, delays, a full disk, clock jumps and a restore", async () => {
   const counts = await simulate({ seed, steps: 1500 });
   const met = ["crashes", "duplicates", "effects", "interrupted", "answered", "events", "tasks"];
+  met.push("prunings", "restores");
   expect(Object.keys(counts)).toEqual(expect.arrayContaining(met));
 });
 

@@ -124,6 +124,7 @@ export function shell(ground: Ground): Place {
       const exited = (async () => {
         await ground.delay();
         for (const id of env.EVENTS?.split(" ") ?? []) ground.affect(`${id}.command`);
+        for (const due of env.TICKS?.split(" ") ?? []) ground.affect(`${due}.tick`);
         await ground.delay();
         stdout.end(env.EVENTS?.replace(/\w+/g, "done:$&"));
         stderr.end();

@@ -1,9 +1,9 @@
 // A real SQLite database that can fill up, and whose writer can be killed on either side of a commit.
-import { openLedger } from "../../../adapters/sqlite/index.ts";
+import { openDatabase, openLedger } from "../../../adapters/sqlite/index.ts";
 import type { Database } from "../../../kernel/index.ts";
 
 export class Disk {
-  readonly real = openLedger(":memory:");
+  real = openLedger(":memory:");
   isFull = false;
   /** Set, the writer dies at its next commit. */
   doom: "before" | "after" | undefined;
@@ -27,7 +27,7 @@ export class Disk {
       exec: (text) => real.exec(text),
       prepare: (text) => {
         const statement = this.sql(text);
-        if (text.includes("SELECT")) this.#queries.add(text);
+        if (text.includes("SELECT") && !text.startsWith("CREATE")) this.#queries.add(text);
         if (text === "COMMIT") return { run: () => this.#commit() };
         if (!text.startsWith("INSERT INTO entries")) return statement;
         return {
@@ -47,6 +47,14 @@ export class Disk {
       const plan = this.real.prepare(`EXPLAIN QUERY PLAN ${text}`).all(...values);
       return plan.some(({ detail }) => /^SCAN (?!CONSTANT|.*INDEX events_open)/.test(detail));
     });
+  }
+
+  /** Puts a backup in the ledger's place. */
+  replace(backup: Buffer): void {
+    this.real.close();
+    this.real = openDatabase(backup);
+    this.#statements.clear();
+    this.#queries.clear();
   }
 
   reopen(): void {

@@ -1,4 +1,4 @@
-// The product's own kernel, chat, runner, quota, courier, rule decisions and tasks, on simulated ports.
+// The product's own kernel, chat, runner, quota, courier, rule decisions, schedules and tasks, on simulated ports.
 import { triggers } from "../../../adapters/triggers/registry.ts";
 import { settings as chatSettings, createChat } from "../../../features/chat/index.ts";
 import { createCourier } from "../../../features/courier/index.ts";
@@ -8,7 +8,9 @@ import { Quota, settings as quotaSettings } from "../../../features/quota/index.
 import { loadRule } from "../../../features/rules/index.ts";
 import { Roster as RuleRoster } from "../../../features/rules/roster.ts";
 import { absorbQueue, afterEvents } from "../../../features/rules/storms.ts";
+import { Watches } from "../../../features/rules/watches.ts";
 import { createRunner, settings as runnerSettings } from "../../../features/runner/index.ts";
+import { createRestored } from "../../../features/startup/index.ts";
 import { Switchboard } from "../../../features/switchboard/index.ts";
 import { createTasks } from "../../../features/tasks/index.ts";
 import { createKernel, isStorageError, type Kernel } from "../../../kernel/index.ts";
@@ -26,6 +28,8 @@ const RULES = [
   { name: "storm", on: { event: "app.storm" }, command: "handle" },
   { name: "alert", on: { event: "app.alert" }, prompt: "Look.", permissions: "ask" },
 ];
+export const TICK_MS = 3000;
+const TICKS = { name: "ticks", on: { cron: `*/${TICK_MS / 1000} * * * * *` }, command: "tick" };
 const WORKSPACE = "/";
 
 export interface Parts {
@@ -33,12 +37,14 @@ export interface Parts {
   agent: Agent;
   /** Settings, by name. */
   env?: Record<string, string>;
+  /** A schedule runs a silent command. */
+  ticks?: boolean;
   /** Breaks a part of the kernel, to see that it is noticed. */
   sabotage?(kernel: Kernel): void;
 }
 
 /** In place of the files that hold a run's events, and of a task's git checkout. */
-function withoutFiles(kernel: Kernel, rules: RuleRoster): Feature {
+function withoutFiles(kernel: Kernel, rules: RuleRoster, watches?: Watches): Feature {
   return {
     name: "rules",
     jobs: { "task.open": () => undefined },
@@ -46,11 +52,13 @@ function withoutFiles(kernel: Kernel, rules: RuleRoster): Feature {
       if (!run.rule) return undefined;
       const events = kernel.runs.lineage(run).flatMap(({ id }) => kernel.events.behind(id));
       const keys = events.map(({ key }) => key).join(" ");
+      if (run.rule.name === TICKS.name) return { env: { TICKS: keys } };
       return { note: keys.replace(/\w+/g, "order:$&:tools"), env: { EVENTS: keys } };
     },
     after: (run) => absorbQueue(kernel, run),
     start() {
-      rules.replace(RULES.map((rule) => loadRule(rule, triggers)));
+      rules.replace([...RULES, TICKS].map((rule) => loadRule(rule, triggers)));
+      watches?.align();
       kernel.listen((changes) => {
         try {
           afterEvents(kernel, rules, changes);
@@ -62,7 +70,10 @@ function withoutFiles(kernel: Kernel, rules: RuleRoster): Feature {
   };
 }
 
-export async function startGateway(ground: Ground, { channel, agent, env, sabotage }: Parts) {
+export async function startGateway(
+  ground: Ground,
+  { channel, agent, env, ticks, sabotage }: Parts,
+) {
   const { clock, disk } = ground;
   const kernel = createKernel({ database: disk.open(), now: clock.now, soon: clock.after });
   sabotage?.(kernel);
@@ -102,7 +113,11 @@ export async function startGateway(ground: Ground, { channel, agent, env, sabota
   const steps = { ...shared, ...parts, directoryOf: async () => WORKSPACE };
   const tasks = createTasks({ ...steps, pipeline: new Pipeline(steps), tries: 2 });
   const rules = new RuleRoster({ kernel, people, directoryOf: () => WORKSPACE });
-  features.push(courier, chat.feature, withoutFiles(kernel, rules), tasks, runner);
+  const watches = ticks
+    ? new Watches({ ...shared, roster: rules, book: {}, alert() {} })
+    : undefined;
+  features.push(courier, chat.feature, withoutFiles(kernel, rules, watches), tasks);
+  features.push(createRestored(shared), runner);
   for (const [kind, handler] of features.flatMap(({ answers = {} }) => Object.entries(answers))) {
     kernel.questions.handle(kind, handler);
   }

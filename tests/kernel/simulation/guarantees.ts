@@ -1,7 +1,7 @@
 // Reads the ledger's new entries after each step, with a fold of its own, and holds them against what
 // was done to the world and what is on the screens.
 import { createKernel, hasEnded, type Run, replay } from "../../../kernel/index.ts";
-import { OWNER } from "./gateway.ts";
+import { OWNER, TICK_MS } from "./gateway.ts";
 import type { Ground } from "./ground.ts";
 import type { People } from "./people.ts";
 import type { Service } from "./service.ts";
@@ -21,6 +21,7 @@ export class Guarantees {
     records: new Map(),
   };
   #seq = 0;
+  #oldTasks = 0;
 
   constructor(ground: Ground, service: Service) {
     this.#ground = ground;
@@ -45,11 +46,31 @@ export class Guarantees {
     }
   }
 
+  /** After pruning, which may take the newest entries, and writes no new ones. */
+  rewind(): void {
+    this.#seq = Math.min(
+      this.#seq,
+      this.#ground.disk.sql("SELECT max(seq) AS seq FROM entries").get().seq,
+    );
+  }
+
+  /** After a restore, in which all that was open has ended, but for its letters. */
+  skipPast(): void {
+    this.#seq = Infinity;
+    this.rewind();
+    const { outbox, records } = this.#ledger;
+    for (const letter of outbox.inState("pending")) this.#open.letters.set(letter.id, letter);
+    this.#oldTasks = records("counters").get("tasks") ?? 0;
+  }
+
   /** What is still under way. */
   unfinished(): string[] {
     const { runs, questions, outbox, events, records } = this.#ledger;
     return [
-      ...runs.open().map(({ id, state }) => `run ${id} is ${state}`),
+      ...runs
+        .open()
+        .filter(({ rule }) => rule?.name !== "ticks")
+        .map(({ id, state }) => `run ${id} is ${state}`),
       ...questions.open().map(({ id }) => `question ${id} is open`),
       ...outbox.inState("pending").map(({ id }) => `letter ${id} is pending`),
       ...events.inbox().map(({ key }) => `${key} is in the inbox`),
@@ -81,6 +102,7 @@ export class Guarantees {
       }
     }
     for (const { id, origin } of records("tasks.ended").values()) {
+      if (id <= this.#oldTasks) continue;
       const reports = runs
         .recent({ parent: origin.parent }, 100)
         .filter(({ labels }) => !labels?.step);
@@ -88,6 +110,9 @@ export class Guarantees {
       ground.require(own.length === 1, `task ${id} was reported ${own.length} times`);
       ground.count("tasks");
     }
+    // A clock that was set back leaves the schedule ahead of it.
+    const served = records("rules.cursors").get("ticks")?.value.until;
+    ground.require(served > ground.clock.now() - 2 * TICK_MS, "the schedule has stopped");
     ground.require(replay(ground.disk.real).differences.length === 0, "the replay differs");
     for (const query of ground.disk.scans())
       ground.require(false, `this reads every row: ${query}`);
@@ -123,12 +148,19 @@ export class Guarantees {
   #runEnded(run: Run): void {
     const { runs, questions, outbox } = this.#ledger;
     const ground = this.#ground;
+    if (run.attempts > 0 && run.state !== "stopped") {
+      const end = this.#ledger.events.find("spotter", `run:${run.id}`);
+      ground.require(end?.cause === run.id, `the end of run ${run.id} was taken for a repeat`);
+    }
     ground.count(run.joined ? "joined" : run.state);
     const isTold =
       run.state === "interrupted"
         ? questions.of(run.id).some(({ kind }) => kind === "interrupted") ||
           runs.recent({ continues: run.id }).length > 0
-        : run.state === "stopped" || run.labels?.step || outbox.of(run.id).length > 0;
+        : run.state === "stopped" ||
+          run.labels?.step ||
+          (run.state === "done" && run.rule?.name === "ticks") ||
+          outbox.of(run.id).length > 0;
     ground.require(hasEnded(run) && isTold, `run ${run.id} is ${run.state} in silence`);
   }
 

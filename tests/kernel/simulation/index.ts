@@ -1,8 +1,11 @@
 // A seeded simulation. Each step is one thing that happens: a timer, a message, a tap, a storm, a
-// crash, a full disk, a jump of the clock. The guarantees are checked after every one.
+// crash, a full disk, a jump of the clock, a pruning. The guarantees are checked after every one.
+// Late in its life, each home is restored from a backup that was taken while it worked.
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { isStorageError, type Kernel } from "../../../kernel/index.ts";
+import { expire } from "../../../features/retention/index.ts";
+import { readPresent, settleRestored } from "../../../features/startup/index.ts";
+import { createKernel, isStorageError, type Kernel } from "../../../kernel/index.ts";
 import { carelessAgent } from "./agent.ts";
 import { drain } from "./clock.ts";
 import { OWNER, type Parts, startGateway, USERS } from "./gateway.ts";
@@ -12,6 +15,7 @@ import { People } from "./people.ts";
 import { Service } from "./service.ts";
 
 const STEPS_PER_HOME = 2500;
+const BEFORE_RESTORE = 0.8;
 const HOUR = 3_600_000;
 /** Once the faults have ended, all work must be over within this time. */
 const REST_WITHIN = 600_000;
@@ -26,16 +30,17 @@ class Simulation {
   readonly ground: Ground;
   readonly #service: Service;
   readonly #people: People;
-  readonly #guarantees: Guarantees;
+  #guarantees: Guarantees;
   readonly #parts: Omit<Parts, "channel">;
   #kernel: Kernel | undefined;
+  #pruning: Generator<void> | undefined;
 
   constructor({ seed, sabotage }: Options) {
     this.ground = new Ground(seed);
     this.#service = new Service(this.ground);
     this.#people = new People(this.ground, this.#service);
     this.#guarantees = new Guarantees(this.ground, this.#service);
-    this.#parts = { agent: carelessAgent(this.ground), sabotage };
+    this.#parts = { agent: carelessAgent(this.ground), ticks: true, sabotage };
   }
 
   /** As the gateway does, it outlives only a disk that refuses. */
@@ -46,15 +51,61 @@ class Simulation {
 
   async run(steps: number): Promise<void> {
     const { ground } = this;
+    const before = Math.ceil(steps * BEFORE_RESTORE);
+    const untilBackup = Math.ceil(before * (0.2 + 0.8 * ground.random()));
+    await this.#live(untilBackup);
+    if (ground.violations.length > 0) return;
+    const [backup, createdAt] = [ground.disk.real.serialize(), ground.clock.now()];
+    await this.#live(before - untilBackup);
+    await this.#finish();
+    if (ground.violations.length > 0) return;
+    this.#restore(backup, createdAt);
+    await this.#live(steps - before);
+    await this.#finish();
+  }
+
+  async #live(steps: number): Promise<void> {
+    const { ground } = this;
+    ground.isCalm = false;
     const acts = this.#acts().flatMap(([weight, act]) => Array(weight).fill(act));
     for (let step = 0; step < steps && ground.violations.length === 0; step++) {
       await this.#step(ground.pick(acts));
       ground.count("steps");
     }
+  }
+
+  async #finish(): Promise<void> {
+    const { ground } = this;
     if (ground.violations.length > 0) return;
     await this.#rest();
     ground.violations.push(...this.#guarantees.unfinished());
     if (ground.violations.length === 0) this.#guarantees.atRest(this.#people);
+  }
+
+  /** As `spotter restore` does. */
+  #restore(backup: Buffer, createdAt: number): void {
+    const { ground } = this;
+    this.#kill();
+    const present = readPresent(ground.disk.real, createdAt);
+    ground.disk.replace(backup);
+    const kernel = createKernel({ database: ground.disk.real, now: ground.clock.now, soon() {} });
+    kernel.transaction(() => settleRestored(kernel, createdAt, present));
+    this.#guarantees = new Guarantees(ground, this.#service);
+    this.#guarantees.skipPast();
+    this.#people.startOver();
+    ground.count("restores");
+  }
+
+  /** Some steps of a pruning to which all that has ended is old. */
+  #prune(): void {
+    if (!this.#kernel) return;
+    this.#pruning ??= expire(this.#kernel, this.ground.clock.now() + 1000 * HOUR);
+    const pruning = this.#pruning;
+    if (Array.from({ length: 8 }, () => pruning.next().done).includes(true)) {
+      this.#pruning = undefined;
+      this.ground.count("prunings");
+    }
+    this.#guarantees.rewind();
   }
 
   /** What may happen, and how often in a thousand steps. */
@@ -66,7 +117,8 @@ class Simulation {
     const emit = (type: "storm" | "alert", most: number) => () =>
       this.#kernel && people.emit(this.#kernel, type, Math.ceil(random() * most));
     return [
-      [735, () => clock.tick(500)],
+      [720, () => clock.tick(500)],
+      [15, () => this.#prune()],
       [130, () => this.#kernel && this.#service.deliver()],
       [22, () => people.order()],
       [30, () => people.answer()],
@@ -108,6 +160,7 @@ class Simulation {
   #kill(): void {
     if (this.#kernel) this.ground.count("crashes");
     this.#kernel = undefined;
+    this.#pruning = undefined;
     this.ground.disk.reopen();
     this.ground.clock.cancelAll();
   }

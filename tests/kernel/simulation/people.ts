@@ -14,6 +14,7 @@ export class People {
   readonly #ground: Ground;
   readonly #service: Service;
   readonly #tapped = new Map<string, OnScreen>();
+  readonly #old: string[] = [];
   #next = 0;
 
   constructor(ground: Ground, service: Service) {
@@ -41,11 +42,18 @@ export class People {
     if (old) this.#ground.count("duplicates");
   }
 
+  /** What was asked before a restore has had its answer. Its events may still come again. */
+  startOver(): void {
+    this.orders.length = 0;
+    this.#old.push(...this.events.splice(0));
+  }
+
   /** Emits new events, and some old ones again. */
   emit(kernel: Kernel, type: "storm" | "alert", count: number): void {
     const { chance, pick, disk } = this.#ground;
     for (let sent = 0; sent < count; sent++) {
-      const old = chance(0.2) && pick(this.events.filter((key) => key.startsWith(type)));
+      const old =
+        chance(0.2) && pick([...this.#old, ...this.events].filter((key) => key.startsWith(type)));
       const key = old || `${type}${this.#next++}`;
       const note = () => {
         if (old || disk.isCut) return;
@@ -81,7 +89,7 @@ export class People {
   #tap(message: OnScreen, user: string): void {
     const { chance, pick } = this.#ground;
     // Continuing a command is asking for it to run again.
-    const isCommand = /Interrupted:\W+storm/.test(message.text);
+    const isCommand = /Interrupted:\W+(storm|ticks)/.test(message.text);
     const choices = message.buttons.flat().filter(({ label }) => CHOICES.test(label));
     const { label } = isCommand ? choices[1] : chance(0.6) ? choices[0] : pick(choices);
     this.tap(message, label, user);
