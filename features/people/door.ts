@@ -87,7 +87,8 @@ export class Door {
     const account = accountOf(channel.name, message.from);
     const visit = this.#visit(account);
     if (!visit || roster.known(account).role === "ignored") return;
-    const language = message.from.language ?? roster.ownerLanguage();
+    const usual = this.pairingCode() ? roster.usualLanguage(channel.name) : roster.ownerLanguage();
+    const language = message.from.language ?? usual;
     const tell = (text: string): void =>
       void kernel.outbox.post({ to: message.at, message: { text }, replyTo: message.id });
 

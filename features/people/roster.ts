@@ -40,6 +40,12 @@ function isChinese(text: string): boolean {
   return count(/\p{sc=Han}/gu) > count(/[a-z]+/gi) && !/[\p{sc=Hira}\p{sc=Kana}]/u.test(start);
 }
 
+/** A sentence, and not a command or the word or two of English that anyone types. */
+function isEnglish(text: string): boolean {
+  const start = text.slice(0, 200);
+  return /^[a-z]\S* \S+ \S/i.test(start) && !/\p{sc=Han}/u.test(start);
+}
+
 export class Roster implements People {
   readonly #known;
   readonly #notes;
@@ -58,8 +64,14 @@ export class Roster implements People {
     const role = this.#role(first);
     if (!role) return undefined;
     const { name = partsOf(first)[1], language, chosen } = this.known(first);
-    const spoken = (chosen ? language : (this.#language ?? language)) ?? "en";
+    const spoken =
+      (chosen ? language : (this.#language ?? language)) ?? this.usualLanguage(partsOf(first)[0]);
     return { account: first, name, role, language: spoken };
+  }
+
+  /** For someone on that channel who has not shown their own. */
+  usualLanguage(channel: string): Language {
+    return this.#language ?? this.#switchboard.get(channel)?.language ?? "en";
   }
 
   known(account: string): Known {
@@ -76,7 +88,9 @@ export class Roster implements People {
     if (from.name && from.name !== from.id) this.update(account, { name: from.name });
     const first = this.known(account).linkedTo ?? account;
     const { language, chosen } = this.known(first);
-    const seen = isChinese(text) ? "zh" : (language ?? from.language);
+    const seen = isChinese(text)
+      ? "zh"
+      : (language ?? from.language ?? (isEnglish(text) ? "en" : undefined));
     if (seen && !chosen) this.update(first, { language: seen });
     const channel = this.#switchboard.get(at.channel);
     if (channel?.local && !channel.hidden) this.#notes.set("local", account);

@@ -24,6 +24,8 @@ import { because, wording } from "./wording.ts";
 
 /** A message's parameters may take 15,000 bytes. */
 const TEXT_BYTES = 14_000;
+/** Longer texts are reported to arrive cut short, with no error. */
+const TEXT_LENGTH = 3800;
 const UPLOAD_BYTES = 20 * MEGABYTE;
 const RATE_PAUSE = 30_000;
 const MARKS = { received: "👀", taken: "👌" };
@@ -76,7 +78,7 @@ export function openDingTalk(environment: Environment, log: Log): Channel {
     },
     stop: async () => listener?.stop(),
     directChat: (user) => ({ channel: "dingtalk", chat: user }),
-    split: (message) => splitPortable(message, TEXT_BYTES),
+    split: (message) => splitPortable(message, TEXT_BYTES, TEXT_LENGTH),
 
     async send({ chat }, part, { live }) {
       const bytes = part.file && (await readUpload(part.file, "DingTalk", UPLOAD_BYTES));

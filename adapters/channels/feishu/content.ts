@@ -5,8 +5,6 @@ import type { Attachment } from "../../../ports/channel.ts";
 import { code, fence, type Wording } from "../../../ports/wording.ts";
 import { unreadablePart } from "../wording.ts";
 
-export { fence as fenced };
-
 export interface Mention {
   /** Its stand-in in the text, such as `@_user_1`. */
   key: string;
