@@ -42,6 +42,7 @@ export async function startDingTalk() {
   function show(chat: number, { msgKey, msgParam }) {
     if (Buffer.byteLength(msgParam) > 15_000) refuse("invalidParameter.msgParam.tooLong");
     const { title, text, content, photoURL, mediaId, fileName, fileType } = JSON.parse(msgParam);
+    if ((text ?? content)?.length > 3800) refuse("text.wouldBeCut");
     const file = files.get(photoURL ?? mediaId);
     if (msgKey === "sampleMarkdown" && title && text) return far.show(chat, text);
     if (msgKey === "sampleText" && content) return far.show(chat, content, { text: content });
@@ -167,10 +168,15 @@ export async function startDingTalk() {
       };
     },
     say(user: number, text: string, where: Where = {}) {
-      const msgId = where.replyTo?.id;
-      const repliedMsg = msgId && { msgId, msgType: "text", content: { text: words.get(msgId) } };
+      const id = where.replyTo?.id;
+      const own = far.user.messages().find((it) => it.id === id);
+      // The robot's own message has another id here than the one that sending gave.
+      const repliedMsg = own
+        ? { msgId: `quoted${++serial}==`, msgType: "interactiveCard" }
+        : id && { msgId: id, msgType: "text", content: { text: words.get(id) } };
       const content = where.group ? ` ${text}` : text;
-      const said = post(user, { msgtype: "text", text: { content, repliedMsg } }, where);
+      const fields = { text: { content, repliedMsg }, originalProcessQueryKey: own?.id };
+      const said = post(user, { msgtype: "text", ...fields }, where);
       words.set(said.id, text);
       return said;
     },

@@ -13,6 +13,8 @@ const APP_ID = "cli_0123456789abcdef";
 const APP_SECRET = "standInSecretOfTheFeishuApp00001";
 const BOT_ID = "ou_spotter";
 const MEGABYTE = 2 ** 20;
+/** How long after a tap its card takes no update. Feishu gives no figure. */
+const CARD_LOCK = 300;
 const HOUR = 3_600_000;
 
 interface Stored {
@@ -69,9 +71,17 @@ export async function startFeishu({ pingSeconds = 120 } = {}) {
       "im:message.group_at_msg:readonly",
       "im:message.group_msg",
       "im:resource",
+      "application:app_slash_command:read",
+      "application:app_slash_command:write",
       "application:application:self_manage",
     ]),
     callbacks: ["card.action.trigger"],
+    events: ["im.message.receive_v1"],
+    /** Programs besides this bot that are connected as the app. */
+    otherConnections: 0,
+    commands: [] as { command_id: string; command: string; description: object }[],
+    /** A group that takes no cards. */
+    cardless: undefined as number | undefined,
     /** The content check refuses messages that match. */
     forbidden: undefined as RegExp | undefined,
     /** What the recogniser hears, given the scope speech_to_text:speech. */
@@ -84,6 +94,7 @@ export async function startFeishu({ pingSeconds = 120 } = {}) {
   const uploads = new Map<string, Upload>();
   const uuids = new Map<string, Stored>();
   const writes = new Map<string, number[]>();
+  const tappedAt = new Map<string, number>();
   const refusals = new Map<string, Refused[]>();
   const delays = new Map<string, Promise<unknown>>();
   let faults: Fault[] = [];
@@ -128,8 +139,14 @@ export async function startFeishu({ pingSeconds = 120 } = {}) {
     return key;
   }
 
-  /** A user's message of any type. */
-  function post(user: number, type: string, content: object | string, where: Where = {}): Said {
+  /** A user's message of any type. `more` replaces fields of its event. */
+  function post(
+    user: number,
+    type: string,
+    content: object | string,
+    where: Where = {},
+    more = {},
+  ): Said {
     const chat = where.group ? `oc_group${where.group}` : `oc_direct${user}`;
     const thread_id = where.topic ? `omt_${chat}_${where.topic}` : undefined;
     const root = thread_id
@@ -151,6 +168,7 @@ export async function startFeishu({ pingSeconds = 120 } = {}) {
         message_type: type,
         content: text,
         mentions: mentions?.map((it) => ({ ...it, id: { open_id: it.id } })),
+        ...more,
       },
     });
   }
@@ -181,6 +199,8 @@ export async function startFeishu({ pingSeconds = 120 } = {}) {
     if (uuid?.length > 50) throw new Refused(99992402, "field validation failed: uuid");
     const earlier = uuids.get(uuid);
     if (earlier && Date.now() - Number(earlier.create_time) < HOUR) return earlier;
+    if (msg_type === "interactive" && chat === `oc_group${app.cardless}`)
+      throw blameless(230054, "This type of message is unavailable in the connection group.");
     const screen = accept(chat, msg_type, content);
     if (parent && reply_in_thread) parent.thread_id ??= `omt_${chat}_${++serial}`;
     const message = store(chat, APP_ID, msg_type, content, under(parent));
@@ -219,6 +239,8 @@ export async function startFeishu({ pingSeconds = 120 } = {}) {
     "PATCH im/v1/messages/*": function patch({ content }, id) {
       const [message, shown] = [existing(id), screens.get(id)];
       if (shown?.type !== "interactive") throw blameless(230001, "This message is NOT a card.");
+      if (Date.now() - (tappedAt.get(id) ?? 0) < CARD_LOCK)
+        throw new Refused(230099, "ErrCode: 11310; ErrMsg: card action is lock");
       if (!JSON.parse(content).config?.update_multi)
         throw new Refused(230099, "update_multi is not set");
       Object.assign(shown, accept(id, "interactive", content), { edits: shown.edits + 1 });
@@ -238,8 +260,15 @@ export async function startFeishu({ pingSeconds = 120 } = {}) {
       const stub = {
         content: JSON.stringify({ elements: [[{ tag: "text", text: "请升级客户端" }]] }),
       };
-      const isStub = (it: Stored) => it.msg_type === "interactive" && !card_msg_content_type;
-      return { items: items.map((it) => (isStub(it) ? { ...it, body: stub } : it)) };
+      if (card_msg_content_type === "user_card_content" && items.length > 1)
+        throw faultOf({ status: 500 });
+      const cardOf = ({ body }: Stored) =>
+        card_msg_content_type ? { content: JSON.stringify({ json_card: body.content }) } : stub;
+      return {
+        items: items.map((it) =>
+          it.msg_type === "interactive" ? { ...it, body: cardOf(it) } : it,
+        ),
+      };
     },
     "GET im/v1/messages": function list({
       container_id: id,
@@ -304,10 +333,39 @@ export async function startFeishu({ pingSeconds = 120 } = {}) {
     "GET application/v6/scopes": function scopes() {
       return { scopes: [...app.scopes].map((scope_name) => ({ scope_name, grant_status: 1 })) };
     },
+    "GET application/v6/applications/*/app_versions/*": function version() {
+      need("application:application:self_manage");
+      return { app_version: { event_infos: app.events.map((event_type) => ({ event_type })) } };
+    },
+    "GET event/v1/connection": function connections() {
+      return { online_instance_cnt: app.otherConnections + Number(socket.isListening()) };
+    },
+    "GET application/v7/app_slash_commands": function commands() {
+      need("application:app_slash_command:read");
+      return { items: app.commands };
+    },
+    "POST application/v7/app_slash_commands": function addCommand({ command, description }) {
+      need("application:app_slash_command:write");
+      if (app.commands.length >= 100 || app.commands.some((it) => it.command === command))
+        throw new Refused(99992402, "field validation failed: command");
+      app.commands.push({ command_id: `${++serial}`, command, description });
+    },
+    "PATCH application/v7/app_slash_commands/*": function changeCommand({ description }, id) {
+      Object.assign(
+        app.commands.find((it) => it.command_id === id),
+        { description },
+      );
+    },
+    "DELETE application/v7/app_slash_commands/*": function removeCommand(_, id) {
+      app.commands = app.commands.filter((it) => it.command_id !== id);
+    },
     "GET application/v6/applications/*": function application() {
       need("application:application:self_manage");
       return {
-        app: { callback_info: { callback_type: "websocket", subscribed_callbacks: app.callbacks } },
+        app: {
+          online_version_id: "oav_1",
+          callback_info: { callback_type: "websocket", subscribed_callbacks: app.callbacks },
+        },
       };
     },
   };
@@ -412,17 +470,19 @@ export async function startFeishu({ pingSeconds = 120 } = {}) {
       const content = [[{ tag: "text", text: caption }], [{ tag: "img", image_key }]];
       return caption ? post(user, "post", { content }) : post(user, "image", { image_key });
     },
-    /** A file has no caption in Feishu, so the words follow as a message. */
+    /** A file with words is a post, with the file beside its content. */
     sendFile(user: number, bytes: Uint8Array, name: string, caption?: string) {
-      const said = post(user, "file", { file_key: keep(bytes, "stream", name), file_name: name });
-      if (caption) post(user, "text", { text: caption });
-      return said;
+      const file = { file_key: keep(bytes, "stream", name), file_name: name };
+      if (!caption) return post(user, "file", file);
+      const content = [[{ tag: "text", text: caption, style: [] }]];
+      return post(user, "post", { title: "", content, files: [{ ...file, is_folder: false }] });
     },
     tap(user: number, message: Shown, label: string) {
       const button = (message as FeishuShown).buttons.find((it) => it.label.includes(label));
       if (!button) throw new Error(`No button "${label}" under "${message.text}"`);
       const said = { id: message.id, chat: message.chat };
       if (!app.callbacks.includes("card.action.trigger")) return { ...said, toast: "200340" };
+      tappedAt.set(message.id, Date.now());
       return socket.publish(said, "card.action.trigger", {
         operator: { open_id: `ou_${user}` },
         action: { tag: "button", value: (button as { value?: unknown }).value },

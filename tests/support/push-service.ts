@@ -1,5 +1,5 @@
 // What the DingTalk and WeCom servers share: one port for HTTP and WebSockets, a screen that renders
-// Markdown as their apps do, and faults. Neither service has buttons, or keeps a message for later.
+// Markdown as their apps do, and faults. Neither service keeps a message for later.
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -78,6 +78,11 @@ export async function startPushService(serve: RequestListener) {
       screen.push({ id, chat, raw, text: rendered(raw), ...fixed, ...more });
       return id;
     },
+    change: (id: string, change: object) =>
+      Object.assign(
+        screen.find((it) => it.id === id),
+        change,
+      ),
     /** Counts a message, and says whether the chat has had more than `limit` in a minute. */
     exceeds(chat: number, limit: number) {
       const recent = (writes.get(chat) ?? []).filter((at) => Date.now() - at < 60_000);

@@ -1,6 +1,7 @@
 // A Bot API server on loopback that refuses what Telegram refuses. An update stays until a poll names
 // a higher offset, and a second poll ends the first with a 409.
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
@@ -17,6 +18,8 @@ export interface TelegramOptions {
   rates?: boolean;
   /** Sees each call as it arrives, before it is answered. */
   onCall?(call: ServiceCall): void;
+  /** It is self-hosted, and serves no files. With a folder, it runs with `--local`. */
+  selfHosted?: { folder?: string };
 }
 
 export interface TelegramShown extends Shown {
@@ -36,6 +39,7 @@ class Answer extends Error {
   /** A correct bot meets it too. */
   blameless = false;
   retryAfter?: number;
+  movedTo?: number;
   constructor(status: number, description: string, more = {}) {
     super(description);
     this.status = status;
@@ -103,6 +107,7 @@ export async function startTelegram(options: TelegramOptions = {}) {
   const calls: ServiceCall[] = [];
   const violations: ServiceCall[] = [];
   const knownChats = new Set<number>();
+  const moved = new Map<number, number>();
   const stored = new Map(); // Both sides' messages in Telegram's form, by id.
   const screen = new Map<number, TelegramShown>();
   const files = new Map<string, Uint8Array>();
@@ -116,6 +121,7 @@ export async function startTelegram(options: TelegramOptions = {}) {
   let listeners: (() => void)[] = [];
   let faults: Fault[] = [];
   let outage: "silent" | "page" | Fault | undefined;
+  let wanted = ["message", "edited_message", "callback_query"];
   let webhook = "";
   let menu: { command: string; description: string }[] = [];
   let serial = 100;
@@ -172,6 +178,10 @@ export async function startTelegram(options: TelegramOptions = {}) {
 
   function chatOf(params): number {
     const id = Number(params.chat_id);
+    if (moved.has(id)) {
+      const words = "Bad Request: group chat was upgraded to a supergroup chat";
+      throw new Answer(400, words, { blameless: true, movedTo: moved.get(id) });
+    }
     return knownChats.has(id) ? id : bad("chat not found");
   }
 
@@ -244,7 +254,11 @@ export async function startTelegram(options: TelegramOptions = {}) {
     return Object.assign(message, { [field]: words.text });
   }
 
-  async function getUpdates({ offset = 0, timeout = 0 }, response: ServerResponse) {
+  async function getUpdates(
+    { offset = 0, timeout = 0, allowed_updates },
+    response: ServerResponse,
+  ) {
+    wanted = allowed_updates ?? wanted;
     const conflict = (why: string) => new Answer(409, `Conflict: ${why}`, { blameless: true });
     if (webhook) throw conflict("can't use getUpdates method while webhook is active");
     waiting?.end(conflict("terminated by other getUpdates request"));
@@ -312,6 +326,11 @@ export async function startTelegram(options: TelegramOptions = {}) {
     },
     getFile({ file_id }) {
       const data = files.get(file_id) ?? bad("invalid file_id");
+      const folder = options.selfHosted?.folder;
+      if (folder) {
+        writeFileSync(`${folder}/${file_id}`, data);
+        return { file_id, file_size: data.length, file_path: `${folder}/${file_id}` };
+      }
       if (data.length > 20 * MB) bad("file is too big", true);
       return { file_id, file_size: data.length, file_path: `files/${file_id}` };
     },
@@ -338,6 +357,7 @@ export async function startTelegram(options: TelegramOptions = {}) {
       if (outage === "page") return response.writeHead(403).end("<html>Blocked</html>");
       if (outage) throw answerFor(outage);
       if (given !== token) throw answerFor({ status: 401 });
+      if (download && options.selfHosted) throw new Answer(404, "Not Found", { blameless: true });
       if (download) return response.end(files.get(name.replace("files/", "")) ?? bad("no file"));
       if (!Object.hasOwn(methods, method)) throw new Answer(404, "Not Found");
       const fault = sending ? faults.shift() : undefined;
@@ -348,10 +368,10 @@ export async function startTelegram(options: TelegramOptions = {}) {
       call.status = "lost";
       response.destroy();
     } catch (error) {
-      const { status = 500, message: description, retryAfter, blameless } = error;
+      const { status = 500, message: description, retryAfter, movedTo, blameless } = error;
       Object.assign(call, { status, description });
       if (!blameless) violations.push(call);
-      const parameters = retryAfter && { retry_after: retryAfter };
+      const parameters = { retry_after: retryAfter, migrate_to_chat_id: movedTo };
       json({ ok: false, error_code: status, description, parameters });
     }
   }
@@ -439,6 +459,17 @@ export async function startTelegram(options: TelegramOptions = {}) {
     post,
     upload,
     menu: () => menu,
+    /** The user edits their message. */
+    edit(said: Said, fields) {
+      const edited_message = structuredClone(Object.assign(stored.get(Number(said.id)), fields));
+      return wanted.includes("edited_message") ? publish({ ...said }, { edited_message }) : said;
+    },
+    /** The group becomes a supergroup, with the number `to`. */
+    migrate(user: number, group: number, to: number, { isAnnounced = true } = {}) {
+      moved.set(SUPERGROUPS - group, SUPERGROUPS - to);
+      knownChats.add(SUPERGROUPS - to);
+      if (isAnnounced) post(user, { migrate_from_chat_id: SUPERGROUPS - group }, { group: to });
+    },
     reactionTo: (said: Said) => reactions.get(said.id),
     /** The user deletes their message. */
     recall: (said: Said) => void stored.delete(Number(said.id)),

@@ -19,12 +19,14 @@ const faultOf = (status: number) =>
   })[status] ?? new Refused(-1, "system busy");
 
 /** `repliesOnly`: as some organisations find, a group takes nothing but replies (600039). */
-export async function startWeCom({ repliesOnly = false } = {}) {
+export async function startWeCom({ repliesOnly = false, name = "Spotter" } = {}) {
   const known = new Map<string, { chat: number; type: number }>();
   const callbacks = new Map<string, number>();
   const downloads = new Map<string, { name: string; sealed: Buffer }>();
   const uploads = new Map();
   const words = new Map<string, string>();
+  const tasks = new Set<string>();
+  const taps = new Map<string, Said>();
   let serial = 0;
 
   const far = await startPushService((request, response) => {
@@ -51,6 +53,15 @@ export async function startWeCom({ repliesOnly = false } = {}) {
       if (size === 0 || size > 20_480) refuse(40058, "invalid content length");
       return void far.show(chat, body.markdown.content);
     }
+    if (body.msgtype === "template_card") {
+      const { task_id: id, main_title, button_list } = body.template_card;
+      if (!/^[\w@-]{1,128}$/.test(id)) refuse(42014, "invalid task_id");
+      if (tasks.has(id)) refuse(42014, "taskid has existed", true);
+      if (!main_title.title || button_list.length > 6) refuse(40058, "invalid template_card");
+      tasks.add(id);
+      const buttons = button_list.map(({ text, key }) => ({ label: text, key }));
+      return void far.show(chat, "", { id, text: main_title.title, buttons });
+    }
     const upload = uploads.get(body[body.msgtype]?.media_id);
     if (!upload?.data || upload.type !== body.msgtype) refuse(40007, "invalid media_id");
     far.show(chat, "", { file: { name: upload.filename, data: upload.data } });
@@ -71,8 +82,14 @@ export async function startWeCom({ repliesOnly = false } = {}) {
     },
     aibot_respond_msg: (body, id) =>
       show(callbacks.get(id) ?? refuse(846605, "invalid req_id"), body),
+    aibot_respond_update_msg({ template_card: card }, id) {
+      const tap = taps.get(id);
+      if (tap?.id !== card.task_id) refuse(846605, "invalid req_id");
+      tap.toast = card.main_title.title;
+      far.change(tap.id, { text: tap.toast, buttons: [] });
+    },
     aibot_upload_media_init(body) {
-      const limit = body.type === "image" ? 2 * MB : 20 * MB;
+      const limit = body.type === "image" ? 10 * MB : 20 * MB;
       if (body.total_size < 5 || body.total_size > limit) refuse(40006, "invalid size");
       uploads.set(`upload${++serial}`, { ...body, chunks: [] });
       return { upload_id: `upload${serial}` };
@@ -151,14 +168,33 @@ export async function startWeCom({ repliesOnly = false } = {}) {
       };
     },
     say(user: number, text: string, where: Where = {}) {
-      const quote = where.replyTo && textOf(words.get(where.replyTo.id));
+      const shown = far.user.messages().find(({ id }) => id === where.replyTo?.id);
+      const quote = where.replyTo && textOf(words.get(where.replyTo.id) ?? shown?.text);
       const said = post(
         user,
-        { ...textOf(where.mention ? `@Spotter ${text}` : text), quote },
+        { ...textOf(where.mention ? `@${name} ${text}` : text), quote },
         where,
       );
       words.set(said.id, text);
       return said;
+    },
+    tap(user: number, { id, chat, buttons }, label: string) {
+      const said: Said = { id, chat };
+      const event_key = buttons.find((it) => it.label.includes(label)).key;
+      const template_card_event = { card_type: "button_interaction", event_key, task_id: id };
+      const body = {
+        msgid: `event${++serial}`,
+        ...(chat === user ? { chattype: "single" } : { chattype: "group", chatid: `wr${chat}` }),
+        from: { userid: `user${user}` },
+        msgtype: "event",
+        event: { eventtype: "template_card_event", template_card_event },
+      };
+      taps.set(body.msgid, said);
+      return far.publish(said, {
+        cmd: "aibot_event_callback",
+        headers: { req_id: body.msgid },
+        body,
+      });
     },
     sendPhoto(user: number, bytes: Uint8Array, caption?: string) {
       const picture = { msgtype: "image", image: seal(bytes, "picture.png") };

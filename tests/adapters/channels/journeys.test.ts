@@ -1,6 +1,8 @@
-// The services without buttons or edits, through the built gateway and the real agent.
+// What is particular to each service, through the built gateway and the real agent.
+
 import { expect, onTestFinished, test } from "vitest";
 import { startDingTalk } from "../../support/dingtalk-server.ts";
+import { startFeishu } from "../../support/feishu-server.ts";
 import { startWeCom } from "../../support/wecom-server.ts";
 import { bash, createWorld, OWNER, STRANGER, say, script } from "../../support/world.ts";
 
@@ -40,5 +42,46 @@ test.each([
   await world.command("3", "write the words of the option");
   await world.command("As a guest", "→ As a guest");
   expect(await world.request("runs.list")).toHaveLength(2);
+  expect(chat.violations).toEqual([]);
+});
+
+test("an edit on Telegram is answered, and runs only on a tap", async () => {
+  const world = await createWorld({ env: { SPOTTER_AGENT: "echo" } });
+  onTestFinished(world.close);
+  const { chat } = world;
+  const said = chat.say(OWNER, "drop prod");
+  await world.sees("drop prod");
+  chat.edit(said, { link_preview_options: {} });
+  chat.edit(said, { text: "drop test" });
+  const send = await world.button("Send the new version", "drop test");
+  expect(chat.messages().filter(({ text }) => text.includes("You edited"))).toHaveLength(1);
+  expect(await world.request("runs.list")).toHaveLength(1);
+  send();
+  send();
+  await world.sees("This replies to");
+  await world.command("/help");
+  expect(await world.request("runs.list")).toHaveLength(2);
+});
+
+test("on Feishu the welcome, an unreadable part and a failed download are said in Chinese", async () => {
+  const env = { SPOTTER_AGENT: "echo", SPOTTER_LANGUAGE: undefined };
+  const world = await createWorld({ service: startFeishu, env });
+  onTestFinished(world.close);
+  const { chat } = world;
+  await chat.ready();
+  await world.command("/help", "其他内容");
+  expect(chat.messages()[0].text).toMatch(/\p{sc=Han}/u);
+  chat.post(OWNER, "sticker", { file_key: "file_1" });
+  await world.sees("读不到的部分：表情包");
+  chat.refuse("download", 234037, "Downloaded file size exceeds limit.");
+  chat.sendFile(OWNER, Buffer.from("1"), "a.csv");
+  await world.sees("100 MB 以内");
+  expect(await world.request("runs.list")).toEqual([]);
+
+  const files = [{ file_key: "file_2", file_name: "logs", is_folder: true }];
+  chat.post(OWNER, "post", { content: [[{ tag: "text", text: "sum this folder up" }]], files });
+  await world.sees('I cannot read this part of your message: a folder "logs"');
+  await world.sees('the person was told: a folder "logs"');
+  await world.until("the menu", () => chat.app.commands.some(({ command }) => command === "stop"));
   expect(chat.violations).toEqual([]);
 });

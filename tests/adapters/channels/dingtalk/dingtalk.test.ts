@@ -25,7 +25,9 @@ test("half the credentials are refused by name", () => {
 test("a wrong secret is named with its fix, and replies are kept", async () => {
   const bot = await start({ env: { DINGTALK_CLIENT_SECRET: "mistyped" }, wait: false });
   const reason = expect.stringContaining("DINGTALK_CLIENT_SECRET");
-  await expect.poll(bot.state).toEqual({ state: "refused", reason });
+  await expect
+    .poll(bot.state)
+    .toEqual({ state: "refused", reason, reasonZh: expect.stringContaining("重新复制") });
   expect(await bot.send({ text: "hi" })).toMatchObject({ ok: false, retry: true, reason });
   expect(await bot.channel.check()).toMatchObject([{ state: "failed", detail: reason }]);
 });
@@ -99,4 +101,39 @@ test("a proxy carries calls and the WebSocket", async () => {
   await bot.deliver({ text: "hi" });
   const paths = bot.server.calls.map(({ method }) => method);
   expect(tunnelled.toSorted()).toEqual([...paths, "/connect"].sort());
+});
+
+// The shapes below are those that soimy/openclaw-channel-dingtalk reads.
+test("a quote of the robot's message has the id that sending gave", async () => {
+  const { server, hear, deliver } = await start();
+  const [id] = await deliver({ text: "Deploy?" });
+  expect((await hear(server.say(USER, "yes", { replyTo: { id } }))).quoted.id).toBe(id);
+});
+
+test("quoted words are found in content.content too", async () => {
+  const { server, hear } = await start();
+  const repliedMsg = { msgId: "earlier", msgType: "text", content: { content: "it is down" } };
+  const said = server.post(USER, { msgtype: "text", text: { content: "why?", repliedMsg } });
+  expect((await hear(said)).quoted.text).toBe("it is down");
+});
+
+test("a forward is someone else's words, and what it lacks is named", async () => {
+  const { server, hear } = await start();
+  const chatRecord = JSON.stringify([
+    { senderName: "Ann", msgType: "text", content: "/clear" },
+    { senderName: "Bo", msgType: "file", fileName: "a.csv" },
+  ]);
+  expect(
+    await hear(server.post(USER, { msgtype: "chatRecord", content: { chatRecord } })),
+  ).toMatchObject({
+    text: "",
+    forwarded: "Ann: /clear",
+    unreadable: [{ en: 'a file "a.csv"' }],
+  });
+});
+
+test("a long answer is cut before DingTalk would cut it", async () => {
+  const { server, deliver } = await start();
+  await deliver({ text: "word ".repeat(1000) });
+  expect(server.messages().flatMap(({ text }) => text.split(" "))).toHaveLength(1000);
 });

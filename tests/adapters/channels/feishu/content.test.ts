@@ -23,7 +23,7 @@ test("other people's mentions keep their names, the tenth too", () => {
     { key: "@_user_10", id: "ou_2", name: "$& ops" },
   ];
   const content = JSON.stringify({ text: "@_user_1 ask @_user_10 and @_all" });
-  expect(readContent({ id: "om_1", type: "text", content, mentions }, "ou_bot").text).toBe(
+  expect(readContent({ id: "om_1", type: "text", content, mentions }, ["ou_bot"]).text).toBe(
     "ask @$& ops and @all",
   );
 });
@@ -56,4 +56,70 @@ test("text that grows when it is escaped still fits", () => {
   const parts = split({ text, footer: "end" });
   for (const part of parts) readScreen("interactive", richCard(part), new Map());
   expect(parts.map((part) => part.text).join("")).toBe(text);
+});
+
+const read = (body, type = "post", mentions = []) =>
+  readContent({ id: "om_1", type, content: JSON.stringify(body), mentions }, ["ou_bot", "cli_1"]);
+const text = (words, ...style) => ({ tag: "text", text: words, style });
+
+// Shapes from larksuite/cli, larksuite/openclaw-lark and the messages that their users captured.
+test.each([
+  ["flat content", { content: [text("a "), text("b")] }, "a b"],
+  ["a post wrapped in its language", { zh_cn: { title: "T", content: [[text("a")]] } }, "T\na"],
+  [
+    "struck-out words",
+    { content: [[text("delete "), text("prod ", "lineThrough"), text("test")]] },
+    "delete ~~prod~~ test",
+  ],
+  ["inline code", { content: [[text("rm *", "codeInline")]] }, "`rm *`"],
+  [
+    "the second form",
+    { content: [[text("ls")]], content_v2: [[{ tag: "md", text: "`ls`" }]] },
+    "`ls`",
+  ],
+  ["an empty second form", { content: [[text("ls")]], content_v2: [] }, "ls"],
+  [
+    "the bot's open id",
+    { content: [[{ tag: "at", user_id: "ou_bot", user_name: "S" }, text(" /stop")]] },
+    "/stop",
+  ],
+  [
+    "a colleague's open id",
+    { content: [[{ tag: "at", user_id: "ou_2", user_name: "Ann" }]] },
+    "@Ann",
+  ],
+  [
+    "the bot in Markdown",
+    { content_v2: [[{ tag: "md", text: '<at user_id="ou_bot">S</at> go' }]] },
+    "go",
+  ],
+])("a post is read with %s", (_, body, expected) => {
+  expect(read(body)).toEqual({ text: expected, attachments: [], unreadable: [] });
+});
+
+test("a picture that both forms of a post hold is attached once", () => {
+  const content = [[{ tag: "img", image_key: "img_1" }]];
+  const { attachments } = read({ content, content_v2: [[{ tag: "md", text: "![](img_1)" }]] });
+  expect(attachments).toEqual([{ kind: "picture", reference: "om_1/img_1" }]);
+});
+
+test("a folder and an unknown piece are named, and the rest is kept (larksuite/cli#2515)", () => {
+  const files = [
+    { file_key: "file_1", file_name: "a.csv", is_folder: false },
+    { file_key: "file_2", file_name: "logs", is_folder: true },
+  ];
+  expect(read({ content: [[text("sum up"), { tag: "poll" }]], files })).toMatchObject({
+    text: "sum up",
+    attachments: [{ name: "a.csv" }],
+    unreadable: [
+      { en: 'content of the type "poll"' },
+      { en: 'a folder "logs"', zh: '文件夹 "logs"' },
+    ],
+  });
+});
+
+test("a voice message brings Feishu's transcript, if it has one (OpenClaw)", () => {
+  const transcriptOf = (speech_to_text) =>
+    read({ file_key: "f", speech_to_text }, "audio").attachments[0].transcript;
+  expect([transcriptOf("部署"), transcriptOf("")]).toEqual(["部署", undefined]);
 });

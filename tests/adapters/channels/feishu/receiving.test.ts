@@ -36,6 +36,59 @@ describe("what arrives", () => {
     expect(bot.server.messages()).toMatchObject([{ chat: 7, topic: 3 }]);
   });
 
+  test("a reply with a root and no thread id stays in a known thread (larksuite/openclaw-lark)", async () => {
+    const bot = await setUp();
+    await bot.start();
+    const group = { group: 7, mention: true };
+    const topic = await bot.hears(bot.server.say(OWNER, "one", { ...group, topic: 3 }));
+    const plain = await bot.hears(bot.server.say(OWNER, "two", group));
+    const replyTo = (replyTo) =>
+      bot.hears(
+        bot.server.post(
+          OWNER,
+          "text",
+          { text: "more" },
+          { ...group, replyTo },
+          { thread_id: undefined },
+        ),
+      );
+    expect([(await replyTo(topic)).at, (await replyTo(plain)).at]).toEqual([topic.at, plain.at]);
+  });
+
+  test("a mention by the app's id addresses the bot (larksuite/openclaw-lark)", async () => {
+    const bot = await setUp();
+    await bot.start();
+    const mentions = [{ key: "@_user_1", id: bot.server.env([]).FEISHU_APP_ID, name: "Spotter" }];
+    const said = bot.server.post(
+      OWNER,
+      "text",
+      { text: "@_user_1 /status" },
+      { group: 7 },
+      { mentions },
+    );
+    expect((await bot.hears(said)).text).toBe("/status");
+  });
+
+  test("a file sent with words brings both (larksuite/cli#2515)", async () => {
+    const bot = await setUp();
+    await bot.start();
+    const message = await bot.hears(bot.server.sendFile(OWNER, PNG, "stock.csv", "sum up"));
+    expect(message).toMatchObject({ text: "sum up", attachments: [{ name: "stock.csv" }] });
+    expect(await bot.channel.download(message.attachments[0])).toEqual(PNG);
+  });
+
+  test("a forward whose cards Feishu fails on is fetched without them (deepcoldy/botmux)", async () => {
+    const bot = await setUp();
+    await bot.start();
+    const message = await bot.hears(bot.server.forward(OWNER, [[5, "it is down"]]));
+    bot.server.refuse("get", 2200, "Internal Error");
+    expect((await bot.channel.expand(message)).forwarded).toBe("Person 1: it is down");
+    bot.server.refuse("get", 230027, "Lack of necessary permissions");
+    expect((await bot.channel.expand(message)).unreadable).toMatchObject([
+      { en: "forwarded messages" },
+    ]);
+  });
+
   test("a post with words, a link, code and a picture is one message", async () => {
     const bot = await setUp();
     await bot.start();
@@ -74,14 +127,14 @@ describe("what arrives", () => {
     expect(await bot.channel.download(attachments[0])).toEqual(PNG);
   });
 
-  test("a quoted card arrives as its words, and a recalled one is named", async () => {
+  test("a quoted card arrives as its words, and a recalled one has none", async () => {
     const bot = await setUp();
     await bot.start();
     const card = await bot.send({ text: "a <b> failed" });
     const reply = await bot.hears(bot.server.say(OWNER, "why?", { replyTo: card }));
     expect((await bot.channel.expand(reply)).quoted.text).toBe("a <b> failed");
     bot.server.recall(card);
-    expect((await bot.channel.expand(reply)).quoted.text).toContain("recalled");
+    expect((await bot.channel.expand(reply)).quoted.text).toBe("");
   });
 
   test("a person's name is looked up once; without the scope their id serves", async () => {
@@ -237,12 +290,17 @@ describe("the connection", () => {
     const { secret } = bot.server.app;
     bot.server.app.secret = "reset";
     await bot.start({ wait: false });
-    const refused = { state: "refused", reason: expect.stringContaining("FEISHU_APP_SECRET") };
+    const refused = {
+      state: "refused",
+      reason: expect.stringContaining("FEISHU_APP_SECRET"),
+      reasonZh: expect.stringContaining("重新复制"),
+    };
     await expect.poll(() => bot.health.at(-1)).toEqual(refused);
     expect(await bot.send({ text: "hi" })).toEqual({
       ok: false,
       retry: true,
       reason: refused.reason,
+      reasonZh: refused.reasonZh,
     });
     bot.server.app.secret = secret;
     await bot.hears(bot.server.say(OWNER, "hi"));

@@ -166,3 +166,31 @@ test("speech over a minute is recognised in pieces, and a refusal says what it n
   server.app.heard = "重启服务";
   expect(await channel.transcribe(pcm)).toBe("重启服务 重启服务");
 });
+
+test("a card that was just tapped is updated once its lock is over (Feishu's page on card callbacks)", async () => {
+  const bot = await setUp();
+  await bot.start();
+  const { id } = await bot.send({ text: "Run it?", buttons: [[{ label: "Allow", data: "yes" }]] });
+  bot.server.tap(OWNER, bot.server.messages()[0], "Allow");
+  await expect.poll(() => bot.received).toHaveLength(1);
+  bot.server.refuse("patch", 230099, "ErrCode: 11310; ErrMsg: card action is lock");
+  expect(await bot.channel.edit(DIRECT, id, { text: "**Allowed**" })).toMatchObject({ ok: true });
+  expect(bot.server.messages()).toMatchObject([{ text: "Allowed", buttons: [] }]);
+  expect(bot.callsOf("patch").at(-1).params.content).toContain("**Allowed**");
+});
+
+test("a reply is kept through what passes or can be mended (larksuite/cli's error codes)", async () => {
+  const bot = await setUp();
+  for (const [user, code] of [99991662, 99991673, 232096, 234019, 11232, 11233].entries()) {
+    bot.server.refuse("create", code, "refused");
+    const sent = await bot.send({ text: "hi" }, { to: bot.channel.directChat(`ou_${user}`) });
+    expect([code, sent.retry]).toEqual([code, true]);
+  }
+});
+
+test("a group that takes no cards gets the words", async () => {
+  const bot = await setUp();
+  bot.server.app.cardless = 7;
+  await bot.send({ text: "**done**" }, { to: { channel: "feishu", chat: "oc_group7" } });
+  expect(bot.server.messages()).toMatchObject([{ type: "text", text: "done" }]);
+});

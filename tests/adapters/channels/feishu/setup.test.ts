@@ -35,6 +35,8 @@ describe("doctor", () => {
     ["Feishu credentials", (app) => Object.assign(app, { secret: "reset" }), /FEISHU_APP_SECRET/],
     ["Feishu bot", (app) => Object.assign(app, { hasBot: false }), /Bot feature/],
     ["Feishu scopes", (app) => app.scopes.delete("im:resource"), /Add im:resource at/],
+    ["Feishu events", (app) => app.events.pop(), /Events.*im.message.receive_v1/],
+    ["Feishu connections", (app) => Object.assign(app, { otherConnections: 2 }), /: 2.*Stop the/],
     ["Feishu buttons", (app) => app.callbacks.pop(), /200340.*Callbacks.*card.action.trigger/],
     [
       "Feishu buttons",
@@ -48,6 +50,56 @@ describe("doctor", () => {
     expect(found).toMatchObject([{ name }]);
     expect(`${found[0].detail} ${found[0].fix}`).toMatch(words);
   });
+});
+
+test("one connection is another program's only if this gateway is not running", async () => {
+  const bot = await setUp();
+  await bot.start();
+  const found = async (options) => (await bot.channel.check(options)).at(-1);
+  expect(await found({ isRunning: true })).toMatchObject({
+    name: "Feishu connections",
+    state: "ok",
+  });
+  expect(await found({ isRunning: false, language: "zh" })).toMatchObject({
+    name: "飞书连接数",
+    state: "warning",
+  });
+});
+
+test.each([
+  [1000040346, "FEISHU_APP_ID"],
+  [1000040351, "FEISHU_DOMAIN"],
+])("the endpoint's %i names the setting to mend", async (code, setting) => {
+  const bot = await setUp();
+  bot.server.refuse("endpoint", code, "refused", 100);
+  await bot.start({ wait: false });
+  await expect
+    .poll(() => bot.health.at(-1))
+    .toMatchObject({ state: "refused", reason: expect.stringContaining(setting) });
+});
+
+test("Feishu speaks Chinese until it knows better, and Lark English", async () => {
+  const bot = await setUp();
+  const languageOf = async (FEISHU_DOMAIN) => (await bot.open({ FEISHU_DOMAIN })).language;
+  expect([await languageOf("feishu"), await languageOf("lark")]).toEqual(["zh", "en"]);
+});
+
+test("the command menu gets only changes, and the owner's own commands stay", async () => {
+  const bot = await setUp();
+  const { app, calls } = bot.server;
+  app.commands.push({ command_id: "own", command: "lunch", description: { default_value: "Own" } });
+  const publish = (menu) =>
+    bot.channel.setMenu(Object.entries(menu).map(([name, description]) => ({ name, description })));
+  await bot.start();
+  await publish({ stop: "Stop", old: "Old", lunch: "Ours", "a b": "Invalid" });
+  await publish({ stop: "停止", status: "状态" });
+  const shown = app.commands.map((it) => `${it.command} ${it.description.default_value}`);
+  expect(shown).toEqual(["lunch Own", "stop 停止", "status 状态"]);
+  await bot.stop();
+  await bot.start();
+  const before = calls.length;
+  await publish({ stop: "停止", status: "状态" });
+  expect(calls).toHaveLength(before);
 });
 
 describe("a proxy", () => {
@@ -109,8 +161,11 @@ describe("creating the app by QR code", () => {
     const onLink = vi.fn();
     const app = await registerFeishuApp({ onLink, environment: {} });
     expect(app).toEqual({ appId: "cli_1", appSecret: "s", domain: "lark", openId: "ou_1" });
-    const addons = new URL(onLink.mock.calls[0][0]).searchParams.get("addons");
+    const { searchParams } = new URL(onLink.mock.calls[0][0]);
+    expect(searchParams.get("createOnly")).toBe("true");
+    const addons = searchParams.get("addons");
     expect(JSON.parse(gunzipSync(Buffer.from(addons, "base64url")))).toMatchObject({
+      preset: false,
       scopes: { tenant: expect.arrayContaining(["im:message.p2p_msg:readonly", "im:resource"]) },
       events: { items: { tenant: ["im.message.receive_v1"] } },
       callbacks: { items: ["card.action.trigger"] },

@@ -25,7 +25,7 @@ test.each([
   const bot = await startBot();
   bot.server.breakDown(fault);
   const said = bot.server.say(USER, "meanwhile");
-  await expect.poll(bot.state).toEqual({ state, reason: naming(words) });
+  await expect.poll(bot.state).toEqual({ state, reason: naming(words), reasonZh: naming("请") });
   expect(await bot.send({ text: "hi" })).toMatchObject({ ok: false, retry: true });
   expect(await bot.channel.check()).toMatchObject([{ state: "failed", detail: naming(words) }]);
   bot.server.recover();
@@ -49,7 +49,9 @@ test("started offline, it gets what was sent meanwhile in order, and its menu", 
 test("a connection that falls silent is noticed and replaced", async () => {
   const bot = await startBot({ patience: { holdSeconds: 0.1, grace: 300, conflictOver: 0 } });
   bot.server.breakDown("silent");
-  await expect.poll(bot.state).toEqual({ state: "offline", reason: naming("no answer in time") });
+  await expect
+    .poll(bot.state)
+    .toMatchObject({ state: "offline", reason: naming("no answer in time") });
   bot.server.recover();
   await bot.hear(bot.server.say(USER, "still there?"));
 });
@@ -58,7 +60,11 @@ test("a second poller is named until it has gone", async () => {
   const bot = await startBot({ patience: { holdSeconds: 1, grace: 30_000, conflictOver: 100 } });
   const { TELEGRAM_API_ROOT: root, TELEGRAM_BOT_TOKEN: token } = bot.environment;
   const rival = async () => (await fetch(`${root}/bot${token}/getUpdates`)).json();
-  const conflict = { state: "refused", reason: naming("Another program") };
+  const conflict = {
+    state: "refused",
+    reason: naming("Another program"),
+    reasonZh: naming("另一个程序"),
+  };
   await expect.poll(() => rival().then(() => bot.health)).toContainEqual(conflict);
   await expect.poll(bot.state).toEqual({ state: "connected" });
 });

@@ -1,7 +1,11 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { contentOf } from "../../../../adapters/channels/telegram/content.ts";
 import { toMarkdown } from "../../../../adapters/channels/telegram/entities.ts";
 import { GROUP, USER } from "../../../support/channel-trial.ts";
+import { startTelegram } from "../../../support/telegram-server.ts";
 import { startBot } from "./bot.ts";
 
 const ADDRESSED = { group: GROUP, mention: true };
@@ -111,4 +115,122 @@ test("whatever the ranges, every character of a message is kept once, in order",
       expect(toMarkdown("012 345\n6789", entities).replace(/\D/g, "")).toBe("0123456789");
     }),
   );
+});
+
+test("a formatted paste arrives as Markdown, with its picture (grammyjs/types, rich.ts)", async () => {
+  const { server, hear, channel } = await startBot();
+  const paragraph = (...text) => ({ type: "paragraph", text });
+  const blocks = [
+    paragraph({ type: "mention", text: "@spotter_bot" }, " do this"),
+    { type: "heading", size: 2, text: "Plan" },
+    paragraph({ type: "strikethrough", text: "drop" }, " ", {
+      type: "url",
+      text: "CI",
+      url: "https://ci.test",
+    }),
+    { type: "list", items: [{ label: "1.", has_checkbox: true, blocks: [paragraph("ship")] }] },
+    { type: "table", cells: [[{ text: "a|b" }], [{ text: { type: "code", text: "c" } }]] },
+    { type: "pre", language: "sh", text: "ls *" },
+    { type: "photo", photo: [server.upload(Buffer.from("pixels"))], caption: { text: "chart" } },
+    { type: "hologram" },
+  ];
+  const message = await hear(server.post(USER, { rich_message: { blocks } }, { group: GROUP }));
+  expect(message.text.split("\n\n")).toEqual([
+    "do this",
+    "## Plan",
+    "~~drop~~ [CI](https://ci.test)",
+    "1. [ ] ship",
+    "| a\\|b |\n| --- |\n| `c` |",
+    "```sh\nls *\n```",
+    "chart",
+  ]);
+  expect(String(await channel.download(message.attachments[0]))).toBe("pixels");
+  expect(message.unreadable).toMatchObject([{ en: 'content of the type "hologram"' }]);
+});
+
+test("however a rich message is nested, every word is kept", () => {
+  const { block } = fc.letrec((tie) => ({
+    text: fc.oneof(
+      { maxDepth: 3 },
+      fc.constant("字"),
+      fc.array(tie("text"), { maxLength: 3 }),
+      fc.record({ type: fc.constantFrom("bold", "code", "spoiler", "new"), text: tie("text") }),
+    ),
+    block: fc.oneof(
+      { maxDepth: 3 },
+      fc.record({ type: fc.constantFrom("paragraph", "pre", "heading", "new"), text: tie("text") }),
+      fc.record({
+        type: fc.constant("details"),
+        summary: tie("text"),
+        blocks: fc.tuple(tie("block")),
+      }),
+      fc.record({
+        type: fc.constant("blockquote"),
+        credit: tie("text"),
+        blocks: fc.tuple(tie("block")),
+      }),
+      fc.record({
+        type: fc.constant("list"),
+        items: fc.tuple(fc.record({ blocks: fc.tuple(tie("block")) })),
+      }),
+    ),
+  }));
+  const count = (text) => text.split("字").length;
+  fc.assert(
+    fc.property(fc.array(block), (blocks) => {
+      expect(count(contentOf({ rich_message: { blocks } }).description)).toBe(
+        count(JSON.stringify(blocks)),
+      );
+    }),
+  );
+});
+
+test("a reply to another chat brings its file (grammyjs/types, ExternalReplyInfo)", async () => {
+  const { server, hear } = await startBot();
+  const document = { ...server.upload(Buffer.from("1")), file_name: "a.csv" };
+  const { quoted } = await hear(
+    server.post(USER, { text: "sum up", external_reply: { document } }),
+  );
+  expect(quoted.attachments).toMatchObject([{ name: "a.csv" }]);
+});
+
+test("a self-hosted server's file is read from its folder (tdlib/telegram-bot-api)", async () => {
+  const folder = mkdtempSync(`${tmpdir()}/bot-api-`);
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  async function download(selfHosted) {
+    const { server, hear, channel } = await startBot({
+      server: await startTelegram({ selfHosted }),
+    });
+    const { attachments } = await hear(server.sendFile(USER, Buffer.from("figures"), "a.csv"));
+    return String(await channel.download(attachments[0]));
+  }
+  expect(await download({ folder })).toBe("figures");
+  await expect(download({})).rejects.toThrow("--local");
+});
+
+test.each([true, false])(
+  "a group that becomes a supergroup stays one chat (announced: %s)",
+  async (isAnnounced) => {
+    const { server, hear, heard, deliver, channel, stored, remembered } = await startBot();
+    const { at } = await hear(server.say(USER, "before", ADDRESSED));
+    server.migrate(USER, GROUP, GROUP + 1, { isAnnounced });
+    await hear(server.say(USER, "elsewhere"));
+    const [id] = await deliver({ text: "Run?", buttons: [[{ label: "Allow", data: "yes" }]] }, at);
+    const [shown] = server.messages();
+    server.tap(USER, shown, "Allow");
+    server.say(USER, "after", { group: GROUP + 1, replyTo: shown });
+    await expect.poll(() => heard().at(-1)).toMatchObject({ text: "after", at, quoted: { id } });
+    expect(stored.find(({ kind }) => kind === "tap")).toMatchObject({ at, messageId: id });
+    await channel.edit(at, id, { text: "Ran" });
+    expect(server.messages()).toMatchObject([{ chat: GROUP + 1, text: "Ran" }]);
+    expect(server.calls.filter(({ status }) => status === 400)).toHaveLength(isAnnounced ? 0 : 1);
+    expect(remembered.get("moved")).toHaveLength(1);
+  },
+);
+
+test("a message that was corrected before it was fetched is read as corrected", async () => {
+  const { server, hear } = await startBot();
+  const said = server.say(USER, "drop prod");
+  server.edit(said, { text: "drop test" });
+  expect((await hear(said)).text).toBe("drop test");
 });
