@@ -84,7 +84,9 @@ export function sessionCommands(needs: SessionCommandNeeds): {
       else if (first?.lane === work.lane)
         found.set(past.id, { ...past, title: found.get(past.id)?.title || past.title });
     }
-    return [...found.values()].sort((one, other) => other.updatedAt - one.updatedAt);
+    return [...found.values()]
+      .filter(({ id }) => !sessions.isClosed(id))
+      .sort((one, other) => other.updatedAt - one.updatedAt);
   }
 
   async function show(context: ChatContext): Promise<Reply> {

@@ -116,7 +116,7 @@ export async function desk(theirs?: Record<string, string>) {
       const [, name = "", args = ""] = /^\/(\w+) ?(.*)$/s.exec(line) ?? [];
       const context = {
         person: { role, account },
-        conversation: { key: account },
+        conversation: { key: account, account },
         language,
         at: AT,
         audience: role === "owner" ? "owner" : "asker",
