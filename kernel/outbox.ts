@@ -92,10 +92,15 @@ export class Outbox {
     return this.table.select("question = ? AND doc ->> 'updates' IS NULL ORDER BY id", question);
   }
 
+  /** The last messages on screen in a chat, newest first. */
+  recent(at: Address, limit: number): Letter[] {
+    const newest = "state = 'sent' AND chat = ? AND doc ->> 'updates' IS NULL ORDER BY id DESC";
+    return this.table.select(`${newest} LIMIT ?`, chatOf(at), limit);
+  }
+
   /** The newest message on screen in a chat. */
   latest(at: Address): Letter | undefined {
-    const newest = "state = 'sent' AND chat = ? AND doc ->> 'updates' IS NULL ORDER BY id DESC";
-    return this.table.select(`${newest} LIMIT 1`, chatOf(at))[0];
+    return this.recent(at, 1)[0];
   }
 
   /** The letter behind a message on screen. */

@@ -30,6 +30,8 @@ export interface IncomingMessage {
   key: string;
   /** The id to reply or react to. */
   id: string;
+  /** Ids count up through the chat's messages, the bot's too, and so tell which came first. */
+  isCounted?: boolean;
   from: Sender;
   at: Address;
   direct: boolean;

@@ -4,6 +4,7 @@ import type { ZodType } from "zod";
 import type {
   Address,
   Audience,
+  Event,
   Language,
   Letter,
   LetterDraft,
@@ -35,6 +36,8 @@ export interface ChatContext {
   quoted?: Letter;
   /** The service's id of the message that this one replies to, whoever wrote it. */
   repliesTo?: string;
+  /** The stored message that is being answered. */
+  event?: Event;
 }
 
 /** Answered at once, also during a run. What it throws is shown to the person. */
@@ -190,6 +193,11 @@ export interface Feature {
   feedback?(text: string, context: ChatContext): Reply;
   /** Offered `/retry` before the last failed run is. A reply means that it took it. */
   retry?(context: ChatContext): Awaitable<Reply>;
+  /**
+   * Before an ended run is taken up again, in that transaction. Gives the work that has taken its
+   * place since, or Markdown that says why there is none.
+   */
+  revise?(run: Run): Work | string | undefined;
 
   /** A section of the system prompt. Read when a process starts, and frozen for its life. */
   instructions?(work: Work): Awaitable<string | undefined>;

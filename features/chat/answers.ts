@@ -1,8 +1,9 @@
-// Typed and spoken answers. Words count as an answer only to a question that the person can have
-// meant: the one they replied to, the one that holds up their conversation, the one of that
-// conversation whose option they name, or the last on screen.
+// Typed and spoken answers. An answer belongs to one question that the person had on screen: the one
+// they replied to, the one that holds up their conversation, the one of that conversation whose
+// option they name, or the last. Where it is not certain which is meant, they are asked.
 import {
-  chatOf,
+  type CommandButton,
+  hasEnded,
   type Kernel,
   type Letter,
   mayAnswer,
@@ -11,17 +12,28 @@ import {
 } from "../../kernel/index.ts";
 import type { ChatContext } from "../../ports/feature.ts";
 import type { Conversations } from "../../ports/people.ts";
-import { ADMISSION } from "../people/index.ts";
+import { assentIn } from "./assent.ts";
+import { isHere, onScreen, wasOnScreen } from "./screen.ts";
 import { settle } from "./settle.ts";
 import { blocksLane, type Read } from "./turns.ts";
 import { wording } from "./wording.ts";
 
-const YES = /^(y|yes|yep|ok|okay|sure|allow|approve|go ahead|同意|允许|批准|可以|好|好的|是|行)$/;
-const NO = /^(n|no|nope|deny|reject|拒绝|不|不行|不要|不同意|不可以|否)$/;
+/** Why words that look like an answer are not taken for one. Each names the reply. */
+type Doubt = "tooEarly" | "nameOption" | "whichQuestion" | "unknownQuote";
+
+/** `isTheirs`: any words are meant for it, not only those that name an option. */
+type Meant = { question: Question; isTheirs: boolean } | Doubt | undefined;
+
 /** A path is none, and may be the answer. */
 const SLASH_COMMAND = /^\/[\w:-]+(\s|$)/;
-/** Between the service's clock and this machine's. */
-const CLOCK_SLACK = 60_000;
+/** A question mark that ends a sentence, and is not part of an address. */
+const ASKS = /？|\?(?![\w=&])/;
+/** For this long, a yes may be meant for what the agent last asked in plain words. */
+const AGENT_WAITS = 3_600_000;
+
+function takesYes({ grants, freeText, options }: Question): boolean {
+  return grants !== undefined || (!freeText && options.length === 2);
+}
 
 /** Without a full stop or quotation marks. The signs of `ok?`, `-1` and `C#` have a meaning. */
 function plain(text: string): string {
@@ -41,7 +53,7 @@ function optionLabelled({ options }: Question, text: string): Option | undefined
  * numbers, so there a number may well be meant for a list in an answer, or be an amount.
  */
 export function optionNamed(question: Question, text: string, canTap: boolean): Option | undefined {
-  const { options, grants, destructive, freeText } = question;
+  const { options, grants, destructive } = question;
   const labelled = optionLabelled(question, text);
   if (labelled) return labelled;
   const said = plain(text);
@@ -49,9 +61,13 @@ export function optionNamed(question: Question, text: string, canTap: boolean): 
     const isRisky = grants || destructive || options.some(({ label }) => /^\d/.test(label));
     return canTap && isRisky ? undefined : options[Number(said) - 1];
   }
-  if (freeText || (!grants && options.length !== 2)) return undefined;
-  if (YES.test(said)) return options[0];
-  return NO.test(said) ? options.at(-1) : undefined;
+  const assent = takesYes(question) && assentIn(text);
+  if (assent === "yes") return options[0];
+  return assent === "no" ? options.at(-1) : undefined;
+}
+
+function isReply({ repliesTo }: ChatContext): boolean {
+  return repliesTo !== undefined;
 }
 
 export class Answers {
@@ -63,20 +79,6 @@ export class Answers {
     this.#conversations = conversations;
   }
 
-  /** The open questions on screen in this chat or topic that the person may answer, oldest first. */
-  open({ person, at, quoted }: ChatContext): Question[] {
-    const { questions, outbox } = this.#kernel;
-    const isHere = ({ id, to, state, attempts }: Letter): boolean =>
-      chatOf(to) === chatOf(at) &&
-      (to.thread === at.thread || id === quoted?.id) &&
-      (state === "sent" || state === "pending" || attempts > 0);
-    return questions
-      .open()
-      .filter(
-        (it) => mayAnswer(it, person.account, person.role) && outbox.showing(it.id).some(isHere),
-      );
-  }
-
   /** The question that the person replied to, if it takes no answer any more. */
   closed({ quoted }: ChatContext): Question | undefined {
     const question = this.#kernel.questions.get(quoted?.question ?? 0);
@@ -86,14 +88,14 @@ export class Answers {
   /** Where buttons cannot be tapped, a number picks one of the last message's commands. */
   numberedCommand({ reading, context }: Read): string | undefined {
     if (reading.channel.buttons || !/^\d{1,2}$/.test(plain(reading.text))) return undefined;
-    const letter = context.quoted ?? this.#kernel.outbox.latest(context.at);
+    const letter = isReply(context) ? context.quoted : onScreen(this.#kernel, context)[0];
     return letter?.message.buttons?.flat()[Number(plain(reading.text)) - 1]?.command;
   }
 
   /** Settles the message if it is an answer, and says whether it was. */
   take(read: Read): boolean {
     const kernel = this.#kernel;
-    const { reading, context, event } = read;
+    const { reading, context } = read;
     const { text, images, message, spoken } = reading;
     if (!text || SLASH_COMMAND.test(text) || images.length > 0 || message.forwarded) return false;
     if (message.attachments.some(({ kind }) => kind !== "voice")) return false;
@@ -104,33 +106,31 @@ export class Answers {
       settle(kernel, read, { outcome: `question ${closed.id}: closed` }, words.toasts.closed);
       return true;
     }
-    const askedBy = Math.min(event.at, message.sentAt + CLOCK_SLACK);
-    const open = this.open(context).filter(({ askedAt }) => askedAt <= askedBy);
-    const rivals = this.#rivals(open, context);
-    const [named, namesake] = rivals.filter((it) => optionLabelled(it, text));
-    if (namesake || (!named && rivals.some((it) => optionNamed(it, text, canTap)))) {
-      settle(kernel, read, { outcome: "it fits two questions" }, words.nameOption);
+    const { seen, unseen } = this.#open(context);
+    const meant = this.#meant(seen, unseen, read);
+    if (!meant) return false;
+    if (typeof meant === "string") {
+      settle(kernel, read, { outcome: "it is not certain what it answers" }, words[meant]);
       return true;
     }
-    const meant = named ? { question: named, isTheirs: true } : this.#meant(open, read);
-    if (!meant) return false;
     const { question, isTheirs } = meant;
     const option = optionNamed(question, text, canTap);
+    if (!option && isTheirs && question.grants && assentIn(text) === "unclear") {
+      const button = { label: words.toAgent, command: text, once: true };
+      const buttons = canTap && question.lane === this.#laneOf(context) ? [[button]] : undefined;
+      return this.#keepOpen(read, question, "it is neither yes nor no", words.nearMiss, buttons);
+    }
     if (!option && !(question.freeText && isTheirs)) return false;
 
     const isRefusal =
       option !== undefined && option === question.options.at(-1) && !question.freeText;
-    // A stranger chooses when this question appears, so it may have pushed another list up.
-    const isByNumber = !context.quoted && !optionLabelled(question, text);
-    if (question.kind === ADMISSION && isByNumber && !isRefusal) {
-      settle(kernel, read, { outcome: "a number admits nobody" }, words.admitByWords);
-      return true;
-    }
-    const isOneOfMany = question.grants && open.filter(({ grants }) => grants).length > 1;
+    if (question.byWords && !context.quoted && !optionLabelled(question, text) && !isRefusal)
+      return this.#keepOpen(read, question, "only an option's words answer it", words.admitByWords);
+    const isOneOfMany =
+      question.grants && !context.quoted && seen.filter(({ grants }) => grants).length > 1;
     if (spoken && !isRefusal && (question.destructive || isOneOfMany)) {
       const reply = question.destructive ? words.notBySpeech : words.whichQuestion;
-      settle(kernel, read, { outcome: "speech cannot give this answer" }, reply);
-      return true;
+      return this.#keepOpen(read, question, "speech cannot give this answer", reply);
     }
     kernel.transaction(() => {
       const answer = {
@@ -150,6 +150,60 @@ export class Answers {
     return true;
   }
 
+  /** The question that `/approve` or `/deny` means, or why there is none. */
+  toDecide(context: ChatContext): Question | Doubt | "noQuestion" {
+    const { seen, unseen } = this.#open(context);
+    const open = seen.filter(takesYes);
+    if (isReply(context)) {
+      const quoted = open.find(({ id }) => id === context.quoted?.question);
+      return quoted ?? (open.length > 0 ? "unknownQuote" : "noQuestion");
+    }
+    const isOwn = ({ grants, lane }: Question): boolean =>
+      grants !== undefined && lane === this.#laneOf(context);
+    const [own] = open.filter(isOwn);
+    if (own) return own;
+    if (unseen.some(open.length > 0 ? isOwn : takesYes)) return "tooEarly";
+    const approvals = open.filter(({ grants }) => grants);
+    const [question, another] = approvals.length > 0 ? approvals : open;
+    return another ? "whichQuestion" : (question ?? "noQuestion");
+  }
+
+  /** The open questions of this chat or topic that the person may answer, oldest first. */
+  #open(context: ChatContext): { seen: Question[]; unseen: Question[] } {
+    const kernel = this.#kernel;
+    const { account, role } = context.person;
+    const shows = ({ id }: Question, fits: (letter: Letter) => boolean): boolean =>
+      kernel.outbox.showing(id).some(fits);
+    const open = kernel.questions
+      .open()
+      .filter((it) => mayAnswer(it, account, role))
+      .filter((it) => shows(it, (letter) => letter.state !== "held" && isHere(letter, context)));
+    const seen = open.filter((it) => shows(it, (letter) => wasOnScreen(kernel, letter, context)));
+    return { seen, unseen: open.filter((it) => !seen.includes(it)) };
+  }
+
+  /** The reply belongs to the question's run, so the question still counts as the last on screen. */
+  #keepOpen(
+    read: Read,
+    { run }: Question,
+    outcome: string,
+    text: string,
+    buttons?: CommandButton[][],
+  ): true {
+    const kernel = this.#kernel;
+    const { context, reading } = read;
+    kernel.transaction(() => {
+      settle(kernel, read, { outcome });
+      const replyTo = reading.message.id;
+      kernel.outbox.post({ to: context.at, message: { text, buttons }, run, replyTo });
+    });
+    return true;
+  }
+
+  #laneOf({ conversation }: ChatContext): string {
+    return this.#conversations.work(conversation, "").lane;
+  }
+
   /** The question that holds up the person's conversation. */
   #blocking(open: Question[], lane: string): Question | undefined {
     return open.findLast(({ run = 0, lane: its }) => {
@@ -158,40 +212,67 @@ export class Answers {
     });
   }
 
-  /**
-   * That question and those that have come below it, if any have. A stranger's knock can arrive just
-   * as the owner types "yes" for something else, so only an option's own words answer these.
-   */
-  #rivals(open: Question[], context: ChatContext): Question[] {
-    const { lane } = this.#conversations.work(context.conversation, "");
-    const blocking = this.#blocking(open, lane);
-    if (!blocking || context.quoted) return [];
-    const later = open.filter((it) => it.id > blocking.id);
-    return later.length > 0 ? [blocking, ...later] : [];
-  }
+  #meant(seen: Question[], unseen: Question[], { context, reading }: Read): Meant {
+    const { text, channel } = reading;
+    const fits = (it: Question): boolean => optionNamed(it, text, channel.buttons) !== undefined;
+    if (isReply(context)) {
+      const quoted = seen.find(({ id }) => id === context.quoted?.question);
+      if (quoted) return { question: quoted, isTheirs: true };
+      return !context.quoted && seen.some(fits) ? "unknownQuote" : undefined;
+    }
+    const lane = this.#laneOf(context);
+    const blocking = this.#blocking(seen, lane);
+    if (blocking) return this.#whileBlocked(blocking, seen, context, text, fits);
+    const coming = this.#blocking(unseen, lane);
+    if (coming && fits(coming)) return "tooEarly";
+    if (seen.length === 0) return undefined;
 
-  /** `isTheirs`: any words are meant for it, not only those that name an option. */
-  #meant(
-    open: Question[],
-    { context, reading: { text, spoken } }: Read,
-  ): { question: Question; isTheirs: boolean } | undefined {
-    const { outbox } = this.#kernel;
-    const quoted = open.find(({ id }) => id === context.quoted?.question);
-    if (quoted) return { question: quoted, isTheirs: true };
-    if (context.quoted) return undefined;
-    const { lane } = this.#conversations.work(context.conversation, "");
-    const blocking = this.#blocking(open, lane);
-    if (blocking) return { question: blocking, isTheirs: true };
-    const latest = outbox.latest(context.at)?.question;
-    const last = open.find(({ id }) => id === latest);
-    const [labelled, namesake] = open.filter(
-      (it) => (it.lane === lane || it.kind === ADMISSION) && optionLabelled(it, text),
+    const [latest] = onScreen(this.#kernel, context);
+    const last = seen.findLast(({ id, run }) =>
+      latest?.question ? id === latest.question : run !== undefined && run === latest?.run,
+    );
+    const [labelled, namesake] = seen.filter(
+      (it) => (it.lane === lane || it.byWords) && optionLabelled(it, text),
     );
     if (labelled && !namesake && !(last && optionLabelled(last, text))) {
       return { question: labelled, isTheirs: true };
     }
-    if (last) return { question: last, isTheirs: last.lane === lane };
-    const [only] = spoken && open.length === 1 ? open : [];
-    return only?.grants ? { question: only, isTheirs: false } : undefined;
+    if (!last) return undefined;
+    if (last.lane === lane || !fits(last)) return { question: last, isTheirs: last.lane === lane };
+    // It came by itself, perhaps just as the person was typing yes to something else.
+    if (last.grants && seen.some((it) => it !== last && it.grants)) return "whichQuestion";
+    const isBare = !optionLabelled(last, text) && assentIn(text) !== undefined;
+    if (isBare && takesYes(last) && this.#mayMeanAgent(lane, last)) return "nameOption";
+    return { question: last, isTheirs: false };
+  }
+
+  /** Once something else has asked below that question, only an option's own words answer either. */
+  #whileBlocked(
+    blocking: Question,
+    seen: Question[],
+    context: ChatContext,
+    text: string,
+    fits: (question: Question) => boolean,
+  ): Meant {
+    const rivals = seen.filter(({ id }) => id >= blocking.id);
+    const [named, namesake] = rivals.filter((it) => optionLabelled(it, text));
+    if (named) return namesake ? "nameOption" : { question: named, isTheirs: true };
+    const shown = onScreen(this.#kernel, context);
+    const at = shown.findIndex(({ question }) => question === blocking.id);
+    const asksBelow = (at < 0 ? shown : shown.slice(0, at)).some(
+      ({ question, run, message }) =>
+        !question && run !== blocking.run && (run || message.buttons) && ASKS.test(message.text),
+    );
+    if ((rivals.length > 1 || asksBelow) && rivals.some(fits)) return "nameOption";
+    return { question: blocking, isTheirs: true };
+  }
+
+  /** The agent ended its last turn with a question, or was written to after this one was asked. */
+  #mayMeanAgent(lane: string, { askedAt }: Question): boolean {
+    const [run] = this.#kernel.runs.recent({ lane }, 1);
+    if (run?.kind !== "agent") return false;
+    if (!hasEnded(run)) return run.createdAt > askedAt;
+    const ending = run.answer?.trim().split("\n\n").at(-1) ?? "";
+    return ASKS.test(ending) && this.#kernel.now() - (run.endedAt ?? 0) < AGENT_WAITS;
   }
 }

@@ -11,6 +11,7 @@ import type { Switchboard } from "../switchboard/index.ts";
 import type { Answers } from "./answers.ts";
 import type { Dispatch } from "./dispatch.ts";
 import type { Stored } from "./intake.ts";
+import { letterQuoted } from "./screen.ts";
 import type { Read, Turns } from "./turns.ts";
 import { wording } from "./wording.ts";
 
@@ -175,8 +176,9 @@ export class Desk {
     queue.batch = [];
   }
 
-  #context({ actor = "", payload }: Event): ChatContext | undefined {
+  #context(event: Event): ChatContext | undefined {
     const { kernel, roster, conversations } = this.#needs;
+    const { actor = "", payload } = event;
     const { at, direct, quoted } = payload as Stored;
     const person = roster.get(actor);
     return (
@@ -187,7 +189,8 @@ export class Desk {
         at,
         audience: roster.audienceOf(at, person.account),
         repliesTo: quoted?.id,
-        quoted: quoted && kernel.outbox.shownAs(at, quoted.id),
+        quoted: letterQuoted(kernel, payload as Stored),
+        event,
       }
     );
   }

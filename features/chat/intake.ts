@@ -37,6 +37,7 @@ export type Stored = IncomingMessage & { tapped?: boolean };
 
 export const MESSAGE = "chat.message";
 const MINUTE = 60_000;
+const DOUBLE_TAP = 5000;
 const WARN_AGAIN = 600_000;
 
 export class Intake {
@@ -126,8 +127,11 @@ export class Intake {
       const button = letter.message.buttons?.flat()[index];
       if (!button) return "invalid";
       // An impatient second tap is the same event. So is any later one on a button for one use.
-      const spell = button.once ? "once" : Math.floor(kernel.now() / 3000);
-      const key = `${tap.data} ${person.account} ${spell}`;
+      const keyOf = (spell: number | string): string => `${tap.data} ${person.account} ${spell}`;
+      const spell = Math.floor(kernel.now() / DOUBLE_TAP);
+      const before = kernel.events.find(channel.name, keyOf(spell - 1));
+      const isSecond = before && kernel.now() - before.at < DOUBLE_TAP;
+      const key = keyOf(button.once ? "once" : isSecond ? spell - 1 : spell);
       return this.#command(channel, { ...tap, at: letter.to }, person, button.command, key);
     }
     const { question } = letter;

@@ -1,11 +1,12 @@
 // Makes one turn of one or more messages. What others wrote is quoted, never given as the order.
-import type { Event, Kernel, Run, RunDraft } from "../../kernel/index.ts";
+import type { Event, Kernel, Question, Run, RunDraft } from "../../kernel/index.ts";
 import type { ChatContext, Feature, Reading } from "../../ports/feature.ts";
 import type { Conversations } from "../../ports/people.ts";
 import { fill } from "../../ports/wording.ts";
 import { type Controls, quote } from "../runner/index.ts";
 import forwardedPrompt from "./prompts/forwarded.md?raw";
 import quotedPrompt from "./prompts/quoted.md?raw";
+import { isHere, wasOnScreen } from "./screen.ts";
 import { settle } from "./settle.ts";
 import { wording } from "./wording.ts";
 
@@ -82,17 +83,18 @@ export class Turns {
     if (!run) return refuse("the queue is full", words.tooMany(queueDepth));
     if (patient) return;
     // Only a question that was on screen is refused by writing something else.
-    const arrivedAt = last.event.at;
     const passed = kernel.runs
       .inState("waiting")
       .find((it) => it.lane === run.lane && blocksLane(it));
     const questions = passed ? kernel.questions.of(passed.id) : [];
-    if (
-      passed &&
-      questions.some(({ state, askedAt }) => state === "open" && askedAt <= arrivedAt)
-    ) {
-      void runner.supersede(passed.id, person.account);
-    }
+    const wasSeen = ({ id, state, askedAt }: Question): boolean => {
+      const here = kernel.outbox.showing(id).filter((letter) => isHere(letter, last.context));
+      if (state !== "open") return false;
+      // A member's approval is in an owner's chat, and the member was told of it.
+      if (here.length === 0) return askedAt <= last.event.at;
+      return here.some((letter) => wasOnScreen(kernel, letter, last.context));
+    };
+    if (passed && questions.some(wasSeen)) void runner.supersede(passed.id, person.account);
   }
 
   /** A guest's words start no turn. */

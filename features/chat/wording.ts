@@ -35,7 +35,14 @@ const en = {
   admitByWords: "To let someone in, write the words of the option, not its number.",
   noQuestion: "No approval is waiting for you.",
   nameOption:
-    "Two questions are waiting. Reply to the one you mean, or write an option that only it has. /approve and /deny answer this conversation's own.",
+    "Two questions are waiting. Reply to the one you mean, or write an option that only it has. /approve and /deny answer an approval, this conversation's own first.",
+  tooEarly:
+    "You sent that before the question had reached you, so it answers nothing. Read the question, then answer it.",
+  unknownQuote:
+    "That replies to something other than an open question, so it answers nothing. Reply to the question itself, or answer without a quote.",
+  nearMiss:
+    "I cannot tell whether that is a yes, so nothing ran and the question stays open. Answer yes or no. The agent has not been given those words.",
+  toAgent: "Deny, and tell the agent this",
   badApprove: "Nothing was allowed. Send `/approve`, `/approve always` or `/approve turn`.",
   whichQuestion: "Several are waiting. Reply to the one you mean, or tap its button.",
   noRun: "There is no such run of yours.",
@@ -132,7 +139,13 @@ const zh: typeof en = {
   admitByWords: "要让对方加入，请写出选项的文字，而不是编号。",
   noQuestion: "没有等待你批准的事项。",
   nameOption:
-    "有两个问题在等待。请回复你指的那一条，或写出只有它才有的选项。/approve 和 /deny 回答的是本对话的那个。",
+    "有两个问题在等待。请回复你指的那一条，或写出只有它才有的选项。/approve 和 /deny 回答的是审批，本对话的优先。",
+  tooEarly: "你发这条消息时，问题还没有送到你那里，所以不算回答。请先看问题，再回答。",
+  unknownQuote:
+    "这条消息引用的不是待回答的问题，所以不算回答。请引用问题本身，或不带引用直接回答。",
+  nearMiss:
+    "我不确定这是不是同意，所以没有执行，问题仍在等待。请回答“同意”或“拒绝”。这句话还没有转给智能体。",
+  toAgent: "拒绝，并把这句话告诉智能体",
   badApprove: "没有批准任何操作。请发送 `/approve`、`/approve always` 或 `/approve turn`。",
   whichQuestion: "有多项在等待。请回复你指的那一条，或点它的按钮。",
   noRun: "你没有这个编号的运行。",

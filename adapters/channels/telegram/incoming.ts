@@ -174,6 +174,7 @@ function readMessage(message: AnyMessage, bot: Bot, menu: Menu): IncomingMessage
     // Each bot numbers a chat's messages from 1.
     key: `${bot.id}:${placeOf(message)}`,
     id: String(message.message_id),
+    isCounted: true,
     // Anonymous admins of all groups share one user id, which must never be admitted.
     from: mask ? { id: String(mask.id), name: "title" in mask ? mask.title : "" } : senderOf(from),
     at: addressOf(message),

@@ -93,26 +93,29 @@ export function runCommands(needs: RunCommandNeeds): ChatCommand[] {
         .find(({ kind, joined }) => kind === "agent" && !joined);
     }
     if (!isOver(run)) return words.nothingToRetry;
-    return runner.retry(run) ? words.retrying(titleOf(run)) : words.alreadyRetried;
+    const next = takeUp(run, context);
+    if (typeof next === "string") return next;
+    return next ? words.retrying(titleOf(run)) : words.alreadyRetried;
+  }
+
+  /** Where a task has asked whether to try its failed step again, Retry is that answer. */
+  function takeUp(run: Run, { person }: ChatContext): Run | string | undefined {
+    const { questions } = kernel;
+    const asked = questions.of(run.id).find(({ options }) => options[0]?.id === "again");
+    if (asked?.state !== "open")
+      return asked && asked.answer?.option !== "drop" ? undefined : runner.retry(run);
+    const result = questions.answer(asked.id, { option: "again", by: person.account }, person.role);
+    return result === "answered" ? run : wording[person.language].toasts[result];
   }
 
   function decide(verdict: "allow" | "deny", args: string, context: ChatContext): Reply {
     const words = wording[context.language];
-    const { person, quoted } = context;
+    const { person } = context;
     const scope = args.toLowerCase();
     if (verdict === "allow" && !["", "always", "turn"].includes(scope)) return words.badApprove;
     if (answers.closed(context)) return words.toasts.closed;
-    const open = answers
-      .open(context)
-      .filter(({ id }) => id === (quoted?.question ?? id))
-      .filter(({ grants, freeText, options }) => grants || (!freeText && options.length === 2));
-    const meant = [
-      open.filter(({ grants, lane }) => grants && lane === laneOf(context)).slice(0, 1),
-      open.filter(({ grants }) => grants),
-      open,
-    ].find((some) => some.length > 0);
-    const [question, another] = meant ?? [];
-    if (!question || another) return question ? words.whichQuestion : words.noQuestion;
+    const question = answers.toDecide(context);
+    if (typeof question === "string") return words[question];
     const { options } = question;
     const option =
       verdict === "deny" ? options.at(-1) : (options.find(({ id }) => id === scope) ?? options[0]);
