@@ -178,7 +178,7 @@ export class Runs {
     this.table.update(id, "spent", { usage: { ...usage, dollars, guessed } });
   }
 
-  amend(id: number, patch: Partial<Pick<Run, Settled | "labels" | "answer" | "notBefore">>): Run {
+  amend(id: number, patch: Partial<Pick<Run, Settled | Amended>>): Run {
     return this.table.update(id, "amended", patch);
   }
 
@@ -260,6 +260,7 @@ export class Runs {
 }
 
 type Settled = "permissions" | "directory" | "profile" | "sandbox" | "sessionId" | "place";
+type Amended = "labels" | "answer" | "notBefore" | "session";
 type Requeued = "resume" | "orderedAt" | "notBefore" | "profile" | "model" | "setbacks";
 
 function withinRights(

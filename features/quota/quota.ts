@@ -85,14 +85,15 @@ export class Quota {
     const breaker = this.#breaker(profile);
     if (breaker) return this.#broken(profile, breaker);
     if (work.labels?.overBudget) return undefined;
-    const { SPOTTER_DAILY_BUDGET: daily, SPOTTER_HOUSEKEEPING_BUDGET: cap } = this.#needs.settings;
+    const { SPOTTER_HOUSEKEEPING_BUDGET: cap } = this.#needs.settings;
     const budget = (name: "reserve" | "housekeeping" | "nearLimit"): Hold => ({
       reason: "budget",
       spell: `${name} ${this.spending.day()}`,
       text: (language) => wording[language][name],
       quiet: name !== "reserve",
     });
-    if (daily !== undefined && this.spending.today().dollars >= daily) {
+    const daily = this.spentBudget();
+    if (daily !== undefined) {
       const text = (language: Language): string =>
         wording[language].daily(formatDollars({ dollars: daily }));
       return { reason: "budget", spell: `daily ${this.spending.day()}`, text };
@@ -105,11 +106,22 @@ export class Quota {
     return isNear ? budget("nearLimit") : undefined;
   }
 
+  /** The day's budget, once it is spent. */
+  spentBudget(): number | undefined {
+    const { SPOTTER_DAILY_BUDGET: daily } = this.#needs.settings;
+    return daily !== undefined && this.spending.today().dollars >= daily ? daily : undefined;
+  }
+
   /** The dollars that a run's next attempt may spend. */
   budgetFor(run: Run): number | undefined {
     const { SPOTTER_RUN_BUDGET, SPOTTER_HOUSEKEEPING_BUDGET } = this.#needs.settings;
-    const limits = [(run.budget ?? SPOTTER_RUN_BUDGET ?? Infinity) - (run.usage?.dollars ?? 0)];
-    if (run.priority !== "person" && !run.labels?.overBudget) limits.push(this.#backgroundShare());
+    const { SPOTTER_DAILY_BUDGET: daily = Infinity } = this.#needs.settings;
+    // Each time that a person lets it go on, it may spend as much again.
+    const spent = Math.max((run.usage?.dollars ?? 0) - Number(run.labels?.budgetFrom ?? 0), 0);
+    const limits = [(run.budget ?? SPOTTER_RUN_BUDGET ?? Infinity) - spent];
+    if (run.labels?.overBudget) limits.push(daily - spent);
+    else if (run.priority === "person") limits.push(daily - this.spending.today().dollars);
+    else limits.push(this.#backgroundShare());
     if (run.priority === "housekeeping") {
       limits.push(SPOTTER_HOUSEKEEPING_BUDGET - this.spending.today("housekeeping").dollars);
     }

@@ -118,9 +118,10 @@ export function createCommands(needs: CommandNeeds): ChatCommand[] {
     usage: USAGE,
     about: { en: wording.en.about[name], zh: wording.zh.about[name] },
     members: true,
-    run(args, { person, language }) {
+    run(args, { person, language, event }) {
       const viewer = { language, account: person.account, isOwner: person.role === "owner" };
-      return answer(needs, args, viewer, name === "cron");
+      const hasTapped = (event?.payload as { tapped?: boolean } | undefined)?.tapped;
+      return answer(needs, args, { ...viewer, hasTapped }, name === "cron");
     },
     groupPart(args, { person, language, at: group }) {
       const viewer = { language, account: person.account, isOwner: person.role === "owner", group };

@@ -40,6 +40,8 @@ export interface Viewer {
   /** The group that reads the answer, which sees only the rules that report to it. */
   group?: Address;
   run?: number;
+  /** The order came from a button. */
+  hasTapped?: boolean;
 }
 
 export interface ControlNeeds {
@@ -127,6 +129,8 @@ export class Controls {
     const { book, roster } = this.#needs;
     const [words, name] = [wording[viewer.language], code(rule.name)];
     if (action === "run") {
+      const begun = viewer.hasTapped && this.#runningNow(rule);
+      if (begun) return words.alreadyStarted(name, begun.id);
       const run = roster.runNow(rule, { actor: viewer.account, cause: viewer.run });
       if (typeof run === "string") throw new Error(run);
       const asking = this.#asking(rule);
@@ -165,6 +169,12 @@ export class Controls {
           (run.state === "queued" || run.state === "held"),
       );
     await Promise.all(waiting.map(({ id }) => runner.stop(id)));
+  }
+
+  /** A second tap on Run now, while the first one's work goes on, means the same work. */
+  #runningNow({ name }: LoadedRule): Run | undefined {
+    const open = this.#needs.kernel.runs.open();
+    return open.find((run) => run.rule?.name === name && markOf(run)?.asked && !run.aside);
   }
 
   /** A rule never overlaps itself, so this run holds up its next ones until it has its answer. */

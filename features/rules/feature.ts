@@ -25,6 +25,7 @@ import { notification } from "./notify.ts";
 import { ended, present } from "./outcomes.ts";
 import { prepare } from "./prepare.ts";
 import ordersText from "./prompts/orders.md?raw";
+import { revise } from "./retry.ts";
 import { Roster } from "./roster.ts";
 import { markOf } from "./rule.ts";
 import { absorbQueue } from "./storms.ts";
@@ -124,6 +125,7 @@ export function createRules(needs: RulesNeeds): Rules {
     prepare: (run) => prepare(parts, run),
     guard: (run, call) => guardScripts(roster, home.rulesFile, run, call),
     present: (run, letter) => present(parts, run, letter),
+    revise: (run) => revise(roster, run),
     ended: (run) => ended(parts, run),
     async after(run) {
       evidence.sweep().catch(failed);

@@ -49,6 +49,8 @@ const en = {
   started: (name: string, run: number) => `Started ${name} as run ${run}.`,
   queued: (name: string, run: number) =>
     `Queued ${name} as run ${run}. It starts when the rule's earlier work is no longer running or held.`,
+  alreadyStarted: (name: string, run: number) => `${name} is already under way (run ${run}).`,
+  goneSince: (name: string) => `The rule ${name} is no longer in force, so nothing was run.`,
   queuedBehind: (name: string, run: number, asking: number) =>
     `Queued ${name} as run ${run}. It cannot act until you answer run ${asking}, which is waiting for you: /inbox`,
   heldUp: (run: number) => `held up until you answer run ${run}: /inbox`,
@@ -133,6 +135,8 @@ const zh: typeof en = {
   started: (name, run) => `已启动 ${name}（运行 ${run}）。`,
   queued: (name, run) =>
     `${name} 已排队（运行 ${run}），等这条规则之前的工作结束或解除搁置后开始。`,
+  alreadyStarted: (name, run) => `${name} 已经在运行了（运行 ${run}）。`,
+  goneSince: (name) => `规则 ${name} 已不存在，所以没有运行。`,
   queuedBehind: (name, run, asking) =>
     `${name} 已排队（运行 ${run}）。运行 ${asking} 还在等你回答，回答之后它才能执行：/inbox`,
   heldUp: (run) => `运行 ${run} 在等你回答，之后才会继续：/inbox`,

@@ -19,6 +19,7 @@ import type { Profiles } from "./profiles.ts";
 import { handoverOf, promptFor } from "./prompt.ts";
 import type { Session, Sessions } from "./sessions.ts";
 import { Turn } from "./turn.ts";
+import { withdrawnBefore } from "./withdrawn.ts";
 
 export interface AgentExecutorNeeds extends GateNeeds {
   kernel: Kernel;
@@ -125,6 +126,7 @@ export class AgentExecutor {
           notes.of(run.lane),
           note,
           handoverOf(sessions.unseen(run, agent.forgets ? undefined : session)),
+          agent.forgets ? undefined : withdrawnBefore(kernel.runs, run, session.id),
         ];
     const prompt = isUnprompted ? undefined : this.#prompt(run, told, isForbidden);
     if (!agent.announcesCalls || isUnprompted) kernel.runs.markActed(run.id);
@@ -155,6 +157,7 @@ export class AgentExecutor {
       },
     }).run(prompt);
 
+    if (seat.budget !== undefined) seat.budget -= outcome.usage?.dollars ?? 0;
     if (outcome.failure?.kind === "session_lost") sessions.lose(run.lane, setup.name);
     else if (told[0] && !outcome.failure) notes.forget(run.lane, told[0]);
     if (told[2] && !outcome.failure)

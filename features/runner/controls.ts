@@ -147,8 +147,8 @@ export class Controls implements Runner {
     return delayed.some(({ priority }) => priority !== "housekeeping");
   }
 
-  retry(run: Run): Run | undefined {
-    return this.#needs.endings.continue(run);
+  retry(run: Run): Run | string | undefined {
+    return this.#needs.endings.takeUp(run);
   }
 
   /** Begins the lane afresh, or in the session given. Runs up to `since` belong to the old one. */
@@ -159,6 +159,7 @@ export class Controls implements Runner {
       session === undefined ? undefined : { id: session, profile: profiles.setup(work).name };
     kernel.transaction(() => {
       notes.forget(lane);
+      sessions.keepWaiting(lane, since, (run) => profiles.setup(run).name);
       for (const { id, state } of sessions.clear(lane, since, next)) {
         processes.retire(id);
         if (state !== "new")

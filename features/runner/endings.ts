@@ -12,15 +12,18 @@ import {
   workOf,
 } from "../../kernel/index.ts";
 import type { People } from "../../ports/people.ts";
-import { code } from "../../ports/wording.ts";
+import { code, literal } from "../../ports/wording.ts";
+import { formatDollars } from "../quota/index.ts";
 import { isAwaited } from "./answer.ts";
 import { type ApprovalData, RUN_QUESTION } from "./asking.ts";
+import { HELD_ORDERS } from "./holding.ts";
 import type { Hooks } from "./hooks.ts";
 import { callsSoFar } from "./prompt.ts";
 import { footerOf, listCalls, titleOf } from "./report.ts";
 import { type Words, wording } from "./wording.ts";
 
 export const INTERRUPTED = "interrupted";
+const PAST_BUDGET = "The turn was paused at its budget. The person has asked you to go on.";
 /** A rule that is safe to continue still stops being continued when it keeps being cut short. */
 const MOST_CONTINUATIONS = 3;
 
@@ -171,13 +174,47 @@ export class Endings {
     });
   }
 
-  /** Takes up an ended run's work. Gives nothing if that has been done already. */
-  continue(run: Run): Run | undefined {
+  /** Pauses a person's turn that has reached its own budget or the `daily` one, and asks whether it may go on. */
+  pauseAtBudget(run: Run, daily: number | undefined): void {
+    const kernel = this.#kernel;
+    const words = this.words(run);
+    const spent = literal(formatDollars(run.usage ?? { dollars: 0 }));
+    const limit =
+      daily === undefined ? words.runBudget : words.dayBudget(formatDollars({ dollars: daily }));
+    kernel.runs.amend(run.id, { labels: { ...run.labels, budgetFrom: run.usage?.dollars } });
+    kernel.runs.hold(run.id, "paused", PAST_BUDGET);
+    kernel.questions.ask({
+      kind: HELD_ORDERS,
+      key: `budget ${run.id}.${run.attempts}`,
+      lane: run.lane,
+      to: this.#people.reach(run.to, run.actor),
+      audience: run.actor,
+      language: run.language,
+      text: words.atBudget(titleOf(run), spent, limit),
+      options: [
+        { id: "run", label: words.continue },
+        { id: "drop", label: words.drop },
+      ],
+      data: [run.id],
+    });
+  }
+
+  /** Takes up an ended run's work, or tells its chat why not. */
+  continue(run: Run): void {
+    const next = this.takeUp(run);
+    if (typeof next === "string") this.remark(run, () => next);
+  }
+
+  /** Gives the run that goes on, or why none does. Nothing if one has gone on already. */
+  takeUp(run: Run): Run | string | undefined {
     const { runs, questions } = this.#kernel;
     if (runs.recent({ continues: run.id }, 1).length > 0) return undefined;
     return this.#kernel.transaction(() => {
-      for (const { id } of questions.of(run.id)) questions.withdraw(id);
-      return runs.enqueue({ ...workOf(run), continues: run.id, patient: true });
+      const revised = this.#hooks.features.map((feature) => feature.revise?.(run)).find(Boolean);
+      for (const { id, kind } of questions.of(run.id))
+        if (kind === INTERRUPTED) questions.withdraw(id);
+      if (typeof revised === "string") return revised;
+      return runs.enqueue({ ...(revised ?? workOf(run)), continues: run.id, patient: true });
     });
   }
 

@@ -105,10 +105,14 @@ export class Holding {
     }
   }
 
-  answered({ data, answer }: Question): void {
-    const { kernel, endings } = this.#needs;
+  answered({ key, data, answer }: Question): void {
+    const { kernel, endings, people, quota } = this.#needs;
+    const isPastDay = key.startsWith("budget ") && quota.spentBudget() !== undefined;
+    const overBudget = isPastDay && people.get(answer?.by ?? "")?.role === "owner";
     for (const id of data as number[]) {
-      if (kernel.runs.get(id)?.state !== "held") continue;
+      const run = kernel.runs.get(id);
+      if (run?.state !== "held") continue;
+      if (overBudget) kernel.runs.amend(id, { labels: { ...run.labels, overBudget } });
       if (answer?.option === "run") kernel.runs.requeue(id, { orderedAt: kernel.now() });
       else endings.end(id, { state: "stopped" });
     }

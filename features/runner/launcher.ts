@@ -62,9 +62,9 @@ export class Launcher {
       if (seat.unprompted) return true;
       if (seat.signature.rights !== signature.rights) return false;
       if (seat.process.busy()) return true;
-      // A budget counts over the life of a process, so each run needs its own.
-      if (seat.signature.knowledge !== signature.knowledge || launch.budget !== undefined)
-        return false;
+      // A budget counts over the life of a process, so what is left of it must be the run's.
+      const isSameBudget = seat.budget?.toFixed(6) === launch.budget?.toFixed(6);
+      if (seat.signature.knowledge !== signature.knowledge || !isSameBudget) return false;
       return (
         seat.unusedWith === undefined || seat.unusedWith === (await this.#instructions(launch.work))
       );
@@ -137,7 +137,7 @@ export class Launcher {
         kernel.runs.enqueue(unprompted(last));
       },
     });
-    const seat: Seat = { process, signature, token, unusedWith: text };
+    const seat: Seat = { process, signature, token, budget, unusedWith: text };
     return seat;
   }
 }

@@ -7,12 +7,14 @@ import type { Ask, Asking } from "./asking.ts";
 import type { Halt, Outcome } from "./attempt.ts";
 import type { Endings } from "./endings.ts";
 import { footerOf } from "./report.ts";
+import type { Sessions } from "./sessions.ts";
 
 export interface OutcomeNeeds {
   kernel: Kernel;
   endings: Endings;
   asking: Asking;
   quota: Quota;
+  sessions: Sessions;
   retryWaitMs: number;
 }
 
@@ -95,7 +97,7 @@ function succeed(
 }
 
 function fail(
-  { kernel, endings, quota, retryWaitMs }: OutcomeNeeds,
+  { kernel, endings, quota, sessions, retryWaitMs }: OutcomeNeeds,
   run: Run,
   failure: Failure,
 ): void {
@@ -110,6 +112,7 @@ function fail(
     overload: words.overload,
     rate_limit: words.rateLimit,
     context: words.context,
+    refused: words.refused,
     model: words.model,
     budget: words.budget,
     crash: failure.message === words.diskFull ? undefined : words.crash,
@@ -135,6 +138,14 @@ function fail(
       if (!canRetry) break;
       endings.remark(run, () => words.sessionLost);
       return void runs.requeue(run.id, again);
+    case "context":
+    case "refused":
+      if (!canRetry || !sessions.giveUpIfRefused(run)) break;
+      endings.remark(run, () => words.sessionReplaced);
+      return void runs.requeue(run.id, again);
+    case "budget":
+      if (run.priority !== "person") break;
+      return endings.pauseAtBudget(run, quota.spentBudget());
     case "crash":
       if (run.acted)
         return endings.interrupt(run.id, () => [cause, failure.message].join(" ").trim());

@@ -16,6 +16,8 @@ export interface Seat {
   readonly signature: Signature;
   /** Names the process to the gateway. */
   readonly token: string;
+  /** The dollars that it may still spend. */
+  budget?: number;
   /** Started ahead of its first turn, with these instructions. */
   unusedWith?: string;
   /** Its current run, or its last. */

@@ -24,6 +24,11 @@ function keepsLaneSession(run: Run): boolean {
   return run.session === undefined && run.priority !== "housekeeping";
 }
 
+/** What is in the session may be why the model's service will not take it. */
+function wasRefused({ failure }: Run): boolean {
+  return failure?.kind === "refused" || failure?.kind === "context";
+}
+
 export class Sessions {
   readonly #kernel: Kernel;
   readonly #lanes: Records<LaneSessions>;
@@ -71,7 +76,7 @@ export class Sessions {
     const earlier = [named, ...runs.lineage(run)].findLast(
       (it) => it?.sessionId && it.profile === profile,
     );
-    if (!earlier?.sessionId || this.isClosed(earlier.sessionId))
+    if (!earlier?.sessionId || wasRefused(earlier) || this.isClosed(earlier.sessionId))
       return { id: randomUUID(), state: "new" };
     return { id: earlier.sessionId, state: "unsure", place: earlier.place };
   }
@@ -112,6 +117,30 @@ export class Sessions {
 
   isClosed(id: string): boolean {
     return this.#closed.get(id) === true;
+  }
+
+  /**
+   * Call it for a run that was refused. If the turn before it in the lane's session was too, that
+   * session is lost. Says whether it was.
+   */
+  giveUpIfRefused(run: Run): boolean {
+    const before = this.#kernel.runs
+      .recent({ lane: run.lane }, HANDED_OVER)
+      .find((it) => it.id !== run.id && it.sessionId === run.sessionId);
+    if (!keepsLaneSession(run) || !before || !wasRefused(before)) return false;
+    this.lose(run.lane, run.profile ?? "");
+    return true;
+  }
+
+  /** Binds the lane's runs that still wait, up to `until`, to the session they were written to. */
+  keepWaiting(lane: string, until: number, profileOf: (run: Run) => string): void {
+    const { runs } = this.#kernel;
+    for (const run of runs.open(lane)) {
+      if (run.id > until || run.kind !== "agent" || !keepsLaneSession(run)) continue;
+      const profile = profileOf(run);
+      const { id: sessionId, place } = this.ensure(lane, profile);
+      runs.amend(run.id, { session: { of: run.id }, sessionId, place, profile });
+    }
   }
 
   /** Ends the lane's sessions, and gives them. `next` takes over for that profile. */

@@ -49,6 +49,14 @@ const en = {
   rateLimit: "The model's service is limiting the rate of requests.",
   tryingAgain: (wait: string) => `Trying again in ${wait}.`,
   context: "The conversation no longer fits the model. Send /compact to shorten it, or /clear.",
+  refused:
+    "The model's service refused this turn. If it refuses the next one too, a new session takes over with a summary. /clear begins one now.",
+  sessionReplaced:
+    "This session was refused twice in a row, so a new one takes over, with a summary of the last turns. /sessions still lists the old one.",
+  atBudget: (title: string, spent: string, limit: string) =>
+    `⏸ **Paused:** ${title}\nIt has spent ${spent}, and ${limit} is used up. Go on? It pauses again after one more such budget.`,
+  dayBudget: (dollars: string) => `today's budget of ${dollars}`,
+  runBudget: "the budget for one run",
   model: "The model was refused. Choose another with /model, or in the rule.",
   budget: "This run has spent its budget. Retry goes on from there with a new one.",
   crash: "The agent's process ended unexpectedly.",
@@ -115,6 +123,13 @@ const zh: typeof en = {
   rateLimit: "模型服务正在限制请求频率。",
   tryingAgain: (wait) => `${wait} 后重试。`,
   context: "对话已超出模型的上下文。发送 /compact 压缩，或 /clear 重新开始。",
+  refused: "模型服务拒绝了这一轮。如果下一轮仍被拒绝，将带着摘要换用新会话。/clear 可以立即新建。",
+  sessionReplaced:
+    "这个会话连续两次被拒绝，已换用新会话，并附上最近几轮的摘要。/sessions 仍可找到旧会话。",
+  atBudget: (title, spent, limit) =>
+    `⏸ **已暂停：** ${title}\n已花费 ${spent}，${limit}已用完。要继续吗？再用完一份同样的预算时会再次暂停。`,
+  dayBudget: (dollars) => `今日预算 ${dollars} `,
+  runBudget: "单次运行的预算",
   model: "模型被拒绝。请用 /model 或在规则中另选一个。",
   budget: "本次运行的预算已用完。重试会用新的预算从中断处继续。",
   crash: "智能体进程意外退出。",

@@ -35,7 +35,7 @@ export function failureOf(result: Result, { error, resetsAt, signIn }: Clues): F
   if (error === "rate_limit" || status === 429) return failure("rate_limit");
   if (error === "model_not_found" || status === 404) return failure("model");
   if (error === "server_error" || (status ?? 0) >= 500) return failure("overload");
-  return failure("other");
+  return failure([400, 413, 422].includes(status ?? 0) ? "refused" : "other");
 }
 
 export function failureOfDeath(death: Death): Failure {

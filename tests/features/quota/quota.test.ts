@@ -81,7 +81,7 @@ test("background work cannot spend the reserve, a person can, and midnight renew
   await s.pass();
   expect(s.shown("spent its share")).toHaveLength(1);
   await s.say("spend the rest");
-  expect(s.turns.map(({ spec }) => spec.budget)).toEqual([3, 3.5]);
+  expect(s.turns.map(({ spec }) => spec.budget)).toEqual([3, 1]);
 
   await s.say("order:a:plain", "bob");
   await s.say("/retry", "bob");

@@ -38,7 +38,8 @@ test("an overload and a rate limit are named and tried again, and the fourth fai
 test.each([
   ["context", "/compact"],
   ["model", "/model"],
-  ["budget", "spent its budget"],
+  ["refused", "/clear"],
+  ["budget", "budget for one run is used up"],
 ])("a failure of kind %s names its remedy, and is not tried again", async (kind, remedy) => {
   const s = await stage();
   s.scenes.push(failing(kind));
