@@ -4,7 +4,8 @@ import { setImmediate as nextRound, setTimeout as sleep } from "node:timers/prom
 import { type Event, isStorageError, type Kernel } from "../../kernel/index.ts";
 import type { Channel, IncomingMessage } from "../../ports/channel.ts";
 import type { ChatContext, Feature, Reading } from "../../ports/feature.ts";
-import { type Log, reasonOf } from "../../ports/log.ts";
+import type { Log } from "../../ports/log.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import { literal } from "../../ports/wording.ts";
 import { ConversationBook, type Roster } from "../people/index.ts";
 import type { Switchboard } from "../switchboard/index.ts";
@@ -108,9 +109,8 @@ export class Desk {
         else {
           for (const { id, actor = "", payload } of events) {
             const { at, id: replyTo } = payload as Stored;
-            const text = wording[roster.get(actor)?.language ?? "en"].broken(
-              literal(reasonOf(error)),
-            );
+            const language = roster.get(actor)?.language ?? "en";
+            const text = wording[language].broken(literal(reasonIn(error, language)));
             kernel.transaction(() => {
               kernel.events.settle(id, { outcome: "handling it failed" });
               kernel.outbox.post({ to: at, message: { text }, replyTo });

@@ -3,21 +3,8 @@
 import type { Kernel } from "../../kernel/index.ts";
 import type { IncomingMessage } from "../../ports/channel.ts";
 import type { Person } from "../../ports/people.ts";
-import { excerpt, literal, type Wording } from "../../ports/wording.ts";
-
-const en = {
-  edited: (text: string) =>
-    `✏️ You edited a message. I do not act on an edit by myself, so nothing runs twice. It now reads:\n\n> ${text}`,
-  sendEdited: "Send the new version",
-  editedFile: "✏️ You edited a message. I do not act on edits: send it again as a new message.",
-};
-const zh: typeof en = {
-  edited: (text) =>
-    `✏️ 你修改了一条消息。为避免重复执行，我不会自动处理修改。现在的内容是：\n\n> ${text}`,
-  sendEdited: "发送修改后的内容",
-  editedFile: "✏️ 你修改了一条消息。我不会处理修改，请作为新消息重新发送。",
-};
-const wording: Wording<typeof en> = { en, zh };
+import { excerpt, literal } from "../../ports/wording.ts";
+import { wording } from "./wording.ts";
 
 const SHOWN = 300;
 

@@ -11,6 +11,10 @@ const en = {
     `⚠️ Messages sent on ${channel} between ${since} and ${until} may not have reached me. ${reason} Please send again whatever got no answer.`,
   diskFull:
     "⚠️ Spotter cannot write to its disk, which is probably full. Your message has not been acted on. Free some space on the computer; send it again if no answer follows.",
+  edited: (text: string) =>
+    `✏️ You edited a message. I do not act on an edit by myself, so nothing runs twice. It now reads:\n\n> ${text}`,
+  sendEdited: "Send the new version",
+  editedFile: "✏️ You edited a message. I do not act on edits: send it again as a new message.",
   tooLong: (limit: number) =>
     `That message is over ${limit.toLocaleString("en")} characters. Send it as a file.`,
   tooFast: (limit: number) =>
@@ -120,6 +124,10 @@ const zh: typeof en = {
     `⚠️ ${since} 到 ${until} 之间在 ${channel} 上发的消息我可能没有收到。${reason} 没得到回复的请重发。`,
   diskFull:
     "⚠️ Spotter 无法写入磁盘，可能是磁盘满了。你的消息尚未处理。请在电脑上腾出空间；之后若没有回复，请重发。",
+  edited: (text) =>
+    `✏️ 你修改了一条消息。为避免重复执行，我不会自动处理修改。现在的内容是：\n\n> ${text}`,
+  sendEdited: "发送修改后的内容",
+  editedFile: "✏️ 你修改了一条消息。我不会处理修改，请作为新消息重新发送。",
   tooLong: (limit) => `这条消息超过了 ${limit} 个字符。请改用文件发送。`,
   tooFast: (limit) => `一分钟内超过了 ${limit} 条消息。这一条以及本分钟内的后续消息不会被处理。`,
   tooMany: (limit) => `已有 ${limit} 条消息在排队，这一条不会被处理。/queue 可查看，/stop 可暂停。`,

@@ -93,6 +93,7 @@ export class Listening {
       }
       if (isQuoted) {
         reading.notes.push("[The quoted voice message could not be transcribed.]");
+        tell({ text: wording[context.language].quoteUnheard }, true);
         continue;
       }
       const isKept = heard.state === "failed" && audio !== undefined;

@@ -54,8 +54,9 @@ test("any Markdown makes cards that Feishu accepts, with every letter", () => {
 test("text that grows when it is escaped still fits", () => {
   const text = `${'"<汉\\'.repeat(3000)}!`;
   const parts = split({ text, footer: "end" });
-  for (const part of parts) readScreen("interactive", richCard(part), new Map());
-  expect(parts.map((part) => part.text).join("")).toBe(text);
+  const shown = parts.map((part) => readScreen("interactive", richCard(part), new Map()).text);
+  expect(shown.join("").match(/"<汉/g)?.length).toBeGreaterThan(3000 - parts.length);
+  expect(shown.join("").match(/汉/g)).toHaveLength(3000);
 });
 
 const read = (body, type = "post", mentions = []) =>

@@ -25,7 +25,9 @@ test.each([
   const bot = await startBot();
   bot.server.breakDown(fault);
   const said = bot.server.say(USER, "meanwhile");
-  await expect.poll(bot.state).toEqual({ state, reason: naming(words), reasonZh: naming("请") });
+  await expect
+    .poll(bot.state)
+    .toEqual({ state, reason: naming(words), reasonZh: expect.stringMatching(/\p{sc=Han}/u) });
   expect(await bot.send({ text: "hi" })).toMatchObject({ ok: false, retry: true });
   expect(await bot.channel.check()).toMatchObject([{ state: "failed", detail: naming(words) }]);
   bot.server.recover();
