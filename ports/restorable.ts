@@ -29,4 +29,6 @@ export interface Restorable {
    * and `/undo` leaves it. A call that is allowed after a wait needs `keep` again.
    */
   release(run: Run, call: string): void;
+  /** Afterwards no checkpoint holds a version of a file under `folder` whose text fits. */
+  forget?(folder: string, fits: (text: string) => boolean): Promise<void>;
 }

@@ -1,5 +1,6 @@
 // What a run that is not the owner's alone may read unasked: nothing of the owner's notes, and no
 // file of secrets. A link, another letter case or a search of the folder above changes nothing.
+import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { extname, join } from "node:path";
 import type { Run } from "../../kernel/index.ts";
@@ -15,6 +16,9 @@ import { wording } from "./wording.ts";
 
 /** A folder with more entries is taken to hold a secret. */
 const MOST_ENTRIES = 50_000;
+/** Shell lines that read a folder's files, or their history. */
+const SEARCHES =
+  /\b(e?grep\s(.*\s)?(-\w*[rR]|--recursive)|(rg|ag|ack|xargs|tar|zip)\s|git\s(.*\s)?(grep|log|show|diff)\b)|\s-exec\s|\*/;
 
 /** The lists and git's history say as much about the owner as the notes do. */
 export function privateFolders(workspace: string): string[] {
@@ -74,6 +78,16 @@ function pathsIn(line: string, directory: string): string[] {
     .map((word) => resolvePath(directory, word));
 }
 
+/** The folders whose files the call reads without naming them. Glob gives only names. */
+function searchedBy(run: Run, call: ToolCall, named: string[]): string[] {
+  if (call.kind === "read") return call.tool === "Glob" ? [] : call.paths;
+  // Anyone else's shell lines are asked about or confined, and so are an owner's in `edits`.
+  const isUnwatched = run.trust === "owner" && ["ask", "full"].includes(run.permissions ?? "");
+  if (!isUnwatched || !SEARCHES.test(call.command ?? "")) return [];
+  const folders = named.filter((path) => existsSync(`${path}/`));
+  return folders.length > 0 ? folders : [run.directory ?? "/"];
+}
+
 export async function guardPrivate(
   workspace: string,
   run: Run,
@@ -82,8 +96,7 @@ export async function guardPrivate(
   if (seesPrivate(run)) return undefined;
   const words = wording[run.language ?? "en"];
   const paths = [...call.paths, ...pathsIn(call.command ?? "", run.directory ?? workspace)];
-  // Glob gives only names.
-  const searched = call.kind === "read" && call.tool !== "Glob" ? call.paths : [];
+  const searched = searchedBy(run, call, paths);
   // An owner's rule may give such a run more rights, where only the owner reads its result.
   const isEntrusted =
     run.audience === "owner" && run.permissions !== "read" && run.permissions !== "ask";
@@ -93,7 +106,9 @@ export async function guardPrivate(
   if (readsNotes && !isEntrusted) return { decision: "ask", reason: words.private };
   const isHidden = run.sandbox === true && run.audience === "owner";
   const searches = await Promise.all(
-    (isHidden ? [] : searched).map((path) => searchesSecrets(path, call.input)),
+    (isHidden ? [] : searched).map((path) =>
+      searchesSecrets(path, call.command ? { glob: "*" } : call.input),
+    ),
   );
   const readsSecrets = paths.some(isSecretFile) || searches.includes(true);
   return readsSecrets ? { decision: "ask", reason: words.secrets } : undefined;

@@ -240,6 +240,11 @@ test("others' runs ask before they read secrets, by any name, link or search", a
     for (const command of ["cat app/.e'nv'", "head <todo/inbox.md"])
       expect(await decide(other, "", { kind: "command", command })).toBe("ask");
   }
+  const group = { audience: "others", permissions: "full" };
+  for (const command of ["grep -rn nuts .", "git log -p", "cat */*/*", "rg A web"])
+    expect(await decide(group, "", { kind: "command", command }), command).toBe("ask");
+  for (const command of ["ls .", "npm test", "grep -r nuts memory/shared"])
+    expect(await decide(group, "", { kind: "command", command }), command).toBeUndefined();
   for (const path of guarded) expect(await decide({}, path)).toBeUndefined();
 });
 
