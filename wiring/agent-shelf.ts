@@ -1,6 +1,7 @@
 import type { Agent, AgentPlugin } from "../ports/agent.ts";
 import type { Log } from "../ports/log.ts";
 import type { Environment } from "../ports/settings.ts";
+import { foreignSignIns } from "./secrets.ts";
 
 export interface AgentShelf {
   /** Opens it on first use. */
@@ -15,6 +16,12 @@ export function shelveAgents(
 ): AgentShelf {
   const plugins = [...builtIn];
   const opened = new Map<string, Promise<Agent>>();
+  async function open(plugin: AgentPlugin): Promise<Agent> {
+    const agent = await plugin.open(environment, log);
+    const blanks = foreignSignIns(plugin.name, environment, process.env);
+    if (Object.keys(blanks).length === 0) return agent;
+    return { ...agent, start: (spec) => agent.start({ ...spec, env: { ...blanks, ...spec.env } }) };
+  }
   return {
     addAgent: (plugin) => void plugins.push(plugin),
     async agent(name): Promise<Agent> {
@@ -25,7 +32,7 @@ export function shelveAgents(
           `No agent or profile is named "${name}". The agents are ${names}; profiles are in rules.json.`,
         );
       }
-      const agent = opened.get(name) ?? plugin.open(environment, log);
+      const agent = opened.get(name) ?? open(plugin);
       opened.set(name, agent);
       agent.catch(() => opened.delete(name)); // The caller hears of it; the next one tries anew.
       return agent;

@@ -53,6 +53,27 @@ function signInOf(environment: Environment): (name: string) => boolean {
   return (name) => AGENTS_OWN.test(name) || clouds.some(([, variables]) => variables.test(name));
 }
 
+const VENDORS: Record<string, RegExp> = {
+  claude: /^(ANTHROPIC|CLAUDE)_/,
+  codex: /^(OPENAI|CODEX)_/,
+};
+
+/** Blanks the other vendors' keys that only `.env` has. An agent of no known vendor keeps them. */
+export function foreignSignIns(
+  agent: string,
+  environment: Environment,
+  inherited: Environment,
+): Record<string, string> {
+  const own = VENDORS[agent];
+  const isForeign = (name: string): boolean =>
+    AGENTS_OWN.test(name) && isSecretName(name) && own?.test(name) === false && !inherited[name];
+  return Object.fromEntries(
+    Object.keys(environment)
+      .filter(isForeign)
+      .map((name) => [name, ""]),
+  );
+}
+
 export function sortSecrets({ environment, fromFiles }: Settled, mask: Mask): Secrets {
   const isSignIn = signInOf(environment);
   const childEnvironment: Record<string, string> = {};

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createMask } from "../../adapters/secrets/index.ts";
-import { sortSecrets } from "../../wiring/secrets.ts";
+import { foreignSignIns, sortSecrets } from "../../wiring/secrets.ts";
 
 function sorted(fromFiles: Record<string, string>, inherited = {}) {
   const masking = createMask();
@@ -29,4 +29,12 @@ test("of .env, programs get the sign-in and the proxies, and its other secrets a
 test("a cloud's credentials are a sign-in where the model is served from it", () => {
   const files = { CLAUDE_CODE_USE_BEDROCK: "1", AWS_SECRET_ACCESS_KEY: "a", AZURE_SECRET: "b" };
   expect(sorted(files).names).toEqual(["CLAUDE_CODE_USE_BEDROCK", "AWS_SECRET_ACCESS_KEY"]);
+});
+
+test("an agent does not get another vendor's key from .env", () => {
+  const environment = { ANTHROPIC_API_KEY: "a", OPENAI_API_KEY: "b", GEMINI_API_KEY: "c" };
+  const inherited = { GEMINI_API_KEY: "c" };
+  expect(foreignSignIns("claude", environment, inherited)).toEqual({ OPENAI_API_KEY: "" });
+  expect(foreignSignIns("codex", environment, inherited)).toEqual({ ANTHROPIC_API_KEY: "" });
+  expect(foreignSignIns("acp", environment, inherited)).toEqual({});
 });
