@@ -9,10 +9,12 @@ const width = (cell = ""): number => widthOf(stripVTControlCharacters(cell));
 /** Breaks only at spaces, so that a path or an address can still be copied. */
 function wrap(text: string, room: number): string[] {
   const lines: string[] = [];
+  let used = 0;
   for (const word of text.split(" ")) {
-    const joined = `${lines.at(-1)} ${word}`;
-    if (lines.length > 0 && width(joined) <= room) lines[lines.length - 1] = joined;
+    const fits = lines.length > 0 && used + 1 + width(word) <= room;
+    if (fits) lines[lines.length - 1] += ` ${word}`;
     else lines.push(word);
+    used = width(word) + (fits ? used + 1 : 0);
   }
   return lines;
 }

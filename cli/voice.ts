@@ -64,7 +64,7 @@ export async function install(
   if (source) modelIn(source);
   const installation = installationIn(home);
   const report = reportTo(context);
-  const hubs = mirror ? [mirror.replace(/\/+$/, "")] : HUBS;
+  const hubs = mirror ? [mirror.replace(/(?<!\/)\/+$/, "")] : HUBS;
   await installEngine(installation, process.env, report);
   const samples = source
     ? await copyModel(installation, source, report)

@@ -116,7 +116,7 @@ function url<F extends string | undefined = undefined>(
   fallback?: F,
 ): Setting<string | F> {
   const parse = (value: string): string | undefined =>
-    isWebAddress(value) ? value.replace(/\/+$/, "") : undefined;
+    isWebAddress(value) ? value.replace(/(?<!\/)\/+$/, "") : undefined;
   return { about, expects: "an http:// or https:// address", fallback: fallback as F, parse };
 }
 

@@ -1,7 +1,8 @@
 // The oldest versions of the agents that work. tests/programs holds exactly these.
 export const OLDEST = { claude: "2.1.293", codex: "0.159.0" };
 
-export const versionIn = (text: string): string | undefined => /\d+\.\d+\.\d+/.exec(text)?.[0];
+export const versionIn = (text: string): string | undefined =>
+  /(?<!\d)\d+\.\d+\.\d+/.exec(text)?.[0];
 
 /** A program that names no version, such as a wrapper, is not called old. */
 export function isOlder(version: string | undefined, oldest: string): boolean {

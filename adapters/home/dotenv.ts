@@ -18,7 +18,8 @@ export interface Parsed {
   problems: { line: number; fix: string }[];
 }
 
-const ASSIGNMENT = /^(?:export\s+)?([A-Za-z_][\w.-]*)\s*(?:[=＝]|(?<=_\w*\s*)(?::\s|：))(.*)$/s;
+const ASSIGNMENT =
+  /^(?:export\s+)?([A-Za-z_][\w.-]*)\s*(?:[=＝]|(?=[:：])(?<=_\w*\s*)(?::\s|：))(.*)$/s;
 const ANOTHER_SETTING = /^\s*(?:export\s+)?[A-Z][A-Z0-9]*_\w*\s*[=＝]/;
 const INVISIBLE = /[\u200b\u2060\ufeff\u200e\u200f\u202a-\u202e]/g;
 /** Editors that curl quotes often curl only one of the pair. */

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { GatewayDown } from "../../adapters/control/client.ts";
 import { writePrivately } from "../../adapters/home/files.ts";
 import { draftOf, type Emission, spoolOf } from "../../features/rules/emit.ts";
+import { readJson } from "../../ports/json.ts";
 import { reasonOf } from "../../ports/log.ts";
 import { madeUpKey } from "../../ports/trigger.ts";
 import { type Context, UsageError } from "../context.ts";
@@ -17,11 +18,8 @@ interface Receipt {
 
 export async function readPayload(context: Context): Promise<unknown> {
   const text = (await context.stdin()).replace(/^\uFEFF/, "").trimEnd();
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text || undefined; // It is text, then.
-  }
+  const json = readJson(text);
+  return json === undefined ? text || undefined : json;
 }
 
 /** The receipt has no id if the event waits for the gateway. */

@@ -22,7 +22,7 @@ function textOf(html: string): string {
   /** What ends the comment or the unseen element that is open. */
   let until: string | undefined;
   for (const [token, closing, tag] of html.matchAll(
-    /<!--|-->|<(\/?)([a-z!][\w:]*)[^<>]*>|[^<-]+|./gis,
+    /<!--|-->|<(\/?)([a-z!][\w:]*)(?![\w:])[^<>]*>|[^<-]+|./gis,
   )) {
     const name = tag?.toLowerCase();
     if (until) until = until === (closing ? name : token) ? undefined : until;
@@ -38,7 +38,8 @@ function itemsOf(feed: string): string[] {
   const items = feed.split(/<(?:item|entry)[\s>]/).slice(1, MOST_ITEMS + 1);
   return items.flatMap((item) => {
     const field = (name: string): string => {
-      const inner = new RegExp(`<(${name})(?:\\s[^<>]*)?>(.*?)</\\1>`, "s").exec(item)?.[2] ?? "";
+      const inner =
+        new RegExp(`<(${name})(?:\\s[^<>]*)?>(.*?)(?:</\\1>|$)`, "s").exec(item)?.[2] ?? "";
       const literal = /^\s*<!\[CDATA\[(.*)\]\]>\s*$/s.exec(inner)?.[1];
       return textOf(literal ?? decode(inner));
     };

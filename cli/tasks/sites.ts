@@ -60,7 +60,7 @@ export function poll(
   const headers = `Content-Type: application/json\n${key ? `Authorization: Bearer ${key}\n` : ""}`;
   async function ask(model: string): Promise<string> {
     const body = JSON.stringify({ model, messages: [{ role: "user", content: question }] });
-    const url = `${api.replace(/\/+$/, "")}/chat/completions`;
+    const url = `${api.replace(/(?<!\/)\/+$/, "")}/chat/completions`;
     const reply = await curl(url, ["--max-time", "180", "--data-raw", body], headers);
     const answer: unknown = JSON.parse(reply).choices?.[0]?.message?.content;
     if (typeof answer !== "string") throw new Error("Its reply holds no answer.");

@@ -40,7 +40,7 @@ function plain(text: string): string {
   return text
     .normalize("NFKC")
     .toLowerCase()
-    .replace(/^[\s"'“‘「]+|[\s"'”’」.。,!~]+$/gu, "");
+    .replace(/^[\s"'“‘「]+|(?<![\s"'”’」.。,!~])[\s"'”’」.。,!~]+$/gu, "");
 }
 
 function optionLabelled({ options }: Question, text: string): Option | undefined {

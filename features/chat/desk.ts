@@ -4,6 +4,7 @@ import { setImmediate as nextRound, setTimeout as sleep } from "node:timers/prom
 import { type Event, isStorageError, type Kernel } from "../../kernel/index.ts";
 import type { Channel, IncomingMessage } from "../../ports/channel.ts";
 import type { ChatContext, Feature, Reading } from "../../ports/feature.ts";
+import { type InFlight, UNTRACKED } from "../../ports/in-flight.ts";
 import type { Log } from "../../ports/log.ts";
 import { reasonIn } from "../../ports/reason.ts";
 import { literal } from "../../ports/wording.ts";
@@ -11,6 +12,7 @@ import { ConversationBook, type Roster } from "../people/index.ts";
 import type { Switchboard } from "../switchboard/index.ts";
 import type { Answers } from "./answers.ts";
 import type { Dispatch } from "./dispatch.ts";
+import { afterDeath, flightKeyOf } from "./fatal.ts";
 import type { Stored } from "./intake.ts";
 import { letterQuoted } from "./screen.ts";
 import type { Read, Turns } from "./turns.ts";
@@ -27,6 +29,7 @@ export interface DeskNeeds {
   turns: Turns;
   /** Stops what a conversation's earlier messages started after its `/stop` went ahead of them. */
   stopLate(context: ChatContext): Promise<unknown>;
+  inFlight?: InFlight;
   log: Log;
 }
 
@@ -68,7 +71,8 @@ export class Desk {
     const isOrder = !message.tapped && (!command || dispatch.queued(message.text));
     const channel = switchboard.get(event.source);
     if (isOrder) setTimeout(() => channel?.mark?.(message.at, message.id, "received"), AGENT_FIRST);
-    const handle = (): Promise<void> => this.#guarded([event], () => this.#handle(event, queue));
+    const handle = (): Promise<void> =>
+      this.#guarded([event], (strikes) => this.#handle(event, queue, strikes));
     if (!URGENT.has(command?.name ?? ""))
       return this.#append(queue, () => this.#inLine().then(handle));
 
@@ -98,11 +102,12 @@ export class Desk {
   }
 
   /** A disk that refuses is waited for. Any other fault ends with the sender being told. */
-  async #guarded(events: Event[], step: () => Promise<void> | void): Promise<void> {
-    const { kernel, roster, log } = this.#needs;
+  async #guarded(events: Event[], step: (strikes: number) => Promise<void> | void): Promise<void> {
+    const { kernel, roster, inFlight = UNTRACKED, log } = this.#needs;
+    const key = flightKeyOf(events.at(-1) as Event);
     for (;;) {
       try {
-        return await step();
+        return await inFlight.during(key, () => step(inFlight.strikes(key)));
       } catch (error) {
         log.error("Could not handle a message", { event: events[0]?.id, error });
         if (isStorageError(error)) await sleep(RETRY_MS);
@@ -122,14 +127,17 @@ export class Desk {
     }
   }
 
-  async #handle(event: Event, queue: Queue): Promise<void> {
+  async #handle(event: Event, queue: Queue, strikes: number): Promise<void> {
     const { kernel, switchboard, roster, dispatch, answers, turns } = this.#needs;
     const stored = event.payload as Stored;
     const channel = switchboard.get(event.source);
-    if (!channel || !roster.get(event.actor ?? "")) {
+    const person = roster.get(event.actor ?? "");
+    if (!channel || !person) {
       return kernel.events.settle(event.id, { outcome: "its sender or channel has gone since" });
     }
-    const message = stored.tapped ? stored : await this.#expand(channel, stored);
+    const bare = strikes > 0 && afterDeath(kernel, event, strikes, person.language);
+    if (bare === undefined) return;
+    const message = bare || (stored.tapped ? stored : await this.#expand(channel, stored));
     if (!stored.tapped) roster.meet(message);
     const context = this.#context(event) as ChatContext;
     const waitMs = message.expectsMore ? MORE_MS : 0;
@@ -146,7 +154,7 @@ export class Desk {
     const read = { event, reading, context, patient: queued !== undefined };
     if (context.person.role === "guest") return turns.feedback(read);
     for (const feature of this.#needs.features) feature.arrive?.(context);
-    if (!dispatch.find(reading.text)) {
+    if (!bare && !dispatch.find(reading.text)) {
       for (const feature of this.#needs.features) await feature.read?.(reading, context);
     }
     if (reading.outcome) return kernel.events.settle(event.id, { outcome: reading.outcome });

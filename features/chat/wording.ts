@@ -23,6 +23,10 @@ const en = {
     `${limit} messages are already waiting here, so this one will not be acted on. /queue lists them; /stop pauses them.`,
   empty: "I found nothing in that message that I can read. Send text, voice, a picture or a file.",
   broken: (reason: string) => `❌ That message could not be handled: ${reason}`,
+  wordsOnly:
+    "⚠️ Spotter went down while reading that message, so it takes only its plain text this time: no file, voice or quote.",
+  setAside:
+    "❌ Spotter went down while reading that message, and has set it aside. Please send it in another form, such as in shorter parts.",
   cutShort: (command: string) =>
     `⚠️ Spotter stopped while it was carrying out ${command}, which may or may not have taken effect.`,
   late: (command: string, time: string) =>
@@ -133,6 +137,8 @@ const zh: typeof en = {
   tooMany: (limit) => `已有 ${limit} 条消息在排队，这一条不会被处理。/queue 可查看，/stop 可暂停。`,
   empty: "这条消息里没有我能读的内容。请发送文字、语音、图片或文件。",
   broken: (reason) => `❌ 这条消息无法处理：${reason}`,
+  wordsOnly: "⚠️ Spotter 读取这条消息时中断了，这次只读取其中的纯文本，不含文件、语音和引用。",
+  setAside: "❌ Spotter 读取这条消息时中断了，已将它搁置。请换一种形式再发，比如分成几段。",
   cutShort: (command) => `⚠️ Spotter 在执行 ${command} 时停止了，它可能已生效，也可能没有。`,
   late: (command, time) => `🕓 ${command} 发送于 ${time}，已过去太久，不会自动执行。`,
   run: "运行",

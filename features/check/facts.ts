@@ -24,7 +24,7 @@ export interface Verifying {
   mask(text: string): string;
 }
 
-const VERIFY = /^(?<claim>.*?)<!--\s*verify:(?<command>.+?)-->/i;
+const VERIFY = /^(?<claim>.*?)<!--\s*verify:(?<command>(?:(?!<!--).)+?)-->/i;
 
 /** By `Fact.key`: true if an owner approved the command, false if they declined. */
 export function factApprovals(kernel: Pick<Kernel, "records">): Records<boolean> {

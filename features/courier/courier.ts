@@ -2,9 +2,17 @@
 // chat holds up no other. A part that a service has accepted is not sent again.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Address, chatOf, type Kernel, type Letter, persist } from "../../kernel/index.ts";
+import {
+  type Address,
+  chatOf,
+  type Kernel,
+  type Letter,
+  persist,
+  type Records,
+} from "../../kernel/index.ts";
 import type { Channel, Outgoing, Sent } from "../../ports/channel.ts";
 import type { Feature } from "../../ports/feature.ts";
+import { type InFlight, UNTRACKED } from "../../ports/in-flight.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
 import type { People } from "../../ports/people.ts";
 import { reasonIn } from "../../ports/reason.ts";
@@ -23,6 +31,9 @@ export interface CourierNeeds {
   mask(text: string): string;
   /** In the transaction that gives a letter up. */
   undeliverable(letter: Letter): void;
+  /** The same, for a letter that the gateway keeps dying of. */
+  setAside(letter: Letter): void;
+  inFlight?: InFlight;
   log: Log;
 }
 
@@ -38,12 +49,15 @@ export class Courier {
   readonly #underWay = new Map<string, Promise<void>>();
   /** Channels that have just come back, whose letters need not sit out their back-off. */
   readonly #revived = new Set<string>();
+  /** The letters that go as plain text, which is cut into other parts than their Markdown. */
+  readonly #plain: Records<true>;
   #timer: NodeJS.Timeout | undefined;
   #isWoken = false;
   #isStopped = false;
 
   constructor(needs: CourierNeeds) {
     this.#needs = needs;
+    this.#plain = needs.kernel.records("letters.plain");
     const isBusy = (to: Address): boolean => needs.kernel.outbox.isPending(to);
     this.live = new Live({ ...needs, isBusy });
   }
@@ -91,11 +105,13 @@ export class Courier {
 
   #dispatch(): void {
     if (this.#isStopped) return;
-    const { kernel, log } = this.#needs;
+    const { kernel, inFlight = UNTRACKED, log } = this.#needs;
     for (const letter of this.#due()) {
       const chat = chatOf(letter.to);
       if (this.#underWay.has(chat)) continue;
-      const delivery = this.#deliver(letter).catch(async (error) => {
+      const key = `letter.${stampOf(letter)}`;
+      const work = (): Promise<void> => this.#deliver(letter, inFlight.strikes(key));
+      const delivery = inFlight.during(key, work).catch(async (error) => {
         log.error("Could not handle a letter", { letter: letter.id, error: reasonOf(error) });
         await sleep(RETRY_MS);
       });
@@ -114,8 +130,8 @@ export class Courier {
     this.#timer = setTimeout(() => this.#wake(), wait).unref();
   }
 
-  async #deliver(letter: Letter): Promise<void> {
-    const { kernel, switchboard, features, people, mask } = this.#needs;
+  async #deliver(letter: Letter, strikes: number): Promise<void> {
+    const { kernel, switchboard, features, people, setAside, mask } = this.#needs;
     const { outbox } = kernel;
     const question = letter.question ? kernel.questions.get(letter.question) : undefined;
     const language = question?.language ?? kernel.runs.get(letter.run ?? 0)?.language;
@@ -124,6 +140,9 @@ export class Courier {
     if (!channel) {
       return this.#refused(letter, { retry: false, reason: words.noChannel(letter.to.channel) });
     }
+    if (strikes > 0 && letter.updates) return void outbox.fold(letter.id);
+    if (strikes > 1) return kernel.transaction(() => setAside(outbox.fail(letter.id, words.fatal)));
+    if (strikes > 0 && letter.parts.length === 0) this.#plain.set(stampOf(letter), true);
     if (letter.parts.length === 0 && letter.updates === undefined) {
       if (question && question.state !== "open") return void outbox.fold(letter.id);
       const isHeld = letter.unprompted && features.some((feature) => feature.holds?.(letter));
@@ -136,6 +155,7 @@ export class Courier {
       canTap: channel.buttons,
       fewButtons: channel.fewButtons,
       longest,
+      isPlain: this.#plain.get(stampOf(letter)),
       words,
       mask,
     };
@@ -161,7 +181,7 @@ export class Courier {
       const mayReplace = liveId && isFirst && !part.file;
       let sent = mayReplace ? await channel.edit?.(to, liveId, part) : undefined;
       if (!sent || (!sent.ok && !sent.retry)) {
-        const key = `${stampOf(letter)}.${index}`;
+        const key = `${stampOf(letter)}.${index}${scene.isPlain ? "p" : ""}`;
         // A message in several parts rings once.
         sent = await channel.send(to, part, {
           key,
@@ -204,6 +224,7 @@ export class Courier {
     const { kernel } = this.#needs;
     const record = (): void => {
       kernel.outbox.accepted(letter.id, id, { last });
+      if (last) this.#plain.delete(stampOf(letter));
       this.live.forget(letter.run, id);
     };
     return persist(() => kernel.transaction(record), sleep);

@@ -16,7 +16,7 @@ export type { Live } from "./live.ts";
 export { render } from "./render.ts";
 export { wording as courierWording } from "./wording.ts";
 
-type Needs = Omit<CourierNeeds, "undeliverable" | "people"> & { people: Roster };
+type Needs = Omit<CourierNeeds, "undeliverable" | "setAside" | "people"> & { people: Roster };
 
 const HOUR = 3_600_000;
 /** An outage shorter than this mends itself before anyone could. */
@@ -27,7 +27,7 @@ const STOP_PATIENCE = 1000;
 export function createCourier(needs: Needs): { feature: Feature; live: Live } {
   const { kernel, switchboard, people, log } = needs;
   const { outbox } = kernel;
-  const courier = new Courier({ ...needs, undeliverable });
+  const courier = new Courier({ ...needs, undeliverable, setAside });
   const told = new Map<string, number>();
 
   /** Tells an owner somewhere else, once an hour for each subject, so that notices cannot loop. */
@@ -57,6 +57,14 @@ export function createCourier(needs: Needs): { feature: Feature; live: Live } {
     tellOwner(chatOf(to), (chat) => chat.channel === to.channel, notice);
     // With one channel only, the fault may still be this message's or this chat's alone.
     tellOwner(chatOf(to), () => false, notice);
+  }
+
+  /** The notice quotes nothing of the letter, whose words may be what killed the gateway. */
+  function setAside({ id, to }: Letter): void {
+    const words = wording[people.ownerLanguage()];
+    const buttons = [[{ label: words.tryAgain, command: `/resend ${id}` }]];
+    const message = { text: words.setAside(code(chatOf(to))), buttons };
+    outbox.post({ to: people.ownerChat(), message, unprompted: true });
   }
 
   function watchOutage(line: Line): void {

@@ -12,6 +12,8 @@ export interface Scene {
   fewButtons?: boolean;
   /** Longer texts travel as a file. */
   longest: number;
+  /** The text is shown as it was written, with no Markdown read in it. */
+  isPlain?: boolean;
   words: Words;
   mask(text: string): string;
 }
@@ -65,6 +67,7 @@ export function render(letter: Letter, scene: Scene): Outgoing {
   let file = message.file?.text ? { ...message.file, text: mask(message.file.text) } : message.file;
   const isLong = !file && text.length > longest;
   if (isLong) [file, text] = [{ name: FILE_NAME, kind: "file", text }, openingOf(text)];
+  if (scene.isPlain) text = literal(text);
 
   const notes = [isLong && words.inFile(FILE_NAME), hintFor(scene, labels.length), message.footer];
   const footer = mask(notes.filter(Boolean).join("\n")) || undefined;

@@ -12,6 +12,9 @@ const en = {
   noChannel: (name: string) => `The channel ${name} is not set up.`,
   undelivered: (chat: string, reason: string, start: string) =>
     `📭 **A message could not be delivered** to ${chat}.\n${reason}\n\nIt begins: ${start}`,
+  fatal: "Spotter went down twice while sending it.",
+  setAside: (chat: string) =>
+    `📭 **A message to ${chat} was set aside.** Spotter went down twice while sending it, the second time as plain text. It is kept.`,
   showHere: "Show it here",
   tryAgain: "Try again",
   down: (channel: string, reason: string) => `📡 **${channel} is not working.** ${reason}`,
@@ -37,6 +40,9 @@ const zh: typeof en = {
   noChannel: (name) => `渠道 ${name} 未配置。`,
   undelivered: (chat, reason, start) =>
     `📭 **有一条消息无法送达** ${chat}。\n${reason}\n\n开头是：${start}`,
+  fatal: "发送它时 Spotter 两次中断。",
+  setAside: (chat) =>
+    `📭 **发往 ${chat} 的一条消息已搁置。** 发送它时 Spotter 两次中断，第二次发的是纯文本。消息仍然保留。`,
   showHere: "在这里显示",
   tryAgain: "重试",
   down: (channel, reason) => `📡 **${channel} 无法使用。** ${reason}`,

@@ -58,7 +58,11 @@ export function confine(run: Run, call: ToolCall): Guarding | undefined {
 
 /** Takes what it can from an answer. One without the block gave no advice. */
 export function readAdvice(answer: string): Advice {
-  const block = [...answer.matchAll(/```json\s*\n(.*?)\n\s*```/gs)].at(-1)?.[1] ?? answer;
+  const block =
+    answer
+      .split(/```json[ \t\r]*\n/)
+      .at(-1)
+      ?.split(/\n[ \t]*```/)[0] ?? "";
   let given: { lessons?: unknown; suggestions?: unknown } | null = null;
   try {
     given = JSON.parse(block);

@@ -14,9 +14,9 @@ const quietHours: Setting<QuietHours | null> = {
     if (/^off$/i.test(text)) return null;
     const times = text
       .normalize("NFKC")
-      .split(/\s*[-–—~]\s*/)
+      .split(/[-–—~]/)
       .map((part) => {
-        const [, hours, minutes = 0] = /^(\d\d?)(?::([0-5]\d))?$/.exec(part) ?? [];
+        const [, hours, minutes = 0] = /^(\d\d?)(?::([0-5]\d))?$/.exec(part.trim()) ?? [];
         return Number(hours) * 60 + Number(minutes);
       });
     const [from = 0, to = 0] = times.map((time) => time % 1440);

@@ -43,7 +43,9 @@ function redact(text: string, fits: Fits): string {
     if (!fits(part)) return part;
     const cut = CUTS[level];
     const finer = cut && part.split(cut).map((piece) => within(piece, level + 1));
-    return finer && !fits(finer.join("")) ? finer.join("") : GONE + /\s*$/.exec(part)?.[0];
+    return finer && !fits(finer.join(""))
+      ? finer.join("")
+      : GONE + part.slice(part.trimEnd().length);
   };
   return within(text, 0);
 }
@@ -165,7 +167,7 @@ async function nothingFits(search: Search, { phrase, language }: Forgetting): Pr
   const near = (await search.find(phrase, { limit: 20 }))
     .filter(({ line }) => line !== undefined)
     .slice(0, 3)
-    .map(({ text }) => text.replace(/^…\S*|\S*…$/g, "").trim() || text);
+    .map(({ text }) => text.replace(/^…\S*|(?<!\S)\S*…$/g, "").trim() || text);
   if (near.length === 0) return { text: words.nothingToForget };
   const list = near.map((text, at) => `${at + 1}. ${literal(text)}`).join("\n");
   return {

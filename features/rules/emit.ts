@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import type { EventDraft, Kernel } from "../../kernel/index.ts";
+import { DEEPEST_JSON, isTooDeep } from "../../ports/json.ts";
 import { madeUpKey } from "../../ports/trigger.ts";
 import { EMITTED } from "./rule.ts";
 
@@ -22,7 +23,13 @@ const emission = z.object({
     .min(1, "The key is empty.")
     .max(500, "The key is over 500 characters.")
     .optional(),
-  payload: z.unknown().optional(),
+  payload: z
+    .unknown()
+    .refine(
+      (it) => !isTooDeep(it),
+      `The payload is nested over ${DEEPEST_JSON} deep. Send it as text.`,
+    )
+    .optional(),
 });
 
 export type Emission = z.output<typeof emission>;

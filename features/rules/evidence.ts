@@ -4,6 +4,7 @@ import { statSync } from "node:fs";
 import { mkdir, open, readdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import type { Event, Kernel, Run } from "../../kernel/index.ts";
+import { writeJson } from "../../ports/json.ts";
 import type { Occurrence } from "../../ports/trigger.ts";
 import { markOf } from "./rule.ts";
 
@@ -70,7 +71,7 @@ export class Evidence {
     let text = "[";
     try {
       for (const { id, type, at, payload } of events) {
-        const entry = JSON.stringify({ id, type, at: new Date(at), payload }, null, 1);
+        const entry = writeJson({ id, type, at: new Date(at), payload });
         text += `${written.count++ > 0 ? "," : ""}\n${entry}`;
         written.attached.push(...this.#attachedTo(payload));
         if (text.length < 65_536) continue;

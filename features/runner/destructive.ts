@@ -31,8 +31,8 @@ const FORMS: [program: RegExp, ...words: RegExp[]][] = [
 ];
 /** They run what a project has named. */
 const RUNNERS = /^(g?make|npm|pnpm|yarn|bun|just|task|rake|rails|prisma)$/;
-const DESTROYS = /^(?!-)(.*[:_./-])?(destroy|drop|reset|wipe|purge)([:_./-].*)?$/i;
-const DEPLOYS = /^(?!-)(.*[:_./-])?deploy([:_./-].*)?$/i;
+const DESTROYS = /^(?!-)(.*[:_./-])?(destroy|drop|reset|wipe|purge)([:_./-]|$)/i;
+const DEPLOYS = /^(?!-)(.*[:_./-])?deploy([:_./-]|$)/i;
 /** Somewhere among their words stands another command. */
 const CARRIERS =
   /^(ssh|find|parallel|watch|su|flock|npx|bunx|pnpm|yarn|uv|poetry|bundle|docker|podman|kubectl)$/;

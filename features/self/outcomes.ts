@@ -30,7 +30,7 @@ export interface OutcomesNeeds {
 /** The first one, and three repairs. */
 const MOST_TRIES = 4;
 const SHOWN_IN_CHAT = 700;
-const RELEASE_FOLDER = /(file:\/\/)?\/[^\s('"]*\/releases\/\d{8}-[\d-]+\//g;
+const RELEASE_FOLDER = /(file:\/\/)?\/[^\s('"]{0,255}\/releases\/\d{8}-[\d-]+\//g;
 
 export class Outcomes {
   readonly #needs: OutcomesNeeds;
@@ -160,7 +160,7 @@ export class Outcomes {
 
 /** The start of an error, without its stack. */
 function forPhone(error: string): string {
-  const text = error.replace(/\n\s+at .*/g, "").replace(/\n{2,}/g, "\n");
+  const text = error.replace(/\n[ \t]+at .*/g, "").replace(/\n{2,}/g, "\n");
   return text.length > SHOWN_IN_CHAT ? `${text.slice(0, SHOWN_IN_CHAT).toWellFormed()}…` : text;
 }
 

@@ -15,7 +15,7 @@ export function parseMakefile(text: string): { targets: string[]; includes: stri
   const lines = text
     .replace(/^\ufeff/, "")
     .replace(/\\\r?\n/g, " ")
-    .replace(/^ *define\s[\s\S]*?^ *endef\b/gm, "")
+    .replace(/^ *define\s[\s\S]*?(?:^ *endef\b|(?![\s\S]))/gm, "")
     .split(/\r?\n/)
     .map((line) => line.replace(/#.*/, ""));
   const words = (pattern: RegExp): string[] =>

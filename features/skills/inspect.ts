@@ -16,7 +16,7 @@ export const LITTER = /^(\.git|node_modules|__pycache__|\.venv|\.DS_Store)$/;
 /** Front matter that only describes. Any other key may grant tools or run hooks. */
 const HARMLESS = /^(name|description|license|compatibility|metadata|argument-hint|when_to_use)$/;
 /** Claude Code runs these when it loads the skill. */
-const INLINE_COMMAND = /!`[^`]+`|^\s*```!.*?```/gms;
+const INLINE_COMMAND = /!`[^`]+`|^[^\S\r\n\u2028\u2029]*```!.*?```/gms;
 
 export interface SkillFile {
   path: string;

@@ -109,7 +109,7 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
 
   async function reschedule(args: string, asker: Asker): Promise<Message> {
     const words = wording[asker.language];
-    const undated = /^(.+?)\s+(?:none|never|无|没有)$/i.exec(args)?.[1];
+    const undated = /^(.*\S)\s+(?:none|never|无|没有)$/i.exec(args)?.[1];
     const { named, day } = undated
       ? { named: undated, day: undefined }
       : splitDay(args, today(), words, "any");

@@ -31,14 +31,14 @@ export interface Todo {
 
 /** Indent, bullet or number with the opening bracket, the mark in the box, and the words. */
 export const ITEM =
-  /^([\s>]*)((?:[-*+•–—－＊]|[\d０-９]+[.)、．）])?\s*[[［【])(\s*|\s?[xX✓✔√ｘＸ/-]\s?)[\]］】](?![(:[])(.*)$/s;
+  /^([\s>]*)(?!\s)((?:[-*+•–—－＊]|[\d０-９]+[.)、．）])?\s*[[［【])(\s*|\s?[xX✓✔√ｘＸ/-]\s?)[\]］】](?![(:[])(.*)$/s;
 
 const EDGE = "(?<![\\p{Script=Latin}\\p{N}/_-])";
 const TIME = "(?:[T ]\\d{1,2}:\\d\\d(?::\\d\\d)?Z?)?";
 
 /** `due:DATE`, `(due DATE)`, `@due(DATE)` and the like. After a colon, anything is meant as one. */
 function dateMark(names: string): RegExp {
-  const value = `(?:\\s*[:=(]*\\s*(${ANY_DATE})${TIME}|:(\\S+)|:\\s+(\\d\\S*))`;
+  const value = `(?:\\s*(?:[:=(]+\\s*)?(${ANY_DATE})${TIME}|:(\\S+)|:\\s+(\\d\\S*))`;
   return new RegExp(`[(\\[]?${EDGE}@?(?:${names})${value}[)\\]]?`, "diu");
 }
 
@@ -148,7 +148,7 @@ export function parseTodos(text: string, today: string, path: string = LISTS[0])
     if (!words.trim()) continue;
     const indent = space.replace("\ufeff", "").replace(/[\t\u3000]/g, "    ").length;
     parents = parents.filter((parent) => parent.indent < indent);
-    const fields = parseFields(words.replace(/<!--.*?-->/g, ""), today);
+    const fields = parseFields(words.replace(/<!--(?:(?!<!--).)*?-->/g, ""), today);
     const name = [path, ...parents.map(({ title }) => title), fields.title, fields.due].join("\n");
     seen.set(name, (seen.get(name) ?? 0) + 1);
     const hash = createHash("sha256").update(`${name}\n${seen.get(name)}`);

@@ -79,6 +79,6 @@ export function spokenDay(words: string, narrowed: string, today: string): Spoke
   const joined = before
     ? before.trimEnd() + time + after
     : time + after.replace(/^[\s,:，：]+/, "");
-  const rest = joined.replace(/[\s,，.。]+$/, "").trim();
+  const rest = joined.replace(/(?<![\s,，.。])[\s,，.。]+$/, "").trim();
   return day && rest ? { day, rest } : undefined;
 }

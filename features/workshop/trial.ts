@@ -134,7 +134,7 @@ async function review(trial: Trial, patch: string): Promise<Check> {
     return { name: words.name, state: "warning", detail: words.unrun(causeOf(run)) };
   }
   const answer = run.answer ?? "";
-  const last = /[*`]*VERDICT[*: ]+(accept|reject)[*`.\s]*$/i.exec(answer);
+  const last = /[*`]{0,8}VERDICT[*: ]+(accept|reject)[*`.\s]*$/i.exec(answer);
   const verdict = (last?.[1]?.toLowerCase() ?? "unclear") as "accept" | "reject" | "unclear";
   const remarks = literal(excerpt(answer.slice(0, last?.index), 400));
   const state = verdict === "accept" ? "ok" : "warning";

@@ -34,7 +34,7 @@ export function callOf(update: ToolCallUpdate, { directory, tools }: AgentSpec):
     const more = Object.keys(rest).length > 0 ? [JSON.stringify(rest)] : [];
     const line = Array.isArray(command) ? shellLine(command.map(String)) : String(command);
     // A remark in brackets differs from call to call, and decides nothing.
-    const where = notes.map((note) => note.replace(/\] \(.*\)$/s, "]"));
+    const where = notes.map((note) => (note.endsWith(")") ? note.replace(/\] \(.*/s, "]") : note));
     const input = { command: line, ...rest, where };
     return { ...commandCall(id, line, [...notes, ...more]), input };
   }
@@ -50,7 +50,7 @@ export function callOf(update: ToolCallUpdate, { directory, tools }: AgentSpec):
 function isSpotters({ title, _meta }: ToolCallUpdate, name: string): boolean {
   const { server_name, tool_name } = Object(Object(_meta?.["gemini-cli"]).mcp);
   if (server_name) return server_name === "spotter" && tool_name === name;
-  return /^(?:mcp_+)?spotter[_./]+(\w+)$/.exec(title ?? "")?.[1] === name;
+  return /^(?:mcp_+)?spotter[_./]+([a-z]\w*)$/.exec(title ?? "")?.[1] === name;
 }
 
 /** Agents send both versions of a file whole. The lines that they share at each end are left out. */

@@ -7,7 +7,7 @@ const KINDS: [Failure["kind"], RegExp][] = [
   ["usage_limit", /usage limit|quota/i],
   ["rate_limit", /^429 |rate.?limit/i],
   ["context", /context (window|length)|too long/i],
-  ["model", /^404 |model.* not found/i],
+  ["model", /^404 |model.{0,200} not found/i],
   ["overload", /^5\d\d |overloaded/i],
 ];
 

@@ -6,8 +6,8 @@ import type { Prompt } from "../../../ports/agent.ts";
 
 /** An `@` that begins a word. That of an e-mail address does not. */
 const MENTION = /(?<![\w\\/.+-])@(?=\S)/g;
-/** One that could name a file outside the project. */
-const PATH_MENTION = /(?<![\w\\/.+-])@(?=[/~."]|\S*\.\.)/g;
+/** One that could name a file outside the project, or is too long to tell. */
+const PATH_MENTION = /(?<![\w\\/.+-])@(?=[/~."]|\S{0,254}\.\.|\S{255})/g;
 
 const SIGNATURES = {
   "image/png": /^89504e470d0a1a0a/,

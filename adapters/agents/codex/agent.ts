@@ -26,8 +26,8 @@ import { INSTALL, type Words, wording } from "./wording.ts";
 
 const WORDS = { name: "Codex", ifMissing: `To install it, run: ${INSTALL}` };
 const OPENAI = ["https://api.openai.com", "https://chatgpt.com", "https://auth.openai.com"];
-const BASE_URL = /(?<=^[^#\n]*base_url\s*=\s*["']?)https?:[^\s"',}]+/gm;
-const KEY_NAME = /(?<=^[^#\n]*env_key\s*=\s*["']?)\w+/gm;
+const BASE_URL = /(?<=base_url[ \t]{0,40}=[ \t]{0,40}["']?)https?:[^\s"',}]+/g;
+const KEY_NAME = /(?<=env_key[ \t]{0,40}=[ \t]{0,40}["']?)\w+/g;
 const USER_FILES = ["config.toml", "AGENTS.md", "skills"];
 
 type Line = (more: string[], profile?: Pick<Profile, "command">) => string | string[];
@@ -63,7 +63,10 @@ const codexHome = (environment: Environment): string =>
 /** The text of config.toml, and of the overrides in the profile's command. */
 function configOf(profile: Pick<Profile, "command"> | undefined, environment: Environment): string {
   const file = join(codexHome(environment), "config.toml");
-  return [existsSync(file) ? readFileSync(file, "utf8") : "", profile?.command].flat().join("\n");
+  return [existsSync(file) ? readFileSync(file, "utf8") : "", profile?.command]
+    .flat()
+    .join("\n")
+    .replace(/#.*/g, "");
 }
 
 /**
@@ -122,7 +125,7 @@ async function inspect(
   if (!failed) {
     return { ready: true, detail: (/ChatGPT/.test(stderr) ? words.subscription : words.key)(name) };
   }
-  return /^[^#\n]*\bmodel_provider\s*=\s*(?!\s|["']?openai\b)/m.test(configOf(profile, env))
+  return /\bmodel_provider\s*=\s*(?!\s|["']?openai\b)/.test(configOf(profile, env))
     ? { ready: true, detail: words.provider(name) }
     : { ready: false, detail: words.signedOut(name), fix: SIGN_IN };
 }

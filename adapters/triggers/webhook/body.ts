@@ -1,5 +1,6 @@
 // A body becomes a payload and files: JSON, a form, text, or one picture or document.
 import { isUtf8 } from "node:buffer";
+import { readJson } from "../../../ports/json.ts";
 import type { HookRequest, Occurrence } from "../../../ports/trigger.ts";
 import { header } from "./proof.ts";
 
@@ -16,9 +17,10 @@ export async function readBody(request: HookRequest): Promise<Content> {
     files.push({ name: `upload.${extension}`, bytes: request.body });
   } else if (request.body.length > 0) {
     // JSON first, whatever the header says: curl calls everything a form.
-    const json = isMultipart ? undefined : parseJson(request.body.toString());
+    const json = isMultipart ? undefined : readJson(request.body.toString());
     if (json !== undefined) return { payload: json };
-    const isForm = /x-www-form-urlencoded/i.test(type) && /^[^\s=]+=/.test(request.body.toString());
+    const isForm =
+      /x-www-form-urlencoded/i.test(type) && /^[^\s=[{][^\s=]*=/.test(request.body.toString());
     if (!isMultipart && !isForm) return { payload: request.body.toString() };
     const body = new Response(request.body, { headers: { "content-type": type } });
     for (const [name, value] of await body.formData()) {
@@ -27,15 +29,6 @@ export async function readBody(request: HookRequest): Promise<Content> {
     }
   }
   // GitHub's form has the JSON in one field.
-  const wrapped = fields.size === 1 ? parseJson(fields.get("payload") ?? "") : undefined;
+  const wrapped = fields.size === 1 ? readJson(fields.get("payload") ?? "") : undefined;
   return { payload: wrapped ?? Object.fromEntries(fields), files };
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text.replace(/^\uFEFF/, ""));
-  } catch {
-    // It is something else, then.
-    return undefined;
-  }
 }
