@@ -7,11 +7,13 @@ import { createHome, locateHome, type Settled, settleEnvironment } from "./adapt
 import { createLog } from "./adapters/log/index.ts";
 import { createMask } from "./adapters/secrets/index.ts";
 import { openLedger, takeLock } from "./adapters/sqlite/index.ts";
+import { followNodeUpgrades } from "./cli/supervisor/node-path.ts";
 import { Switchboard } from "./features/switchboard/index.ts";
 import { createKernel, isStorageError } from "./kernel/index.ts";
 import { reasonOf } from "./ports/log.ts";
 import { type Environment, readSettings, SettingsError } from "./ports/settings.ts";
 import { settings } from "./wiring/basics.ts";
+import { proveSettings } from "./wiring/good-settings.ts";
 import { sortSecrets } from "./wiring/secrets.ts";
 
 /** The supervisor starts the gateway again after any other code. */
@@ -103,6 +105,7 @@ async function start(): Promise<void> {
   }
   await open();
   undo.push(() => switchboard.stop());
+  proveSettings(settled, switchboard, mask);
   log.info("Started", { pid: process.pid, channels: Object.keys(switchboard.health()) });
 }
 
@@ -112,6 +115,7 @@ function survive(error: unknown): void {
   else if (!leaving) die(1, error);
 }
 
+followNodeUpgrades();
 process.on("uncaughtException", survive).on("unhandledRejection", survive);
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => void exit(0));
 // A terminal that has gone away is no reason to stop serving.

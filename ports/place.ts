@@ -19,6 +19,8 @@ export interface Launch {
   keeps?: RegExp;
   /** Text in the command line of each tool call that it starts, to find them if it is killed. */
   callMark?: string;
+  /** A variable that names a file of shell, with which it begins each such command line. */
+  preambleVariable?: string;
 }
 
 export interface Exit {

@@ -1,10 +1,11 @@
 // The settings in force. A slip in `.env` cannot keep a gateway down that once ran: it goes on
 // with the last good values, and says so.
 import { createHash } from "node:crypto";
-import { readFileSync, statSync } from "node:fs";
+import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "../../ports/home.ts";
 import { type Environment, SettingsError } from "../../ports/settings.ts";
+import { isStalled, readCheckoutFile } from "./checkout-file.ts";
 import { readEnvFile, writePrivately } from "./files.ts";
 
 interface Sources {
@@ -13,13 +14,24 @@ interface Sources {
   fromFiles: Record<string, string>;
 }
 export type Loaded = Sources & { problems: string[] };
-export type Settled = Sources & { warning?: string };
+export type Settled = Sources & { warning?: string; unproven?: Unproven };
+
+/** Settings that are valid, but not yet known to work. */
+interface Unproven {
+  /** The last good ones. */
+  earlier?: Environment;
+  /** Makes these the last good ones. */
+  keep(): void;
+  /** The next start, and only that one, uses the last good ones. False if that cannot be noted. */
+  reject(fault: string): boolean;
+}
 
 interface GoodCopy {
   fingerprint: string;
   fromFiles: Record<string, string>;
 }
 
+const GOOD_COPY = "good-settings.json";
 /** Variables that differ from one start to the next, and are nobody's setting. */
 const PASSING = /^(_|(OLD)?PWD|SHLVL|INVOCATION_ID|JOURNAL_STREAM|(SSH|XDG|SYSTEMD|TERM|TMUX).*)$/;
 
@@ -30,7 +42,8 @@ function combine(fromFiles: Record<string, string>, processEnv: Environment): So
 
 /** The process's environment wins over the home's `.env`, and that over the checkout's. */
 export function loadEnvironment(home: Home, processEnv: Environment): Loaded {
-  const files = [...new Set([join(home.source, ".env"), home.envFile])].map(readEnvFile);
+  const checkout = home.source === home.root ? [] : [readCheckoutFile(home.source)];
+  const files = [...checkout, readEnvFile(home.envFile)];
   const filled = files.flatMap(({ values }) => Object.entries(values)).filter(([, value]) => value);
   const problems = files.flatMap((file) => file.problems);
   return { ...combine(Object.fromEntries(filled), processEnv), problems };
@@ -43,8 +56,9 @@ export async function settleEnvironment(
   validate: (environment: Environment) => Promise<void>,
 ): Promise<Settled> {
   const { problems, ...current } = loadEnvironment(home, processEnv);
-  const copyFile = join(home.state, "good-settings.json");
-  const good = readGoodCopy(copyFile);
+  const copyFile = join(home.state, GOOD_COPY);
+  const rejectedFile = join(home.state, "rejected-settings.json");
+  const good = readGoodCopy(home.state);
   const fingerprint = fingerprintOf(home, current);
   // A save that failed leaves this, and the copy is then all that remains of the credentials.
   const isEmptied = statSync(home.envFile, { throwIfNoEntry: false })?.size === 0;
@@ -64,21 +78,48 @@ export async function settleEnvironment(
       throw error;
     }
   };
-  const faults = [...problems, ...(await faultsOf(current.environment))].join("\n");
+  const rejection = takeRejection(rejectedFile, fingerprint);
+  const invalid = await faultsOf(current.environment);
+  const faults = [...problems, ...rejection, ...invalid].join("\n");
+  const earlier = good && combine(good.fromFiles, processEnv);
   if (!faults) {
-    try {
-      writePrivately(copyFile, JSON.stringify({ fingerprint, fromFiles: current.fromFiles }));
-    } catch {
-      // A full disk must not stop a start whose settings are good; the next start tries again.
-    }
-    return current;
+    const unproven = {
+      earlier: earlier?.environment,
+      keep: () => void save(copyFile, { fingerprint, fromFiles: current.fromFiles }),
+      reject: (fault: string) => save(rejectedFile, { fingerprint, fault }),
+    };
+    return { ...current, unproven };
   }
   // A copy with nothing in it would start a gateway that no chat can reach.
-  const earlier =
-    good && Object.keys(good.fromFiles).length > 0 && combine(good.fromFiles, processEnv);
-  if (!earlier || (await faultsOf(earlier.environment)).length > 0) throw new SettingsError(faults);
-  const warning = `No change to .env is in force: Spotter is using the last good settings.\n${faults}`;
-  return { ...earlier, warning };
+  const isUsable = earlier && Object.keys(earlier.fromFiles).length > 0;
+  if (isUsable && (await faultsOf(earlier.environment)).length === 0) {
+    const warning = `No change to .env is in force: Spotter is using the last good settings.\n${faults}`;
+    return { ...earlier, warning };
+  }
+  // A file that does not open is no slip in what was read.
+  const excused = isStalled(home.source) ? 1 : 0;
+  if (problems.length + invalid.length > excused) throw new SettingsError(faults);
+  return { ...current, warning: faults };
+}
+
+function save(file: string, content: object): boolean {
+  try {
+    writePrivately(file, JSON.stringify(content));
+    return true;
+  } catch {
+    return false; // A full disk must not stop a gateway; the next start tries again.
+  }
+}
+
+/** Read once, since what refused the settings may have been mended at the service's end. */
+function takeRejection(file: string, current: string): string[] {
+  try {
+    const { fingerprint, fault } = JSON.parse(readFileSync(file, "utf8"));
+    rmSync(file);
+    return fingerprint === current ? [fault] : [];
+  } catch {
+    return []; // There is none, or none that can be used.
+  }
 }
 
 function fingerprintOf(home: Home, { environment, fromFiles }: Sources): string {
@@ -88,9 +129,9 @@ function fingerprintOf(home: Home, { environment, fromFiles }: Sources): string 
   return createHash("sha256").update(JSON.stringify(facts)).digest("hex");
 }
 
-function readGoodCopy(file: string): GoodCopy | undefined {
+export function readGoodCopy(state: string): GoodCopy | undefined {
   try {
-    const copy = JSON.parse(readFileSync(file, "utf8")) as GoodCopy;
+    const copy = JSON.parse(readFileSync(join(state, GOOD_COPY), "utf8")) as GoodCopy;
     return Object.values(copy.fromFiles).every((it) => typeof it === "string") ? copy : undefined;
   } catch {
     return undefined; // A missing or damaged copy is no copy; the next good start writes one.

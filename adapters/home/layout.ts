@@ -6,6 +6,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Home } from "../../ports/home.ts";
 import { type Environment, SettingsError } from "../../ports/settings.ts";
+import { isStalled } from "./checkout-file.ts";
+import { readGoodCopy } from "./environment.ts";
 import { readEnvFile } from "./files.ts";
 
 /** macOS allows 104 bytes with the closing zero; Linux, 108. */
@@ -25,26 +27,27 @@ export function locateHome(processEnv: Environment): Home {
     return path ? expandPath(path, processEnv) : undefined;
   };
   // A relative path in a file starts at that file, wherever the command was typed.
-  const fromFile = (name: string, folder: string): string | undefined => {
-    const path = readEnvFile(join(folder, ".env")).values[name]?.trim();
+  const fromFile = (name: string, folder: string, home?: string): string | undefined => {
+    const path = valuesIn(folder, home)[name]?.trim();
     return path ? expandPath(path, processEnv, folder) : undefined;
   };
 
+  const usual = expandPath("~/.spotter", processEnv);
   const root =
     fromProcess("SPOTTER_HOME") ??
-    fromFile("SPOTTER_HOME", fromProcess("SPOTTER_SOURCE") ?? program) ??
-    expandPath("~/.spotter", processEnv);
+    fromFile("SPOTTER_HOME", fromProcess("SPOTTER_SOURCE") ?? program, usual) ??
+    usual;
   const origin = originOf(program);
   const source =
     fromProcess("SPOTTER_SOURCE") ??
     fromFile("SPOTTER_SOURCE", root) ??
-    fromFile("SPOTTER_SOURCE", origin) ??
+    fromFile("SPOTTER_SOURCE", origin, root) ??
     // An installed package is replaced by the next install, so changes go to a checkout of it.
     (origin.includes("/node_modules/") ? join(root, "source") : origin);
   const workspace =
     fromProcess("SPOTTER_WORKSPACE") ??
     fromFile("SPOTTER_WORKSPACE", root) ??
-    fromFile("SPOTTER_WORKSPACE", source) ??
+    fromFile("SPOTTER_WORKSPACE", source, root) ??
     join(root, "workspace");
   const state = join(root, "state");
   return {
@@ -61,6 +64,12 @@ export function locateHome(processEnv: Environment): Home {
     program,
     source,
   };
+}
+
+/** For a checkout, give the home: if its file does not open, the last good values count. */
+function valuesIn(folder: string, home?: string): Record<string, string> {
+  if (home && isStalled(folder)) return readGoodCopy(join(home, "state"))?.fromFiles ?? {};
+  return readEnvFile(join(folder, ".env")).values;
 }
 
 /** The checkout or package that a program came from. A release is a copy of one. */

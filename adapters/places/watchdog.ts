@@ -7,6 +7,12 @@
 /** Every process of one launch inherits this variable, with a value of that launch's own. */
 export const LAUNCH_VARIABLE = "SPOTTER_LAUNCH";
 
+/**
+ * macOS hides the environment of its own programs, a call's shell among them. So the variable is
+ * also put into each call's command line, from a file that is named as the record with this ending.
+ */
+export const PREAMBLE = ".sh";
+
 /** Takes the launch's id, its call mark and the path of its record, if any. */
 const FUNCTIONS = String.raw`
 id=$1 mark=$2 record=$3 pid= start= groups=
@@ -66,7 +72,7 @@ sweep() {
     [ "$left" ] || left=$(family "" "$(calls)")
     [ "$left" ] && [ $round -ge 50 ] && signal KILL
   done
-  [ -z "$record" ] || rm -f "$record"
+  [ -z "$record" ] || rm -f "$record" "$record${PREAMBLE}"
 }
 `;
 
@@ -93,7 +99,7 @@ sweep
 
 /** Does the work of a watchdog that was killed too, from its record. */
 export const REAP = `${FUNCTIONS}
-if read -r pid start mark < "$record"; then sweep; else rm -f "$record"; fi
+if read -r pid start mark < "$record"; then sweep; else rm -f "$record" "$record${PREAMBLE}"; fi
 `;
 
 /** Without `end`, the program's own group is unfinished work: it or the gateway died of a signal. */

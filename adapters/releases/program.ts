@@ -2,6 +2,7 @@
 // process group of its own, which is killed when it ends: no test or server of it stays behind.
 import { spawn } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
+import { afterAwake } from "../../ports/timers.ts";
 
 export interface Options {
   cwd?: string;
@@ -40,10 +41,10 @@ export function startProgram([file = "", ...args]: string[], options: Options): 
       // The group is empty already.
     }
   };
-  const timer = setTimeout(() => {
+  const timer = afterAwake(limit, () => {
     all += `\nIt did not finish within ${limit / 1000} s.`;
     kill();
-  }, limit);
+  });
   signal?.addEventListener("abort", kill);
   child.on("exit", kill);
   const done = new Promise<string>((resolve, reject) => {
@@ -53,7 +54,7 @@ export function startProgram([file = "", ...args]: string[], options: Options): 
       else reject(new Error(shorten(all) || `${file} ended with ${code ?? "a signal"}.`));
     });
   }).finally(() => {
-    clearTimeout(timer);
+    timer.clear();
     signal?.removeEventListener("abort", kill);
   });
   return { done, stop: () => void child.kill() };

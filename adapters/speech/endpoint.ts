@@ -1,4 +1,5 @@
 // An OpenAI-compatible API, for both directions.
+import { reasonOf } from "../../ports/log.ts";
 import type { Environment } from "../../ports/settings.ts";
 import { request } from "../channels/request.ts";
 import { proxyAgentFor } from "../proxy/index.ts";
@@ -12,6 +13,12 @@ const FIXES: Record<number, string> = {
   403: "Check SPEECH_API_KEY.",
   404: "Check SPEECH_URL, which usually ends in /v1, and the model's name.",
 };
+
+/** OpenAI removes whisper-1 on 2027-02-26. Other servers keep the name, unless they relay to it. */
+export function defaultModels(url: string): [string, string?] {
+  const isOpenAi = new URL(url).hostname.endsWith(".openai.com");
+  return isOpenAi ? ["gpt-transcribe"] : ["whisper-1", "gpt-transcribe"];
+}
 
 function jsonOf(body: Buffer): { text?: unknown; error?: { message?: string } } {
   try {
@@ -40,15 +47,29 @@ export class Endpoint {
     this.#environment = environment;
   }
 
-  readonly recognise: Recogniser = async (recording, { vocabulary }, signal) => {
+  readonly recognise: Recogniser = async (...given) => {
+    const { SPEECH_URL = "", SPEECH_MODEL } = this.#settings;
+    const [model, next] = SPEECH_MODEL ? [SPEECH_MODEL] : defaultModels(SPEECH_URL);
+    try {
+      return await this.#transcribe(model, ...given);
+    } catch (error) {
+      if (!next || !/\bmodel\b/i.test(reasonOf(error))) throw error;
+      return this.#transcribe(next, ...given);
+    }
+  };
+
+  async #transcribe(
+    model: string,
+    ...[recording, { vocabulary }, signal]: Parameters<Recogniser>
+  ): Promise<string> {
     const form = new FormData();
-    form.set("model", this.#settings.SPEECH_MODEL);
+    form.set("model", model);
     if (vocabulary.length > 0) form.set("prompt", vocabulary.join(", "));
     form.set("file", ...fileOf(recording));
     const { text } = jsonOf(await this.#post("transcriptions", new Response(form), signal));
     if (typeof text !== "string") throw new Error("Its answer holds no text. Check SPEECH_URL.");
     return text;
-  };
+  }
 
   speak(input: string, signal: AbortSignal): Promise<Buffer> {
     const { SPEECH_REPLY_MODEL: model, SPEECH_REPLY_VOICE: voice } = this.#settings;

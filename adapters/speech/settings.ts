@@ -10,7 +10,9 @@ export const settings = {
   },
   SPEECH_URL: setting.url("The base of an OpenAI-compatible speech API, with its /v1."),
   SPEECH_API_KEY: setting.secret("That API's key."),
-  SPEECH_MODEL: setting.text("Its transcription model.", "whisper-1"),
+  SPEECH_MODEL: setting.text(
+    "Its transcription model. Default: gpt-transcribe at OpenAI; elsewhere whisper-1, then that.",
+  ),
   SPEECH_COMMAND: setting.text(
     "A shell line that prints the words in the wav file $1. $2 holds names to expect.",
   ),

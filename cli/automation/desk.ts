@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import { writePrivately } from "../../adapters/home/files.ts";
 import { reasonOf } from "../../ports/log.ts";
 import type { Context } from "../context.ts";
+import { writeLauncher } from "../supervisor/node-path.ts";
 import { readPayload } from "./emit.ts";
 
 interface Group {
@@ -31,7 +32,8 @@ function readSettings(file: string): { hooks?: Record<string, Group[]> } {
 export function setHook({ home, print }: Context, wanted: boolean): void {
   const file = join(process.env.CLAUDE_CONFIG_DIR || join(homedir(), ".claude"), "settings.json");
   const { hooks = {}, ...others } = readSettings(file);
-  const program = [process.execPath, join(home.source, "bin", "spotter.js")].map(quoted).join(" ");
+  const node = wanted ? writeLauncher(join(home.releases, "node")) : "";
+  const program = [node, join(home.source, "bin", "spotter.js")].map(quoted).join(" ");
   const command = `SPOTTER_HOME=${quoted(home.root)} ${program}${MARK}`;
   for (const [event, matcher] of Object.entries(MATCHERS)) {
     const groups = (hooks[event] ?? [])

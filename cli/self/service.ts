@@ -3,14 +3,15 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import { loadEnvironment } from "../../adapters/home/index.ts";
+import { writeSettings } from "../../adapters/home/files.ts";
+import { createHome, loadEnvironment } from "../../adapters/home/index.ts";
 import { type Context, UsageError } from "../context.ts";
+import { checkMacService, checkWsl, isWsl } from "../doctor/platform.ts";
+import { writeLauncher } from "../supervisor/node-path.ts";
 import { awaitService, isSupervised, launch, stop } from "./background.ts";
+import { carry } from "./carried.ts";
 import { failureOf, initOf, nameOf } from "./init.ts";
 import type { Service } from "./units.ts";
-
-const CARRIED = /^(SPOTTER_(SOURCE|WORKSPACE)|LANG|LC_ALL|SHELL|CLAUDE_CONFIG_DIR|CODEX_HOME)$/;
-const SETTINGS = /^((SPOTTER|TELEGRAM|FEISHU|DINGTALK|WECOM|SPEECH|ANTHROPIC)_|HTTPS?_PROXY$)/i;
 
 function refuseUnderRun({ environment }: Context): void {
   if (environment.SPOTTER_TOKEN) {
@@ -18,15 +19,14 @@ function refuseUnderRun({ environment }: Context): void {
   }
 }
 
-function describe(context: Context): Service {
+function describe(context: Context, variables: Record<string, string>): Service {
   const { root, releases, state } = context.home;
   const folders = [...(process.env.PATH ?? "").split(":"), dirname(process.execPath)];
-  const carried = Object.entries(process.env).filter(([name]) => CARRIED.test(name));
   return {
     name: nameOf(context),
-    command: [process.execPath, join(releases, "good/bin/spotter.js"), "run"],
+    command: [writeLauncher(join(releases, "node")), join(releases, "good/bin/spotter.js"), "run"],
     environment: {
-      ...(Object.fromEntries(carried) as Record<string, string>),
+      ...variables,
       PATH: [...new Set(folders.filter(isAbsolute))].join(":"),
       SPOTTER_HOME: root,
     },
@@ -38,7 +38,13 @@ function describe(context: Context): Service {
 export async function install(context: Context): Promise<void> {
   refuseUnderRun(context);
   const { print, warn, home } = context;
-  const [init, service] = [initOf(context), describe(context)];
+  if (isWsl(process.env)) {
+    const { detail, fix } = checkWsl(home, process.env);
+    throw new Error(`${detail}\n${fix}`);
+  }
+  createHome(home);
+  const { unit, saved, passing } = carry(process.env, loadEnvironment(home, {}).fromFiles);
+  const [init, service] = [initOf(context), describe(context, unit)];
   const absent = await failureOf(init.present);
   if (absent) {
     throw new Error(
@@ -46,13 +52,18 @@ export async function install(context: Context): Promise<void> {
         `Use \`spotter start\`, or have your own run: ${service.command.join(" ")}`,
     );
   }
-  const { fromFiles } = loadEnvironment(home, {});
-  const left = Object.keys(process.env).filter(
-    (name) => SETTINGS.test(name) && !(name in service.environment || name in fromFiles),
-  );
-  if (left.length > 0) {
-    warn(`A service does not see this shell's ${left.join(", ")}. Put them in ${home.envFile}.`);
+  if (Object.keys(saved).length > 0) {
+    writeSettings(home, saved);
+    print(
+      `Saved this shell's ${Object.keys(saved).join(", ")} in ${home.envFile}, for the service.`,
+    );
   }
+  if (passing.length > 0) {
+    warn(
+      `A service does not see this shell's ${passing.join(", ")}. Put lasting values in ${home.envFile}.`,
+    );
+  }
+  for (const { detail, fix } of checkMacService(home)) warn(`${detail} ${fix}`);
   // The first start makes the first release.
   if (!existsSync(service.command[1] ?? "")) await launch(context);
   if (existsSync(init.file)) await failureOf(init.disable); // It may not be loaded, which is as good.

@@ -42,7 +42,9 @@ export function launchdAgent({ name, command, environment, directory, output }: 
     text.replace(/[&<>]/g, (it) => `&#${it.charCodeAt(0)};`);
   const string = (text: string): string => `<string>${escaped(text)}</string>`;
   const entry = (key: string, value: string): string => `<key>${escaped(key)}</key>${value}`;
-  const variables = Object.entries(environment).map(([key, value]) => entry(key, string(value)));
+  const variables = Object.entries({ ...environment, UNDER_LAUNCHD: "1" }).map(([key, value]) =>
+    entry(key, string(value)),
+  );
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     '<plist version="1.0"><dict>',
@@ -52,6 +54,10 @@ export function launchdAgent({ name, command, environment, directory, output }: 
     entry("WorkingDirectory", string(directory)),
     entry("StandardOutPath", string(output)),
     entry("StandardErrorPath", string(output)),
+    // Otherwise its processor and disk time are throttled, and the agent's with them.
+    entry("ProcessType", string("Interactive")),
+    // The services that agents started stay up.
+    entry("AbandonProcessGroup", "<true/>"),
     entry("RunAtLoad", "<true/>"),
     entry("KeepAlive", `<dict>${entry("SuccessfulExit", "<false/>")}</dict>`),
     entry("ExitTimeOut", "<integer>30</integer>"),

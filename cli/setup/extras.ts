@@ -8,6 +8,7 @@ import { reasonOf } from "../../ports/log.ts";
 import { runSpotter } from "../child.ts";
 import { type Context, printable } from "../context.ts";
 import { openAgent } from "../doctor/accounts.ts";
+import { isWsl } from "../doctor/platform.ts";
 import { failureOf, initOf } from "../self/init.ts";
 import type { Dialog } from "./dialog.ts";
 import type { Words } from "./wording.ts";
@@ -64,7 +65,7 @@ export async function install(
 /** Not if it is installed, nor where there is no service manager, as in a container. */
 export async function mayOfferService(context: Context): Promise<boolean> {
   const { file, present } = initOf(context);
-  return !existsSync(file) && !(await failureOf(present));
+  return !isWsl(process.env) && !existsSync(file) && !(await failureOf(present));
 }
 
 /** In a checkout there is no `spotter` to type, though every message speaks of one. */

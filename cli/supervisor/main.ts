@@ -4,6 +4,7 @@ import { adopt, type Start } from "./adopt.ts";
 import { begin, type Death, type Life } from "./life.ts";
 import { takeHome, writeHolders } from "./lock.ts";
 import { fs, path } from "./node.ts";
+import { followNodeUpgrades } from "./node-path.ts";
 import { promoted, type Report, rolledBack, type State, writeState } from "./state.ts";
 
 const BAD_SETTINGS = 2;
@@ -19,15 +20,23 @@ const LONGEST_WAIT = 30_000;
 export async function supervise(start: Start, once: boolean): Promise<never> {
   // A terminal that has gone away is no reason to stop serving.
   process.stderr.on("error", () => {});
+  followNodeUpgrades();
+  // launchd starts a job again after any code but 0, and another start mends no setting.
+  const refusal = process.env.UNDER_LAUNCHD ? 0 : BAD_SETTINGS;
+  delete process.env.UNDER_LAUNCHD;
   try {
     fs.mkdirSync(path.join(start.home, "state"), { recursive: true, mode: 0o700 });
     const other = await takeHome(start.home);
     if (other) leave(1, `Spotter is already running in ${start.home} (process ${other}).`);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
-    leave(2, `Cannot write in ${start.home} (${code}). Set SPOTTER_HOME to a folder of your own.`);
+    leave(
+      refusal,
+      `Cannot write in ${start.home} (${code}). Set SPOTTER_HOME to a folder of your own.`,
+    );
   }
-  process.exit(await new Supervisor(start.home, adopt(start)).run(once));
+  const code = await new Supervisor(start.home, adopt(start)).run(once);
+  process.exit(code === BAD_SETTINGS ? refusal : code);
 }
 
 function leave(code: number, words: string): never {

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isStorageError, persist, type Run } from "../../kernel/index.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
+import { afterAwake } from "../../ports/timers.ts";
 import { code, formatDuration, literal } from "../../ports/wording.ts";
 import { extractAsks } from "./asking.ts";
 import type { Attempt, Executor, Halt, Outcome, Progress } from "./attempt.ts";
@@ -49,7 +50,7 @@ export class Attempts {
   begin(run: Run): void {
     const { show, silenceMs } = this.#needs;
     const controller = new AbortController();
-    const silence = setTimeout(() => this.#reportSilence(run), silenceMs).unref();
+    const silence = afterAwake(silenceMs, () => this.#reportSilence(run));
     const attempt: Attempt = {
       run,
       signal: controller.signal,
@@ -57,7 +58,7 @@ export class Attempts {
       touch: () => silence.refresh(),
       show: (progress) => show(run, progress),
     };
-    const over = this.#see(attempt).finally(() => clearTimeout(silence));
+    const over = this.#see(attempt).finally(() => silence.clear());
     this.#active.set(run.id, { attempt, over });
   }
 

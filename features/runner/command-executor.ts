@@ -3,6 +3,7 @@ import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Kernel } from "../../kernel/index.ts";
 import type { Places } from "../../ports/place.ts";
+import { afterAwake } from "../../ports/timers.ts";
 import { fence, formatDuration } from "../../ports/wording.ts";
 import type { Attempt, Outcome } from "./attempt.ts";
 import type { Hooks } from "./hooks.ts";
@@ -20,7 +21,6 @@ export interface CommandExecutorNeeds {
 
 const MOST_OUTPUT = 1_000_000;
 const ERROR_TAIL = 1500;
-const LONGEST_TIMER = 2 ** 31 - 1;
 /** A service that the command started may hold its output open for ever. */
 const LAST_WORDS_MS = 250;
 
@@ -69,15 +69,12 @@ export async function executeCommand(
   ];
   signal.addEventListener("abort", () => void child.end());
   let isOverdue = false;
-  const { timeoutMs = LONGEST_TIMER } = run;
-  const limit = setTimeout(
-    () => {
-      isOverdue = true;
-      void child.end();
-    },
-    Math.min(timeoutMs, LONGEST_TIMER),
-  );
-  const exit = await child.exited.finally(() => clearTimeout(limit));
+  const { timeoutMs = Infinity } = run;
+  const limit = afterAwake(timeoutMs, () => {
+    isOverdue = true;
+    void child.end();
+  });
+  const exit = await child.exited.finally(limit.clear);
   await Promise.race([Promise.all([output.ended, errors.ended]), sleep(LAST_WORDS_MS)]);
   if (signal.aborted || isOverdue) await child.end();
   if (exit.code === 0 && !isOverdue) return { answer: output.text() };

@@ -108,6 +108,7 @@ export function prepare(spec: AgentSpec, machine: Machine): Start {
       ...sandbox?.variables(),
     },
     callMark: CALL_MARK,
+    preambleVariable: "CLAUDE_ENV_FILE",
     ...access,
     reads: [...workspace.reads, ...roots, ...roots.map(skillsIn), ...(access?.reads ?? [])],
   };

@@ -2,14 +2,15 @@
 // pipe from the gateway closes, which the system does however the gateway dies.
 import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, writeFileSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { PassThrough, type Readable } from "node:stream";
 import { reasonOf } from "../../../ports/log.ts";
 import type { Exit, Launch, Launched, Place } from "../../../ports/place.ts";
 import type { Environment } from "../../../ports/settings.ts";
-import { LAUNCH_VARIABLE, type Order, REAP, WATCH } from "../watchdog.ts";
+import { shellLine } from "../shell.ts";
+import { LAUNCH_VARIABLE, type Order, PREAMBLE, REAP, WATCH } from "../watchdog.ts";
 
 /** How long output is awaited after an exit. A service left running may hold the pipe for ever. */
 const LAST_OUTPUT_MS = 250;
@@ -20,7 +21,20 @@ export async function openLocal(records: string, environment: Environment): Prom
   const { execa } = await import("execa");
   await mkdir(records, { recursive: true, mode: 0o700 });
 
-  function start({ program, args, directory, env, callMark = "" }: Launch): Launched {
+  function preamble(id: string, { preambleVariable: name, env }: Launch): Environment {
+    if (!name) return {};
+    const [file, own] = [join(records, id + PREAMBLE), { ...environment, ...env }[name]];
+    const first = own && existsSync(own) ? `${shellLine([".", own])}\n` : "";
+    try {
+      writeFileSync(file, `${first}: ${LAUNCH_VARIABLE}=${id}\n`, { mode: 0o600 });
+      return { [name]: file };
+    } catch {
+      return {}; // A full disk must not keep the agent from starting.
+    }
+  }
+
+  function start(launch: Launch): Launched {
+    const { program, args, directory, env, callMark = "" } = launch;
     const id = randomUUID();
     const watchdog = execa("/bin/sh", ["-c", WATCH, "watchdog", id, callMark, join(records, id)], {
       ...DETACHED,
@@ -36,7 +50,13 @@ export async function openLocal(records: string, environment: Environment): Prom
     const child = execa(program, args, {
       ...DETACHED,
       cwd: directory,
-      env: { ...environment, PWD: directory, ...env, [LAUNCH_VARIABLE]: id },
+      env: {
+        ...environment,
+        PWD: directory,
+        ...env,
+        ...preamble(id, launch),
+        [LAUNCH_VARIABLE]: id,
+      },
     });
     if (!child.pid) {
       watchdog.stdin.end();
@@ -82,7 +102,8 @@ export async function openLocal(records: string, environment: Environment): Prom
 
 /** Ends what an earlier gateway left running, and gives the number of programs that it found. */
 export async function reapLocal(records: string): Promise<number> {
-  const ids = existsSync(records) ? await readdir(records) : [];
+  const files = existsSync(records) ? await readdir(records) : [];
+  const ids = files.filter((name) => !name.endsWith(PREAMBLE));
   if (ids.length === 0) return 0;
   const { execa } = await import("execa");
   const reap = (id: string): Promise<unknown> =>

@@ -160,7 +160,8 @@ test("a slip in .env falls back to the last good settings, and says why", async 
     return settleEnvironment(home, processEnv, validate);
   };
   await expect(settle("MODE=wrong")).rejects.toThrow(SettingsError);
-  await settle("MODE=ask");
+  (await settle("MODE=ask")).unproven?.keep();
+  await settle("MODE=full");
   validate.mockClear();
   expect((await settle("MODE=ask # again", { SHLVL: "3" })).warning).toBeUndefined();
   expect(validate).not.toHaveBeenCalled();

@@ -54,7 +54,8 @@ test.runIf(process.platform === "linux")(
     expect(without).toBeDefined();
 
     const { code, stdout, stderr } = await w.cli(["service", "install"]);
-    expect(stderr).toMatch(/this shell's SPOTTER_CLAUDE_BIN[\s\S]*enable-linger/);
+    expect(stderr).toContain("enable-linger");
+    expect(fs.readFileSync(join(w.home, ".env"), "utf8")).toContain("SPOTTER_CLAUDE_BIN=");
     expect(code).toBe(0);
     expect(await w.pid()).not.toBe(without);
     await w.turn();
@@ -76,5 +77,7 @@ test("a path stays text in a launchd agent", () => {
   const service = { name: "spotter", command: [path], directory: path, output: path };
   const plist = launchdAgent({ ...service, environment: { PATH: path } });
   expect(plist).toContain("<key>PATH</key><string>/Users/a&#38;b/&#60;x&#62;</string>");
+  expect(plist).toContain("<key>ProcessType</key><string>Interactive</string>");
+  expect(plist).toContain("<key>UNDER_LAUNCHD</key>");
   expect(plist).not.toContain("<x>");
 });
