@@ -189,6 +189,8 @@ export interface Call {
   likeness?: string[];
   summary: string;
   readOnly: boolean;
+  /** It stayed within the run's scope, so `/undo` takes back all that it did. */
+  reversible?: boolean;
   /** `started` with no later state means that its outcome is unknown. */
   state: "started" | "asked" | "refused" | "done" | "failed";
   at: number;

@@ -17,6 +17,8 @@ export interface ToolCall {
   paths: string[];
   /** The shell line of a command. */
   command?: string;
+  /** Where the shell stands. */
+  directory?: string;
   /** The model's own words for what a command is to do. */
   description?: string;
   /**

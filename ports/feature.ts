@@ -17,6 +17,7 @@ import type { Profile, ToolCall } from "./agent.ts";
 import type { Channel, IncomingMessage, MenuEntry } from "./channel.ts";
 import type { Conversation, Person } from "./people.ts";
 import type { Restorable } from "./restorable.ts";
+import type { Outside, ScopePart } from "./scope.ts";
 import type { Wording } from "./wording.ts";
 
 type Awaitable<T> = T | Promise<T>;
@@ -206,6 +207,12 @@ export interface Feature {
   /** Before each attempt at an agent's or a command's run. The first text waits for it. */
   prepare?(run: Run): Awaitable<Preparation | undefined>;
   guard?(run: Run, call: ToolCall): Awaitable<Guarding | undefined>;
+  /** Its say in what the work may read and write unasked. Asked before each call: keep it quick. */
+  scope?(work: Work): Awaitable<ScopePart | undefined>;
+  /** Whether a command must run outside the sandbox. */
+  outside?(run: Run, call: ToolCall): Awaitable<Outside | undefined>;
+  /** Before the person is asked about a run's call. In the question's transaction. */
+  beforeQuestion?(run: Run): void;
   /** Each tool call waits for it. An agent that announces no calls waits once, with none. */
   beforeCall?(run: Run, call: ToolCall | undefined): Awaitable<void>;
   /** What can be taken back. Only checkpoints have it. */

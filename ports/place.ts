@@ -74,6 +74,8 @@ export interface Places {
   /** Resolves once no process of an earlier gateway is left. Call it before the first launch. */
   reap(): Promise<void>;
   sandboxAvailable(): Promise<boolean>;
+  /** This machine, with its files read-only where a sandbox is available. */
+  readOnly(): Promise<Place>;
   /**
    * `stayAt` is the name of the place that holds the session. Gives `busy` when every fitting
    * host is at its limit. Rejects, naming the fix, rather than run somewhere less confined.

@@ -47,6 +47,8 @@ export function wire(core: Core): Feature[] {
     book: ruleBookOf(core),
     directoryOf: (project) =>
       projects.get(project)?.directory ?? resolvePath(home.workspace, project),
+    isProject: (project) =>
+      Boolean(projects.get(project)) || projects.all().some((it) => it.directory === project),
     settings: { get, conceal: core.addSecret },
     environment: core.childEnvironment,
     heartbeatMs: values.SPOTTER_HEARTBEAT,

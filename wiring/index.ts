@@ -1,5 +1,6 @@
 // Builds everything that the gateway loads once its channels are connecting: first the features
 // that carry a message to the agent and back, then each area's.
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { type Call, serveControl } from "../adapters/control/server.ts";
@@ -97,6 +98,7 @@ export async function assemble({
     agent: shelf.agent,
     settings,
     workspace,
+    folders: { home, user: childEnvironment.HOME || homedir() },
     cli: installCommand(home, childEnvironment.PATH, log),
     show: (run, progress) => live.show(run, progress),
   });

@@ -1,5 +1,5 @@
 // Gives agents that ask about everything the permissions that Claude Code has: reading the project
-// is free, editing it is free from `edits` on, and the rest is an approval.
+// is free, editing it is free from `edits` on unless a scope decides, and the rest is an approval.
 
 import type { AgentSpec, Approval, ToolCall, Verdict } from "../../ports/agent.ts";
 import { isInside } from "../../ports/paths.ts";
@@ -59,6 +59,7 @@ function isFree({ kind, paths }: ToolCall, spec: AgentSpec): boolean {
   const within = (roots: string[]): boolean =>
     paths.length > 0 && paths.every((path) => roots.some((root) => isInside(root, path)));
   if (kind === "read") return within([...own, ...skillFolders(spec)]);
-  if (kind === "edit") return (permissions === "edits" || permissions === "full") && within(own);
+  const edits = !spec.scope && (permissions === "edits" || permissions === "full");
+  if (kind === "edit") return edits && within(own);
   return kind === "spotter" || kind === "inert";
 }

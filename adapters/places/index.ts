@@ -1,11 +1,13 @@
 // Every place starts its programs through the local one, so none outlives the gateway.
 import { rm } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Home } from "../../ports/home.ts";
 import type { Log } from "../../ports/log.ts";
 import type { Places } from "../../ports/place.ts";
 import type { Environment } from "../../ports/settings.ts";
 import { openLocal, reapLocal } from "./local/index.ts";
+import { findProgram } from "./programs.ts";
+import { readOnlyPlace } from "./read-only.ts";
 import type { Near } from "./wrapper/index.ts";
 
 export interface PlacesOptions {
@@ -52,6 +54,12 @@ export function createPlaces(options: PlacesOptions): Places {
       await rm(folder, { recursive: true, force: true });
     },
     sandboxAvailable: async () => (await (await sandboxes()).obstacle()) === undefined,
+    async readOnly() {
+      if (await (await sandboxes()).obstacle()) return local();
+      const own = home ? [home.envFile, join(home.source, ".env"), dirname(home.socket)] : [];
+      const bubblewrap = findProgram("bwrap", environment) ?? "bwrap";
+      return readOnlyPlace(await local(), bubblewrap, [stateDirectory, ...hidden, ...own]);
+    },
     async choose(setting, stayAt) {
       switch (setting.kind) {
         case "local":

@@ -11,6 +11,16 @@ import { allSettings } from "../../wiring/settings.ts";
 
 /** What goes wrong comes back as a check, so there is nothing to log. */
 const NO_LOG: Log = { debug() {}, info() {}, warn() {}, error() {} };
+const SANDBOX = {
+  en: {
+    works: "Commands that can be taken back run in it, with no approval.",
+    asks: "Until then, each command that writes needs your approval.",
+  },
+  zh: {
+    works: "可撤销的命令在沙箱中运行，无需批准。",
+    asks: "在此之前，每条会写入的命令都需要你批准。",
+  },
+};
 const BARE_PATH = "/usr/bin:/bin";
 
 const secretNames = (): string[] =>
@@ -32,6 +42,20 @@ export async function checkAgent(environment: Environment, language?: Language):
   }
   const { ready, detail, fix } = health;
   return { name, state: ready ? (fix ? "warning" : "ok") : "failed", detail, fix };
+}
+
+/** Says nothing where no command would run in the agent's sandbox anyway. */
+export async function checkSandbox(
+  environment: Environment,
+  language: Language = "en",
+): Promise<Check[]> {
+  const agent = await openAgent(environment);
+  if (!agent?.sandboxObstacle || environment.SPOTTER_PERMISSIONS === "full") return [];
+  const obstacle = await agent.sandboxObstacle(language);
+  const { works, asks } = SANDBOX[language];
+  const name = "Sandbox";
+  if (!obstacle) return [{ name, state: "ok", detail: works }];
+  return [{ name, state: "warning", detail: `${obstacle.detail} ${asks}`, fix: obstacle.fix }];
 }
 
 /** A service manager gives neither the shell's PATH nor its variables. */

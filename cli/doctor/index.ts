@@ -15,7 +15,7 @@ import type { Context } from "../context.ts";
 import { initOf } from "../self/init.ts";
 import { readStatus } from "../status.ts";
 import { table } from "../table.ts";
-import { checkAgent, checkBarePath, checkChannel } from "./accounts.ts";
+import { checkAgent, checkBarePath, checkChannel, checkSandbox } from "./accounts.ts";
 import { checkDisk, checkHome, checkLedger, checkPrograms } from "./machine.ts";
 
 const MARKS = { ok: ["green", "✓"], warning: ["yellow", "!"], failed: ["red", "✗"] } as const;
@@ -36,6 +36,7 @@ export async function doctor(context: Context, options: { json?: boolean }): Pro
         agent.state === "failed" ? [] : await checkBarePath(loaded.fromFiles, environment);
       return [agent, ...bare];
     },
+    Sandbox: () => checkSandbox(environment),
     Chat: () => checkChannels(context, environment),
     Gateway: () => checkGateway(context),
     Service: () => checkService(context),

@@ -5,7 +5,7 @@ import type { Check } from "../../ports/check.ts";
 import { SettingsError } from "../../ports/settings.ts";
 import { runSpotter } from "../child.ts";
 import type { Context } from "../context.ts";
-import { checkAgent } from "../doctor/accounts.ts";
+import { checkAgent, checkSandbox } from "../doctor/accounts.ts";
 import { isSupervised } from "../self/background.ts";
 import { Connector } from "./channels.ts";
 import { type Dialog, prompting, report, unattended } from "./dialog.ts";
@@ -57,6 +57,8 @@ export async function walk(
     agent = await checkAgent(context.environment, languageOf(context.environment));
     report(given, agent);
   } while (agent.state === "failed" && (await dialog.confirm(words.checkAgain)));
+  const sandbox = await checkSandbox(context.environment, languageOf(context.environment));
+  for (const check of sandbox) if (check.state !== "ok") report(given, check);
   // At a prompt, a refusal is followed by another try, and is no failure of the whole.
   const connector = new Connector(context, given.prompts ? given : dialog, words);
   await connector.run(options);

@@ -1,5 +1,4 @@
 // The owner hears once of a plugin that crashed or is not in use, and approves changes to its file.
-import { relative } from "node:path";
 import type { Kernel, Language } from "../../kernel/index.ts";
 import type { Feature } from "../../ports/feature.ts";
 import type { People } from "../../ports/people.ts";
@@ -32,16 +31,7 @@ export function plugins({ kernel, people, states }: PluginsNeeds): Feature {
   return {
     name: "plugins",
     status: (language) => broken.map((state) => line(state, language)),
-    guard(run, { kind, paths, command }) {
-      const near = (file: string): string => relative(run.directory ?? "/", file);
-      const changes = ({ file }: PluginState): boolean =>
-        file !== undefined &&
-        (kind === "edit"
-          ? paths.includes(file)
-          : Boolean(command?.includes(file) || command?.includes(near(file))));
-      if (run.permissions === "full" || kind === "read" || !states.some(changes)) return undefined;
-      return { decision: "ask", reason: wording[run.language ?? "en"].isPlugin };
-    },
+    scope: () => ({ executed: states.flatMap(({ file }) => file ?? []) }),
     start() {
       const told = kernel.records<string>("plugin-problems");
       const language = people.ownerLanguage();

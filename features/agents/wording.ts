@@ -13,7 +13,6 @@ const en = {
   mayHaveCrashed: (source: string, cause: string) =>
     `Spotter crashed and has started again. The plugin ${source} may be the cause. ${cause}`,
   mend: "Mend it or take it out of `SPOTTER_PLUGINS`, then send /restart.",
-  isPlugin: "This file is a plugin: Spotter runs it at its next start.",
 };
 
 const zh: typeof en = {
@@ -28,7 +27,6 @@ const zh: typeof en = {
   mayHaveCrashed: (source, cause) =>
     `Spotter 崩溃后已重新启动，可能是插件 ${source} 引起的。${cause}`,
   mend: "请修好它，或把它从 `SPOTTER_PLUGINS` 中去掉，然后发送 /restart。",
-  isPlugin: "这个文件是插件：Spotter 下次启动时会运行它。",
 };
 
 export const wording: Wording<typeof en> = { en, zh };

@@ -1,4 +1,5 @@
 // The ways into the pipeline: a tool, a chat command and a pull request's label.
+import { join } from "node:path";
 import { z } from "zod";
 import { isOutside, type Kernel, type Language, type Run } from "../../kernel/index.ts";
 import { type Feature, type Job, tool } from "../../ports/feature.ts";
@@ -170,6 +171,7 @@ export function createDelivery(needs: DeliveryNeeds): Feature {
       const file = checkouts.patchFile(docket.require(Number(id)));
       return { note: `The patch: ${file}`, files: [file] };
     },
+    scope: ({ directory = "" }) => ({ executed: [join(directory, POLICY_FILE)] }),
     guard(run, { kind, paths }) {
       const isPolicy = kind === "edit" && paths.some((path) => path.endsWith(`/${POLICY_FILE}`));
       if (!isPolicy || run.permissions === "full") return undefined;

@@ -75,6 +75,7 @@ export function createFiles(needs: FilesNeeds): Feature {
       return receiving.read(reading, context);
     },
     prepare: (run) => receiving.prepare(run),
+    scope: (work) => receiving.scope(work),
     guard: (run, call) => receiving.guard(run, call),
     async after(run): Promise<void> {
       await showPictures(run);

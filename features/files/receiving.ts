@@ -2,12 +2,13 @@
 // starts, since that depends on where the agent works.
 
 import { basename, extname } from "node:path";
-import type { Kernel, Run } from "../../kernel/index.ts";
+import type { Kernel, Run, Work } from "../../kernel/index.ts";
 import type { ToolCall } from "../../ports/agent.ts";
 import type { Attachment } from "../../ports/channel.ts";
 import type { ChatContext, Guarding, Preparation, Reading } from "../../ports/feature.ts";
 import { isInside } from "../../ports/paths.ts";
 import { reasonIn } from "../../ports/reason.ts";
+import type { ScopePart } from "../../ports/scope.ts";
 import { code, fill, literal } from "../../ports/wording.ts";
 import { safeName } from "./names.ts";
 import { fitsModel, pictureIn } from "./picture.ts";
@@ -101,6 +102,10 @@ export class Receiving {
   }
 
   /** What a person sent stays readable in the later turns of their conversation. */
+  scope({ conversation }: Work): ScopePart {
+    return { shown: conversation ? [this.#store.shelfOf(conversation)] : [] };
+  }
+
   guard({ conversation }: Run, { kind, paths }: ToolCall): Guarding | undefined {
     if (!conversation || kind !== "read" || paths.length === 0) return undefined;
     const shelf = this.#store.shelfOf(conversation);

@@ -28,7 +28,7 @@ import {
   SHARED_FOLDER,
   sizeOf,
 } from "./layout.ts";
-import { guardPrivate } from "./privacy.ts";
+import { guardPrivate, privateScope } from "./privacy.ts";
 import { checkFact, type Fact, noteFromOutside, remember } from "./remember.ts";
 import { Snapshots } from "./snapshot.ts";
 import { wording } from "./wording.ts";
@@ -245,6 +245,7 @@ export function createMemory(needs: MemoryNeeds): Feature {
     },
     instructions: (work) => snapshots.for(work),
     route: () => void snapshots.renewIfCorrected(),
+    scope: (work) => privateScope(directory, work),
     guard: (run, call) => guard(directory, run, call) ?? guardPrivate(directory, run, call),
     async prepare(run) {
       if (run.kind === "command") await beforeWriting(run);

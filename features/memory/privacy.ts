@@ -3,11 +3,12 @@
 import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { extname, join } from "node:path";
-import type { Run } from "../../kernel/index.ts";
+import type { Run, Work } from "../../kernel/index.ts";
 import type { ToolCall } from "../../ports/agent.ts";
 import { seesPrivate } from "../../ports/audience.ts";
 import type { Guarding } from "../../ports/feature.ts";
 import { isInside, mayBeInside, realPath } from "../../ports/paths.ts";
+import type { ScopePart } from "../../ports/scope.ts";
 import { isSecretFile, isSecretFileName } from "../../ports/secrets.ts";
 import { resolvePath } from "../../ports/trigger.ts";
 import { git } from "../changes/index.ts";
@@ -23,6 +24,20 @@ const SEARCHES =
 /** The lists and git's history say as much about the owner as the notes do. */
 export function privateFolders(workspace: string): string[] {
   return ["memory", "todo", ".git", "CLAUDE.local.md"].map((name) => join(workspace, name));
+}
+
+/** An owner's rule may give a run more rights, where only the owner reads its result. */
+function isEntrusted({ audience, permissions }: Work): boolean {
+  return audience === "owner" && permissions !== "read" && permissions !== "ask";
+}
+
+export function privateScope(workspace: string, work: Work): ScopePart | undefined {
+  if (seesPrivate(work) || isEntrusted(work)) return undefined;
+  const shared = join(workspace, SHARED_FOLDER);
+  const capped = ["MEMORY.md", "USER.md"].map((name) => join(workspace, "memory/long", name));
+  // Those two may be links that lead out of memory.
+  const hidden = [...privateFolders(workspace), ...capped.filter((it) => realPath(it) !== it)];
+  return { hidden, shown: isPrivate(workspace, shared) ? [] : [shared] };
 }
 
 /** A link in the shared folder shares nothing, and neither does that folder as a link. */
@@ -93,17 +108,15 @@ export async function guardPrivate(
   run: Run,
   call: ToolCall,
 ): Promise<Guarding | undefined> {
-  if (seesPrivate(run)) return undefined;
+  // The sandbox hides all this from a command in it.
+  if (seesPrivate(run) || call.sandbox) return undefined;
   const words = wording[run.language ?? "en"];
   const paths = [...call.paths, ...pathsIn(call.command ?? "", run.directory ?? workspace)];
   const searched = searchedBy(run, call, paths);
-  // An owner's rule may give such a run more rights, where only the owner reads its result.
-  const isEntrusted =
-    run.audience === "owner" && run.permissions !== "read" && run.permissions !== "ask";
   const readsNotes =
     paths.some((path) => isPrivate(workspace, path)) ||
     searched.some((path) => mayBeInside(path, join(workspace, "memory")));
-  if (readsNotes && !isEntrusted) return { decision: "ask", reason: words.private };
+  if (readsNotes && !isEntrusted(run)) return { decision: "ask", reason: words.private };
   const isHidden = run.sandbox === true && run.audience === "owner";
   const searches = await Promise.all(
     (isHidden ? [] : searched).map((path) =>

@@ -8,6 +8,7 @@ import type { People } from "../../ports/people.ts";
 import type { Runner } from "../../ports/runner.ts";
 import type { TriggerPlugin } from "../../ports/trigger.ts";
 import { fill, languageIn } from "../../ports/wording.ts";
+import { showAlert, withAlert } from "./alert.ts";
 import type { RuleBook } from "./book.ts";
 import { answer, createCommands } from "./commands.ts";
 import { Controls, type Viewer } from "./controls.ts";
@@ -18,7 +19,6 @@ import { draftOf, spoolOf, takeSpooled } from "./emit.ts";
 import { Enforcer } from "./enforcer.ts";
 import { Evidence } from "./evidence.ts";
 import { explain, type Trial } from "./explain.ts";
-import { guardScripts } from "./guard.ts";
 import { Hooks } from "./hooks.ts";
 import { answered, apply, PROPOSAL } from "./making.ts";
 import { notification } from "./notify.ts";
@@ -28,6 +28,7 @@ import ordersText from "./prompts/orders.md?raw";
 import { revise } from "./retry.ts";
 import { Roster } from "./roster.ts";
 import { markOf } from "./rule.ts";
+import { scriptsOf } from "./scripts.ts";
 import { absorbQueue } from "./storms.ts";
 import { createTools } from "./tools.ts";
 import type { SettingSource } from "./variables.ts";
@@ -49,6 +50,7 @@ export interface RulesNeeds extends Pick<DeliveryNeeds, "post" | "mask"> {
   permissions: Permissions;
   heartbeatMs: number;
   timezone: string;
+  isProject(project: string): boolean;
   log: Log;
 }
 
@@ -123,8 +125,15 @@ export function createRules(needs: RulesNeeds): Rules {
       return orders ? fill(ordersText, { orders }) : undefined;
     },
     prepare: (run) => prepare(parts, run),
-    guard: (run, call) => guardScripts(roster, home.rulesFile, run, call),
-    present: (run, letter) => present(parts, run, letter),
+    scope: () => ({ executed: [home.rulesFile, ...scriptsOf(roster)] }),
+    beforeCall(run, call) {
+      if (call?.tool === "Skill" && call.summary === "investigate") showAlert(parts, run);
+    },
+    beforeQuestion: (run) => showAlert(parts, run),
+    present(run, letter) {
+      const changed = present(parts, run, letter);
+      return changed === null ? null : withAlert(parts, run, changed ?? letter);
+    },
     revise: (run) => revise(roster, run),
     ended: (run) => ended(parts, run),
     async after(run) {

@@ -36,6 +36,8 @@ export interface MakingNeeds {
   controls: Controls;
   triggers: readonly TriggerPlugin[];
   timezone: string;
+  /** Whether a project of this name, or with this directory, is on the list. */
+  isProject(project: string): boolean;
 }
 
 function chatField({ to }: Run): RuleSpec["to"] {
@@ -87,8 +89,11 @@ function exceeds(needs: MakingNeeds, rule: LoadedRule, run: Run, inherited: Rule
   const isHigher =
     rule.permissions && lesserPermissions(rule.permissions, ceiling) !== rule.permissions;
   const executes = rule.command || rule.gate || rule.env || !trusted;
+  // An owner's chat can work in any of their projects, so a rule in one gains nothing.
+  const isOwnProject = run.trust === "owner" && needs.isProject(rule.project ?? "");
+  const moves = differs("project") && !isOwnProject;
   return Boolean(
-    executes || isHigher || (["to", "project", "profile", "sandbox"] as const).some(differs),
+    executes || isHigher || moves || (["to", "profile", "sandbox"] as const).some(differs),
   );
 }
 

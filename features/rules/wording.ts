@@ -82,7 +82,7 @@ const en = {
     `The rule ${name} has paused itself after ${count === 1 ? "a failure" : `${count} failures in a row`}. Mend it or resume it. The last failure:`,
   cutOff: (hops: number, name: string) =>
     `A chain of events was stopped after ${hops} hops, at the rule ${name}. Rules may be setting each other off.`,
-  executedLater: "A rule executes this later, with nobody asked.",
+  setOffBy: (rule: string) => `🔔 **${rule}** received:`,
   mayAdd: (run: number, name: string) =>
     `Run ${run} wants to save the rule ${name}, which will act with nobody asked:`,
   mayOrder: (run: number, remove: boolean) =>
@@ -166,7 +166,7 @@ const zh: typeof en = {
     `规则 ${name} 连续失败 ${count} 次，已自动暂停。请修正或恢复它。最后一次失败：`,
   cutOff: (hops, name) =>
     `一条事件链在 ${hops} 跳之后被截停，止于规则 ${name}。可能有规则在互相触发。`,
-  executedLater: "有规则会在之后执行它，届时不再询问。",
+  setOffBy: (rule) => `🔔 **${rule}** 收到：`,
   mayAdd: (run, name) => `运行 ${run} 想保存规则 ${name}，它以后执行时不再询问：`,
   mayOrder: (run, remove) => `运行 ${run} 想${remove ? "删除" : "添加"}这条长期指令：`,
   orderAdded: (order) => `已保存长期指令：${order}`,

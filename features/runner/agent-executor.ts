@@ -10,6 +10,7 @@ import type { Place } from "../../ports/place.ts";
 import { code } from "../../ports/wording.ts";
 import type { Quota } from "../quota/index.ts";
 import type { Attempt, Outcome } from "./attempt.ts";
+import { Confinement } from "./confinement.ts";
 import type { Endings } from "./endings.ts";
 import { Gate, type GateNeeds } from "./gate.ts";
 import type { Launch, Launcher } from "./launcher.ts";
@@ -33,6 +34,8 @@ export interface AgentExecutorNeeds extends GateNeeds {
   quota: Quota;
   approvalWaitMs: number;
 }
+
+type ConfinedLaunch = Launch & { confinement: Confinement };
 
 /** Whatever follows it would be taken for its argument. */
 const COMPACT = /^\/compact\b/;
@@ -86,17 +89,23 @@ export class AgentExecutor {
     }
   }
 
-  async #launch(work: Work, session: Session, budget?: number): Promise<Launch> {
+  async #launch(work: Work, session: Session, budget?: number): Promise<ConfinedLaunch> {
     const { profiles } = this.#needs;
     const setup = profiles.setup(work);
-    const [agent, where] = await Promise.all([profiles.agent(setup), profiles.place(work, setup)]);
-    return { work, setup, agent, where, session, budget };
+    const agent = await profiles.agent(setup);
+    const isBound = setup.permissions === "edits" || setup.permissions === "read";
+    const hasSandbox =
+      isBound && Boolean(agent.sandboxObstacle) && !(await agent.sandboxObstacle?.());
+    const where = await profiles.place(work, setup, hasSandbox);
+    const confinement = new Confinement(this.#needs, { work, setup, where, hasSandbox });
+    const scope = await confinement.expected();
+    return { work, setup, agent, where, session, budget, scope, confinement };
   }
 
-  async #turn(attempt: Attempt, launch: Launch, used: { id: string }): Promise<Outcome> {
+  async #turn(attempt: Attempt, launch: ConfinedLaunch, used: { id: string }): Promise<Outcome> {
     const { kernel, hooks, sessions, processes, launcher, endings, quota, notes } = this.#needs;
     const { run, signal } = attempt;
-    const { setup, session, agent, where } = launch;
+    const { setup, session, agent, where, confinement } = launch;
     const isUnprompted = run.labels?.unprompted === true && !run.acted;
     if (isUnprompted && !processes.isUnprompted(session.id)) return {};
 
@@ -110,12 +119,19 @@ export class AgentExecutor {
         );
       }
     });
+    const preparing = hooks.gather("prepare", (feature) => feature.prepare?.(run));
+    if (confinement.isSandboxed && !agent.announcesCalls) {
+      // Its commands run unannounced, so it needs its whole scope before it starts.
+      confinement.files = (await preparing).flatMap(({ files = [] }) => files);
+      launch.scope = await confinement.before(run);
+    }
     const [{ seat, place }, preparations, isForbidden] = await Promise.all([
       launcher.seat(launch, signal),
-      hooks.gather("prepare", (feature) => feature.prepare?.(run)),
+      preparing,
       this.#isForbiddenCommand(run),
     ]);
     const { note, files } = await combine(preparations, place);
+    confinement.files = files;
     if (!agent.announcesCalls)
       await hooks.gather("beforeCall", (feature) => feature.beforeCall?.(run, undefined));
     if (signal.aborted) return {};
@@ -138,7 +154,11 @@ export class AgentExecutor {
       kernel,
       attempt,
       process: seat.process,
-      gate: new Gate(this.#needs, run.id, setup, files),
+      gate: new Gate(this.#needs, run.id, setup, {
+        confinement,
+        process: seat.process,
+        isRecorded: confinement.hasScope && agent.announcesCalls,
+      }),
       promptIds: this.#promptIds,
       approvalWaitMs: this.#needs.approvalWaitMs,
       join: (other) => endings.join(other, run),

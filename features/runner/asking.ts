@@ -34,6 +34,10 @@ interface ApprovalRequest {
   /** What an Always covered until its text changed. */
   outdated: string[];
   forced: { reason: string; destructive?: boolean } | undefined;
+  /** It is a command that would run outside the sandbox. */
+  leaves: boolean;
+  /** For a host: the command that wants to reach it. */
+  cause: ToolCall | undefined;
 }
 
 function numbered(labels: string[]): Option[] {
@@ -71,7 +75,7 @@ export class Asking {
   approval(
     run: Run,
     setup: Setup,
-    { call, fingerprint, offer, outdated, forced }: ApprovalRequest,
+    { call, fingerprint, offer, outdated, forced, leaves, cause }: ApprovalRequest,
   ): Question {
     const isOwners = run.trust !== "member";
     const language = (isOwners ? run.language : undefined) ?? this.#people.ownerLanguage();
@@ -81,15 +85,24 @@ export class Asking {
     const ids = (["allow", "always", "turn", "deny"] as const).filter((id) => offered[id]);
     const asker =
       run.rule?.name ?? (isOwners ? undefined : this.#people.get(run.actor ?? "")?.name);
+    const covered = (it: Offer): string =>
+      it.fingerprint && !call.host ? words.thisCall : code(call.host ?? it.covers);
     const context = [
       asker && words.askedBy(literal(asker)),
       run.directory !== setup.workspace && words.inDirectory(code(setup.directory)),
       outdated.length > 0 && words.changedSince(outdated.map(code).join(", ")),
-      isPlain && offer && words.covers(offer.fingerprint ? words.thisCall : code(offer.covers)),
+      isPlain && offer && words.covers(covered(offer)),
     ];
-    const heading = call.kind === "plan" ? words.approvePlan : words.approve(literal(call.tool));
+    const heading =
+      (call.kind === "plan" && words.approvePlan) ||
+      (call.host && words.approveHost(code(call.host))) ||
+      (leaves ? words.approveOutside : words.approve(literal(call.tool)));
+    const shown = call.host ? cause : call;
+    const purpose = shown?.description && literal(excerpt(shown.description, 300));
     const data: ApprovalData = {
-      subject: `${call.tool} ${JSON.stringify(call.input)}`,
+      subject: call.host
+        ? `the command that needs to reach ${call.host}: ${cause?.command ?? ""}`
+        : `${call.tool} ${JSON.stringify(call.input)}`,
       summary: `${call.tool}: ${excerpt(call.summary, 200)}`,
       standing: offer && { ...scopeOf(run, setup), ...offer },
     };
@@ -99,7 +112,7 @@ export class Asking {
     }
     return this.#ask(run, {
       key: `approval ${run.id}.${run.attempts} ${call.id}`,
-      text: [heading, call.detail, forced?.reason, context.filter(Boolean).join("\n")]
+      text: [heading, purpose, shown?.detail, forced?.reason, context.filter(Boolean).join("\n")]
         .filter(Boolean)
         .join("\n\n"),
       options: ids.map((id) => ({ id, label: words[id] })),

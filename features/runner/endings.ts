@@ -140,7 +140,7 @@ export class Endings {
     });
   }
 
-  /** The run may have had effects, so what happens next is the person's choice. */
+  /** The run may have had effects, so unless all can be taken back, the person chooses what follows. */
   interrupt(id: number, cause: (words: Words) => string): void {
     const { runs, questions } = this.#kernel;
     const before = runs.table.require(id);
@@ -152,8 +152,15 @@ export class Endings {
     const { parent } = run;
     // Its job was cut short too, and speaks for it.
     if (parent !== undefined && !run.to && runs.get(parent)?.kind !== "agent") return;
-    if (run.safe && runs.lineage(run).length <= MOST_CONTINUATIONS) return void this.continue(run);
+    const mayGoOn = runs.lineage(run).length <= MOST_CONTINUATIONS;
+    if (run.safe && mayGoOn) return void this.continue(run);
     const calls = callsSoFar(runs, run);
+    const ran = calls.filter(({ state }) => state !== "asked" && state !== "refused");
+    if (mayGoOn && ran.length > 0 && ran.every(({ reversible }) => reversible)) {
+      this.remark(run, () => words.goesOn(titleOf(run), cause(words)));
+      // After a long time down, it waits for the person's word like any delayed order.
+      return this.continue(run, ran.at(-1)?.at);
+    }
     const done =
       calls.length > 0 ? `${words.soFar}\n${listCalls(calls, words)}` : words.unknownCalls;
     questions.ask({
@@ -200,13 +207,13 @@ export class Endings {
   }
 
   /** Takes up an ended run's work, or tells its chat why not. */
-  continue(run: Run): void {
-    const next = this.takeUp(run);
+  continue(run: Run, orderedAt?: number): void {
+    const next = this.takeUp(run, orderedAt);
     if (typeof next === "string") this.remark(run, () => next);
   }
 
   /** Gives the run that goes on, or why none does. Nothing if one has gone on already. */
-  takeUp(run: Run): Run | string | undefined {
+  takeUp(run: Run, orderedAt?: number): Run | string | undefined {
     const { runs, questions } = this.#kernel;
     if (runs.recent({ continues: run.id }, 1).length > 0) return undefined;
     return this.#kernel.transaction(() => {
@@ -214,7 +221,12 @@ export class Endings {
       for (const { id, kind } of questions.of(run.id))
         if (kind === INTERRUPTED) questions.withdraw(id);
       if (typeof revised === "string") return revised;
-      return runs.enqueue({ ...(revised ?? workOf(run)), continues: run.id, patient: true });
+      return runs.enqueue({
+        ...(revised ?? workOf(run)),
+        continues: run.id,
+        patient: true,
+        orderedAt,
+      });
     });
   }
 

@@ -1,21 +1,23 @@
 // Every tool call of one attempt passes here. It is in the ledger before it can run, and a grant is
 // spent before the call that it allows.
 import type { Kernel, Question, Run } from "../../kernel/index.ts";
-import type { AgentEvent, ToolCall, Verdict } from "../../ports/agent.ts";
+import type { AgentEvent, AgentProcess, ToolCall, Verdict } from "../../ports/agent.ts";
 import type { Guarding } from "../../ports/feature.ts";
-import { excerpt } from "../../ports/wording.ts";
+import { code, excerpt } from "../../ports/wording.ts";
 import { type Always, digest, isAgentsToAllow } from "./always.ts";
 import type { Asking } from "./asking.ts";
-import type { Hooks } from "./hooks.ts";
-import { byPermissions, exceedsReading, isReadOnly, strictest } from "./policy.ts";
+import type { Confinement, ConfinementNeeds } from "./confinement.ts";
+import type { Endings } from "./endings.ts";
+import { isReadOnly, strictest } from "./policy.ts";
 import type { Setup } from "./profiles.ts";
 import { answerText, callsSoFar } from "./prompt.ts";
 import { againstRepeats, marksOf } from "./repeats.ts";
+import { rule } from "./ruling.ts";
 import { wording } from "./wording.ts";
 
-export interface GateNeeds {
+export interface GateNeeds extends ConfinementNeeds {
   kernel: Kernel;
-  hooks: Hooks;
+  endings: Pick<Endings, "remark">;
   always: Always;
   asking: Asking;
 }
@@ -26,24 +28,40 @@ interface Seen {
   record: number;
   fingerprint: string;
   guarding: Guarding | undefined;
+  verdict: Verdict;
+  /** As it will run, which may be outside the sandbox. */
+  call: ToolCall;
+  isWithin: boolean;
+}
+
+interface Surroundings {
+  confinement: Confinement;
+  process: Pick<AgentProcess, "confine">;
+  /** It has a scope, and none of its calls can run before it is in the ledger. */
+  isRecorded: boolean;
 }
 
 const SUMMARY_LENGTH = 300;
+
+function mayWriteAnywhere({ call, isWithin }: Seen): boolean {
+  return !isWithin && ["command", "edit", "other"].includes(call.kind);
+}
 
 export class Gate {
   readonly #needs: GateNeeds;
   readonly #runId: number;
   readonly #setup: Setup;
-  readonly #files: string[];
+  readonly #around: Surroundings;
+  /** The calls that have not ended, by the agent's ids. */
   readonly #seen = new Map<string, Seen>();
   /** By question id. */
   readonly #waiting = new Map<number, { reference: string; resolve(question: Question): void }>();
 
-  constructor(needs: GateNeeds, run: number, setup: Setup, files: string[]) {
+  constructor(needs: GateNeeds, run: number, setup: Setup, around: Surroundings) {
     this.#needs = needs;
     this.#runId = run;
     this.#setup = setup;
-    this.#files = files;
+    this.#around = around;
   }
 
   get isWaiting(): boolean {
@@ -51,37 +69,53 @@ export class Gate {
   }
 
   async announce(call: ToolCall, signal: AbortSignal): Promise<Verdict> {
-    const { guarding } = await this.#inspect(call, signal);
-    if (guarding) return guarding.decision === "deny" ? guarding : { decision: guarding.decision };
-    return { decision: exceedsReading(this.#run(), call) ? "ask" : "usual" };
+    return (await this.#inspect(call, signal)).verdict;
   }
 
   async approve(
-    { call, always: suggested, answer }: Blocking<"approval">,
+    { call: given, always: suggested, insisted, answer }: Blocking<"approval">,
     signal: AbortSignal,
   ): Promise<void> {
     const { kernel, asking, always } = this.#needs;
-    const { record, fingerprint, guarding } =
-      this.#seen.get(call.id) ?? (await this.#inspect(call, signal));
+    const { confinement } = this.#around;
+    const seen = this.#seen.get(given.id) ?? (await this.#inspect(given, signal));
+    const { record, fingerprint, guarding, call } = seen;
     if (guarding?.decision === "deny") return answer({ allow: false, reason: guarding.reason });
     const run = this.#run();
-    const isCovered = call.kind !== "plan" && this.#isCovered(run, call, fingerprint);
+    const isCovered =
+      (seen.isWithin && !insisted) ||
+      (call.kind !== "plan" && this.#isCovered(run, call, fingerprint));
     if (guarding ? guarding.decision === "allow" : isCovered) return answer({ allow: true });
 
     const forced = guarding?.decision === "ask" ? guarding : undefined;
+    // A command that waits for a host has done nothing yet that may not be done again.
+    const needing = call.host ? [...this.#seen.values()].filter((it) => it.call.sandbox) : [];
+    const mark = (state: "asked" | "started"): void => {
+      for (const it of needing)
+        if (this.#seen.has(it.call.id)) kernel.runs.settleCall(it.record, state);
+    };
+    confinement.release(run, call.id);
     const closed = await this.#ask(call.id, () => {
       kernel.runs.settleCall(record, "asked");
+      mark("asked");
+      this.#needs.hooks.each("beforeQuestion", (feature) => feature.beforeQuestion?.(run));
       const offer = always.offer(this.#setup, call, fingerprint, suggested);
       const outdated = always.outdated(run, this.#setup, call);
-      return asking.approval(run, this.#setup, { call, fingerprint, offer, outdated, forced });
+      const leaves = confinement.isSandboxed && call.kind === "command" && !call.sandbox;
+      const request = { call, fingerprint, offer, outdated, forced, leaves };
+      return asking.approval(run, this.#setup, { ...request, cause: needing.at(-1)?.call });
     });
     const allowed = kernel.transaction(() => {
       const granted = kernel.questions.spendGrant(run.id, fingerprint);
       kernel.runs.settleCall(record, granted ? "started" : "refused");
+      mark("started");
       return granted;
     });
     const isAlways = closed.answer?.option === "always" && isAgentsToAllow(call);
-    if (allowed) return answer({ allow: true, always: isAlways });
+    if (allowed) {
+      if (!isReadOnly(call) && !call.host) await confinement.resume(run, call.id);
+      return answer({ allow: true, always: isAlways });
+    }
     this.#seen.delete(call.id);
     answer({
       allow: false,
@@ -127,30 +161,41 @@ export class Gate {
     const { runs } = this.#needs.kernel;
     const seen = this.#seen.get(reference);
     const call = seen && runs.calls.get(seen.record);
-    if (call?.state === "started") runs.settleCall(call.id, failed ? "failed" : "done");
+    const state = failed ? "failed" : "done";
+    if (call?.state === "started" || (call?.state === "asked" && seen?.call.sandbox))
+      runs.settleCall(call.id, state);
+    this.#seen.delete(reference);
+    const { confinement } = this.#around;
+    if (seen && mayWriteAnywhere(seen)) confinement.lookAgain();
+    else if (seen?.call.sandbox && ![...this.#seen.values()].some(mayWriteAnywhere)) {
+      for (const path of confinement.setAside())
+        this.#needs.endings.remark(this.#run(), (words) => words.setAside(code(path)));
+    }
+    confinement.release(this.#run(), reference);
   }
 
   async #inspect(call: ToolCall, signal: AbortSignal): Promise<Seen> {
-    const { kernel, hooks } = this.#needs;
+    const { kernel, always } = this.#needs;
     const run = this.#run();
     const words = wording[run.language ?? "en"];
     const fingerprint = digest([call.tool, call.input, run.directory]);
     const marks = marksOf(call, fingerprint);
-    const unsure = (reason: string): Guarding => ({ decision: "ask", reason });
-    const [guardings] = await Promise.all([
-      hooks.gather("guard", (feature) => feature.guard?.(run, call), unsure),
-      hooks.gather("beforeCall", (feature) => feature.beforeCall?.(run, call)),
-    ]);
+    const isGranted = Boolean(call.sandbox) && always.covers(run, this.#setup, call, fingerprint);
+    const ruling = await rule(this.#needs, this.#around, run, call, isGranted);
+    const { guardings } = ruling;
     signal.throwIfAborted();
     return kernel.transaction(() => {
       const isResumed = run.attempts > 1 || run.continues !== undefined;
+      const isConfined = ruling.isWithin && call.sandbox === "inside";
       const repeated =
-        isResumed && againstRepeats(run, marks, callsSoFar(kernel.runs, run), words, false);
-      let guarding = strictest([
-        ...guardings,
-        repeated || undefined,
-        byPermissions(run, call, this.#files, words),
-      ]);
+        isResumed && againstRepeats(run, marks, callsSoFar(kernel.runs, run), words, isConfined);
+      let guarding = strictest([...guardings, repeated || undefined]);
+      // What the person allows by its own question must really work.
+      const isAsked = guarding?.decision === "ask";
+      const outside = ruling.outside ?? (isAsked && call.sandbox ? {} : undefined);
+      const isWithin = ruling.isWithin && !isAsked;
+      const isHarmless = isReadOnly(call) || call.tool === "Skill";
+      const reversible = isHarmless || (isWithin && call.sandbox !== "widened");
       const isForbidden = guardings.some(({ decision }) => decision === "deny");
       if (!isForbidden && kernel.questions.spendGrant(run.id, fingerprint))
         guarding = { decision: "allow" };
@@ -161,9 +206,13 @@ export class Gate {
         ...marks,
         summary: excerpt(call.summary, SUMMARY_LENGTH),
         readOnly: isReadOnly(call),
+        reversible: (reversible && this.#around.isRecorded) || undefined,
         state: guarding?.decision === "deny" ? "refused" : "started",
       });
-      const seen = { record: id, fingerprint, guarding };
+      const decision = guarding?.decision ?? (ruling.exceeds ? "ask" : "usual");
+      const verdict: Verdict = decision === "deny" ? (guarding as Verdict) : { decision, outside };
+      const running = outside ? { ...call, sandbox: undefined } : call;
+      const seen = { record: id, fingerprint, guarding, verdict, call: running, isWithin };
       this.#seen.set(call.id, seen);
       return seen;
     });

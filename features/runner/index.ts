@@ -12,6 +12,7 @@ import { Asking, RUN_QUESTION } from "./asking.ts";
 import type { Progress } from "./attempt.ts";
 import { Attempts } from "./attempts.ts";
 import { executeCommand } from "./command-executor.ts";
+import type { ConfinementNeeds } from "./confinement.ts";
 import { Controls } from "./controls.ts";
 import { Endings, INTERRUPTED } from "./endings.ts";
 import { HELD_ORDERS, Holding } from "./holding.ts";
@@ -32,6 +33,7 @@ export { RUN_QUESTION } from "./asking.ts";
 export type { Progress } from "./attempt.ts";
 export type { Controls } from "./controls.ts";
 export { isDestructive } from "./destructive.ts";
+export { loneCommand } from "./own-calls.ts";
 export type { Profiles, Setup } from "./profiles.ts";
 export { answerText, quote } from "./prompt.ts";
 export { titleOf } from "./report.ts";
@@ -48,6 +50,7 @@ export interface RunnerNeeds {
   agent(name: string): Promise<Agent>;
   settings: Settings;
   workspace: string;
+  folders?: ConfinementNeeds["folders"];
   timezone: string;
   cli: LauncherNeeds["cli"];
   show(run: Run, progress: Progress): void;
@@ -95,6 +98,7 @@ export function createRunner(needs: RunnerNeeds): RunnerParts {
     ...shared,
     people,
     launcher,
+    folders: needs.folders,
     approvalWaitMs: settings.SPOTTER_APPROVAL_WAIT,
   });
   const attempts = new Attempts({

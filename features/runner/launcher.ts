@@ -4,13 +4,17 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { type Kernel, type Run, type Work, workOf } from "../../kernel/index.ts";
 import type { Agent } from "../../ports/agent.ts";
 import type { Place, PlaceSetting, Places } from "../../ports/place.ts";
+import type { Scope } from "../../ports/scope.ts";
 import { fill } from "../../ports/wording.ts";
 import type { Always } from "./always.ts";
 import type { Hooks } from "./hooks.ts";
 import type { Processes, Seat, Signature } from "./processes.ts";
 import type { Profiles, Setup } from "./profiles.ts";
 import background from "./prompts/background.md?raw";
+import confined from "./prompts/confined.md?raw";
+import contained from "./prompts/contained.md?raw";
 import instructions from "./prompts/instructions.md?raw";
+import sandbox from "./prompts/sandbox.md?raw";
 import type { Session } from "./sessions.ts";
 import type { Toolbox } from "./toolbox.ts";
 
@@ -33,6 +37,7 @@ export interface Launch {
   agent: Agent;
   where: PlaceSetting;
   session: Session;
+  scope: Scope | undefined;
   budget?: number;
 }
 
@@ -66,13 +71,13 @@ export class Launcher {
       const isSameBudget = seat.budget?.toFixed(6) === launch.budget?.toFixed(6);
       if (seat.signature.knowledge !== signature.knowledge || !isSameBudget) return false;
       return (
-        seat.unusedWith === undefined || seat.unusedWith === (await this.#instructions(launch.work))
+        seat.unusedWith === undefined || seat.unusedWith === (await this.#instructions(launch))
       );
     });
     const warmPlace = warm && this.#places.get(warm);
     if (warm && warmPlace) return { seat: warm, place: warmPlace };
     const place = await this.#freePlace(launch, signal);
-    const seat = this.#start(launch, place, signature, await this.#instructions(launch.work));
+    const seat = this.#start(launch, place, signature, await this.#instructions(launch));
     this.#places.set(seat, place);
     return { seat: this.#needs.processes.add(launch.session.id, seat), place };
   }
@@ -86,21 +91,33 @@ export class Launcher {
     }
   }
 
-  #signature({ work, setup, agent, where }: Launch): Signature {
+  #signature({ work, setup, agent, where, scope }: Launch): Signature {
     const { always, profiles } = this.#needs;
     const model = profiles.model(work, setup, agent);
+    // An agent that announces its calls is given the scope anew before each.
+    const bounds = scope?.sandboxed && !agent.announcesCalls ? scope : scope?.sandboxed;
     return {
-      rights: JSON.stringify([setup, where, model, work.trust, work.audience, always.revocations]),
+      rights: JSON.stringify([
+        setup,
+        where,
+        bounds,
+        model,
+        work.trust,
+        work.audience,
+        always.revocations,
+      ]),
       knowledge: JSON.stringify([this.#generation, work.priority, always.rulesFor(work, setup)]),
     };
   }
 
-  async #instructions(work: Work): Promise<string> {
+  async #instructions({ work, setup, where, scope }: Launch): Promise<string> {
     const { hooks, timezone } = this.#needs;
     const sections = await hooks.gather("instructions", (feature) => feature.instructions?.(work));
     const own = [
       fill(instructions, { timezone }),
       work.priority === "person" ? "" : background.trim(),
+      where.kind === "sandbox" ? contained.trim() : "",
+      scope?.sandboxed ? (setup.permissions === "read" ? confined : sandbox).trim() : "",
     ];
     return [...own, ...sections].filter(Boolean).join("\n\n");
   }
@@ -119,6 +136,7 @@ export class Launcher {
       skillRoots: this.#needs.hooks.features.flatMap((feature) => feature.skillRoots?.() ?? []),
       model: profiles.model(work, setup, agent),
       permissions: setup.permissions,
+      scope: launch.scope,
       allowed: always.rulesFor(work, setup),
       instructions: text,
       env: { ...env, ...setup.profile.env },

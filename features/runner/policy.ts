@@ -1,48 +1,72 @@
-// What may run unasked, beyond the agent's own permissions. These rules stop mistakes; only the
-// sandbox stops intent.
-import { isAbsolute, relative } from "node:path";
+// The one place where a call is held against its run's scope and permissions. For a sandboxed
+// command the operating system does that, so nothing here reads its words.
+import { resolve } from "node:path";
 import type { Run } from "../../kernel/index.ts";
 import type { ToolCall } from "../../ports/agent.ts";
 import type { Guarding } from "../../ports/feature.ts";
-import type { Words } from "./wording.ts";
+import { isInside, mayBeInside } from "../../ports/paths.ts";
+import type { Scope } from "../../ports/scope.ts";
+import { innermost, programOf, type ShellCommand } from "./shell.ts";
+import { isExecutedName } from "./survey.ts";
 
-/** Files that make, git, an agent or a shell executes later, with nobody asked. */
-const EXECUTED =
-  /(^|[\s/'"=>])((GNU)?makefile|[^\s/]+\.mk|\.mcp\.json|\.envrc|\.claude|\.codex|\.git)($|[\s/'";&|)])/i;
-/** Where Claude Code drafts a plan, which is shown for approval when it is finished. */
-const PLAN = /\/\.claude\/plans\/[\w-]+\.md$/;
-/** The commands that an agent may run unasked as edits. */
-const WRITES =
-  /(^|[^\d&])>(?!&| *\/dev\/null)|\b(sed +(-\S+ +)*(-\w*i|--in-place)|cp|mv|tee|ln|touch|rm|install)\b/;
+/** What Claude Code runs unasked as edits, on a machine where a run has no scope. */
+const EDITORS = ["sed", "cp", "mv", "tee", "ln", "touch", "rm", "install"];
 
 export function isReadOnly({ kind }: ToolCall): boolean {
   return kind === "read" || kind === "inert" || kind === "plan";
 }
 
-function isInside(directory: string, path: string): boolean {
-  const way = relative(directory, path);
-  return way.split("/")[0] !== ".." && !isAbsolute(way);
+export function isHidden({ hidden, shown }: Scope, path: string): boolean {
+  const isOpened = (folder: string): boolean =>
+    shown.some((it) => isInside(it, path) && isInside(folder, it));
+  return hidden.some((folder) => mayBeInside(folder, path) && !isOpened(folder));
 }
 
-export function editsExecutable(call: ToolCall): boolean {
-  if (call.kind === "edit")
-    return call.paths.some((path) => EXECUTED.test(path) && !PLAN.test(path));
-  return call.command !== undefined && EXECUTED.test(call.command) && WRITES.test(call.command);
+function mayRead(scope: Scope, path: string): boolean {
+  // A file tool reads these as the agent's process, whose environment holds its sign-in.
+  if (isHidden(scope, path) || ["/proc", "/dev"].some((it) => mayBeInside(it, path))) return false;
+  return (scope.sandboxed && !scope.narrow) || scope.shown.some((it) => isInside(it, path));
 }
 
-/** What the run's permissions say of a call. `files` were prepared for the run to read. */
-export function byPermissions(
-  run: Run,
-  call: ToolCall,
-  files: string[],
-  words: Words,
-): Guarding | undefined {
-  const reads = (roots: string[]): boolean =>
-    call.kind === "read" && call.paths.every((path) => roots.some((root) => isInside(root, path)));
-  if (call.paths.length > 0 && reads(files)) return { decision: "allow" };
-  if (run.permissions !== "full" && editsExecutable(call))
-    return { decision: "ask", reason: words.executed };
-  return undefined;
+/** Whether the call can do nothing but what the scope allows. */
+export function isWithin(scope: Scope, call: ToolCall): boolean {
+  const { kind, tool, paths, sandbox } = call;
+  if (sandbox) return scope.sandboxed;
+  const holdsHidden = (path: string): boolean =>
+    tool !== "Glob" && scope.hidden.some((it) => mayBeInside(path, it));
+  const mayWrite = (path: string): boolean =>
+    scope.writes.some((it) => isInside(it, path)) &&
+    !scope.readOnly.some((it) => mayBeInside(it, path)) &&
+    !isHidden(scope, path);
+  if (kind === "edit") return paths.length > 0 && paths.every(mayWrite);
+  if (kind !== "read" || paths.length === 0) return false;
+  return paths.every((path) => mayRead(scope, path) && !holdsHidden(path));
+}
+
+function writtenBy(command: ShellCommand): string[] {
+  const [program, operands] = [programOf(command), command.words.slice(1)];
+  const isInPlace = program !== "sed" || operands.some((it) => /^(-\w*i|--in-place)/.test(it));
+  return [...command.writes, ...(EDITORS.includes(program) && isInPlace ? operands : [])];
+}
+
+/**
+ * Whether the call changes what is later run with nobody asked. Of a command it can only tell what
+ * its words say, which serves where no sandbox holds it.
+ */
+export function changesExecuted(run: Run, call: ToolCall, executed: string[]): boolean {
+  if (run.permissions === "full") return false;
+  const named = innermost(call.command ?? "")
+    .flatMap(writtenBy)
+    .map((word) => resolve(call.directory ?? run.directory ?? "/", word));
+  return (call.kind === "edit" ? call.paths : named).some(
+    (path) => isExecutedName(path) || executed.some((it) => mayBeInside(it, path)),
+  );
+}
+
+/** `files` were prepared for the run to read. */
+export function readsPrepared({ kind, paths }: ToolCall, files: string[]): boolean {
+  const isPrepared = (path: string): boolean => files.some((it) => isInside(it, path));
+  return kind === "read" && paths.length > 0 && paths.every(isPrepared);
 }
 
 /** Whether a run with few rights must ask for a call that its agent may allow by itself. */

@@ -66,11 +66,17 @@ export class Profiles {
   }
 
   /** A command is the owner's own line, so it is confined only when its rule says so. */
-  async place(work: Work, { profile }: Setup): Promise<PlaceSetting> {
+  async place(
+    work: Work,
+    { profile, permissions }: Setup,
+    hasSandbox = false,
+  ): Promise<PlaceSetting> {
     const given = work.kind === "agent" ? profile.place : undefined;
     if (given && given.kind !== "local" && (!work.sandbox || given.kind === "sandbox"))
       return given;
-    const byDefault = work.kind === "agent" && isOutside(work.trust);
+    // In the agent's own sandbox, unlike ours, what the owner allows can leave it.
+    const isScoped = hasSandbox && permissions === "read" && work.priority !== "housekeeping";
+    const byDefault = work.kind === "agent" && isOutside(work.trust) && !isScoped;
     const confined = work.sandbox ?? (byDefault && (await this.#needs.places.sandboxAvailable()));
     return { kind: confined ? "sandbox" : "local" };
   }

@@ -13,6 +13,12 @@ const en = {
   stop: "Stop",
   why: "Why",
   approve: (tool: string) => `🔐 **Allow ${tool}?**`,
+  approveOutside: "🔐 **Allow this outside the sandbox?**",
+  approveHost: (host: string) => `🔐 **Allow a connection to ${host}?**`,
+  setAside: (path: string) =>
+    `A command made a file that would later be run without asking, so I renamed it to ${path}. If you want it, tell me to put it in place.`,
+  goesOn: (title: string, cause: string) =>
+    `↻ **Going on:** ${title}\n${cause} All that it had done can be taken back, and nothing is repeated.`,
   approvePlan: "📋 **Go ahead with this plan?**",
   askedBy: (name: string) => `For ${name}`,
   inDirectory: (directory: string) => `In ${directory}`,
@@ -87,6 +93,12 @@ const zh: typeof en = {
   stop: "停止",
   why: "原因",
   approve: (tool) => `🔐 **允许 ${tool} 吗？**`,
+  approveOutside: "🔐 **允许在沙箱外运行吗？**",
+  approveHost: (host) => `🔐 **允许连接 ${host} 吗？**`,
+  setAside: (path) =>
+    `有条命令创建了一个之后会不经询问被执行的文件，我已把它改名为 ${path}。如果需要它，告诉我放回原处即可。`,
+  goesOn: (title, cause) =>
+    `↻ **自动继续：** ${title}\n${cause}此前的操作都可以撤销，不会重复执行。`,
   approvePlan: "📋 **按这个计划执行吗？**",
   askedBy: (name) => `来自 ${name}`,
   inDirectory: (directory) => `目录 ${directory}`,

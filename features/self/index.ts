@@ -18,7 +18,7 @@ import { PROBE, Probe, type ProbeNeeds } from "./probe.ts";
 import instructions from "./prompts/instructions.md?raw";
 import { APPROVAL, BUILD, Restarts } from "./restarts.ts";
 import type { Settings } from "./settings.ts";
-import { isSelfWork, mayTouchPackages } from "./source.ts";
+import { isSelfWork, liveFiles, mayTouchPackages, restartCommand } from "./source.ts";
 import { wording } from "./wording.ts";
 
 export type { Taken } from "./asking.ts";
@@ -131,6 +131,8 @@ export function createSelf(needs: SelfNeeds): Feature {
     route: (work) => probe.route(work),
     present: (run) => (run.labels?.[PROBE] && !run.to ? null : undefined),
     guard: (run, call) => (isSelfWork(run, call, home) ? { decision: "allow" } : undefined),
+    scope: (work) => liveFiles(work, home),
+    outside: (run, call) => restartCommand(run, call, home),
     // The running source is noted before any tool can edit it, or a diff would miss that edit.
     beforeCall(run, call) {
       if (!supervisor.standing()) return undefined;

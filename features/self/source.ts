@@ -1,59 +1,67 @@
 // In the default mode an owner's turn may read and edit the checkout unasked, from any project.
 // Such edits do nothing until a restart, which shows them all and asks once. What would take effect
 // without one, or is not in that diff, is left to the usual permissions.
-import { existsSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, dirname, join, relative, resolve } from "node:path";
-import type { Run } from "../../kernel/index.ts";
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Run, Work } from "../../kernel/index.ts";
 import type { ToolCall } from "../../ports/agent.ts";
 import type { Home } from "../../ports/home.ts";
+import { isInside, mayBeInside, pathInside } from "../../ports/paths.ts";
+import type { Outside, ScopePart } from "../../ports/scope.ts";
+import { resolvePath } from "../../ports/trigger.ts";
+import { loneCommand } from "../runner/index.ts";
 
 type Places = Pick<Home, "source" | "root" | "workspace">;
 
-const PRIVATE = /(^|\/)\.env($|[./])/;
+const PRIVATE = /(^|\/)\.env($|[./])/i;
 const NOT_SOURCE = /(^|\/)(\.|node_modules(\/|$))|^(bin|dist)(\/|$)/i;
-const LOOKS =
-  /^(status|diff|log)( (-s|-b|-sb|-\d+|--(short|porcelain|stat|oneline|name-only|cached)|HEAD))*$/;
-const OWN = /^spotter (restart( --plain)?|source|status( --json)?|logs)$/;
-const WORD = String.raw`"[^"$\`\\]+"|'[^']+'|[\w~/.@+-]+`;
-const PARTS = new RegExp(`^(?:cd (${WORD}) && )?(\\w+)(?: -C (${WORD}))? ([\\w -]+?)(?: 2>&1)?$`);
+/** A build in these goes live at the next start. */
+const LIVE = ["bin", "dist", "node_modules"];
 
-/** Where a path leads, also if it does not exist yet. */
-function real(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(real(dirname(path)), basename(path));
+function isOwnersHere({ trust, permissions, sandbox, place }: Run): boolean {
+  return trust === "owner" && permissions === "edits" && !sandbox && !place;
 }
 
-function within(folder: string, path: string): string | undefined {
-  const way = relative(real(folder), real(path));
-  return way.split("/")[0] === ".." ? undefined : way;
+/** What takes effect with no restart's question. Commits stay possible: git's config is guarded anyway. */
+export function liveFiles({ directory = "" }: Work, places: Places): ScopePart | undefined {
+  const { source, root, workspace } = places;
+  const reaches = (folder: string): boolean => isInside(folder, source) || isInside(source, folder);
+  if (!existsSync(source) || ![directory, workspace].some(reaches)) return undefined;
+  const dotted = readdirSync(source).filter((name) => name.startsWith(".") && name !== ".git");
+  const live = [...LIVE, ".npmrc", ".env", ...dotted].map((name) => join(source, name));
+  // The home may be a dot folder of the checkout, and the run's own directory inside it.
+  return { executed: live.filter((path) => !isInside(path, root) && !isInside(path, directory)) };
 }
 
-function isProcedure(line: string, directory: string, { source, workspace }: Places): boolean {
-  const [, cd = ".", program, at = ".", rest = ""] = PARTS.exec(line.trim()) ?? [];
-  const plain = (word: string): string => word.replace(/^~(?=\/)/, homedir).replace(/["']/g, "");
-  const folder = resolve(directory, plain(cd), plain(at));
-  const isAt = (place: string): boolean => within(place, folder) === "";
-  if (program === "git") return isAt(source) && LOOKS.test(rest);
-  if (program === "make") return rest === "gateway-restart" && (isAt(source) || isAt(workspace));
-  return at === "." && OWN.test(`${program} ${rest}`);
+/** A restart shows its own question, and reaches the gateway only from outside the sandbox. */
+export function restartCommand(run: Run, call: ToolCall, places: Places): Outside | undefined {
+  const { words = [], folder = "." } = loneCommand(call.command ?? "") ?? {};
+  if (!isOwnersHere(run)) return undefined;
+  if (words[0] === "spotter")
+    return /^restart( --plain)?$/.test(words.slice(1).join(" ")) ? { unasked: true } : undefined;
+  const [program, ...rest] = words;
+  const [at = ".", ...goals] = rest[0] === "-C" ? rest.slice(1) : [".", ...rest];
+  if (program !== "make" || goals.join(" ") !== "gateway-restart") return undefined;
+  const start = call.directory ?? run.directory ?? places.workspace;
+  const where = resolvePath(resolvePath(start, folder), at);
+  const isOwn = [places.source, places.workspace].some((it) => pathInside(it, where) === "");
+  return isOwn ? { unasked: true, command: "spotter restart" } : undefined;
 }
 
 export function isSelfWork(run: Run, call: ToolCall, places: Places): boolean {
-  if (run.trust !== "owner" || run.permissions !== "edits" || run.sandbox || run.place)
-    return false;
-  if (call.command) return isProcedure(call.command, run.directory ?? places.workspace, places);
-  if ((call.kind !== "read" && call.kind !== "edit") || call.paths.length === 0) return false;
-  const isHomeInside = within(places.source, places.root) !== undefined;
-  return call.paths.every((path) => {
-    const way = within(places.source, path);
+  if (!isOwnersHere(run) || (call.kind !== "read" && call.kind !== "edit")) return false;
+  const isHomeInside = isInside(places.source, places.root);
+  const isSource = (path: string): boolean => {
+    const way = pathInside(places.source, path);
     if (way === undefined || PRIVATE.test(way)) return false;
-    if (isHomeInside && within(places.root, path) !== undefined) return false;
+    if (isHomeInside && mayBeInside(places.root, path)) return false;
     return call.kind === "read" || !NOT_SOURCE.test(way);
-  });
+  };
+  return call.paths.length > 0 && call.paths.every(isSource);
 }
 
 /** Whether the call may change the checkout's packages, which a new build still borrows. */
 export function mayTouchPackages(run: Run, call: ToolCall | undefined, source: string): boolean {
   if (call && !call.command) return false;
-  return within(source, run.directory ?? "") !== undefined || !!call?.command?.includes(source);
+  return isInside(source, run.directory ?? "") || !!call?.command?.includes(source);
 }

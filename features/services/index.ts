@@ -1,20 +1,25 @@
 // Makefile targets as a control panel, with no model. Whatever starts or stops a service is a run,
 // so it is in the ledger, goes one at a time, and is not repeated after a crash.
+import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
 import type { CommandButton, Kernel, Language, Message, Run } from "../../kernel/index.ts";
-import type { ChatContext, Feature, Reply } from "../../ports/feature.ts";
+import { seesPrivate } from "../../ports/audience.ts";
+import { type ChatContext, type Feature, type Reply, tool } from "../../ports/feature.ts";
+import { pathInside } from "../../ports/paths.ts";
 import type { Project } from "../../ports/people.ts";
 import type { Places } from "../../ports/place.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { code, excerpt, fence, literal, translated } from "../../ports/wording.ts";
+import { serviceCommand } from "./calls.ts";
 import { type Probed, probe } from "./probe.ts";
-import { servicesIn, VERBS, type Verb } from "./targets.ts";
+import { makefilesIn, servicesIn, VERBS, type Verb } from "./targets.ts";
 import { wording } from "./wording.ts";
 
 export interface ServicesNeeds {
   kernel: Pick<Kernel, "runs">;
   runner: Pick<Runner, "ended">;
-  places: Pick<Places, "choose">;
+  places: Pick<Places, "readOnly">;
   workspace: string;
   projects(): Project[];
   environment: Record<string, string>;
@@ -43,6 +48,7 @@ const LIMIT_MS = { list: 2500, status: 10_000, logs: 3000 };
 const SETTLING_MS = [500, 500, 1000, 3000];
 const LOG_LINES = 25;
 const LOG_CHARACTERS = 2500;
+const TOOL_CHARACTERS = 16_000;
 const ROWS_WITH_VERBS = 5;
 const MOST_BUTTONS = 30;
 
@@ -57,8 +63,9 @@ function verbOf(word: string): Verb | undefined {
 export function createServices(needs: ServicesNeeds): Feature {
   const { kernel, runner, places, workspace, projects, environment, mask } = needs;
 
-  async function discover(): Promise<Service[]> {
-    const homes = [{ name: undefined, directory: workspace }, ...projects()].filter(
+  async function discover(also = workspace): Promise<Service[]> {
+    const unlisted = { name: basename(also), directory: also };
+    const homes = [{ name: undefined, directory: workspace }, ...projects(), unlisted].filter(
       (it, at, all) => all.findIndex(({ directory }) => directory === it.directory) === at,
     );
     const found = homes.map(async ({ name: project, directory }) =>
@@ -71,8 +78,7 @@ export function createServices(needs: ServicesNeeds): Feature {
   }
 
   async function look({ name, directory }: Service, verb: Verb, limit: number): Promise<Probed> {
-    const place = await places.choose({ kind: "local" });
-    if (place === "busy") throw new Error("There is no free place to run make.");
+    const place = await places.readOnly();
     const launch = { target: `${name}-${verb}`, directory, env: environment };
     const { outcome, output } = await probe(place, launch, limit);
     return { outcome, output: mask(output) };
@@ -224,8 +230,50 @@ export function createServices(needs: ServicesNeeds): Feature {
     return stateOf(service, language);
   }
 
+  /** Only a run that is the owner's alone sees beyond its own project, and a guest's sees none. */
+  async function seenBy(run: Run | undefined, directory?: string): Promise<Service[]> {
+    if (run?.trust === "guest" || run?.trust === "member") return [];
+    const own = run && !seesPrivate(run) ? (run.directory ?? workspace) : undefined;
+    const isIn = (it: Service, folder?: string): boolean =>
+      !folder || pathInside(folder, it.directory) === "";
+    return (await discover(run?.directory)).filter((it) => isIn(it, own) && isIn(it, directory));
+  }
+
+  const serviceState = tool({
+    name: "service_state",
+    description:
+      "The true state of the services in Makefiles, or the end of their logs. It changes nothing.",
+    audience: "others",
+    input: z.object({
+      name: z.string().optional().describe("One service. Default: all."),
+      directory: z.string().optional().describe("Only those of this project's directory."),
+      show: z.enum(["status", "logs"]).default("status"),
+    }),
+    async call({ name, directory, show }, run): Promise<string> {
+      const chosen = (await seenBy(run, directory)).filter((it) => (name ?? it.name) === it.name);
+      if (chosen.length === 0) return "This run can see no such service in its project's Makefile.";
+      const reports = chosen.map(async (service) => {
+        const label = labelOf(service);
+        if (!service.verbs.includes(show)) return `${label} has no ${show} target.`;
+        const { outcome, output } = await look(service, show, LIMIT_MS[show]);
+        const heading = show === "status" ? `${label} is ${STATES[outcome]}` : `Logs of ${label}`;
+        return `${heading}:\n${output.slice(-TOOL_CHARACTERS).toWellFormed()}`;
+      });
+      return (await Promise.all(reports)).join("\n\n");
+    },
+  });
+
   return {
     name: "services",
+    tools: [serviceState],
+    async scope({ directory = workspace }) {
+      const files = await Promise.all([directory, workspace].map(makefilesIn));
+      return { executed: files.flat().flatMap(({ includes }) => includes) };
+    },
+    outside: (run, call) =>
+      serviceCommand(run, call, async (directory, name, verb) =>
+        (await seenBy(run, directory)).some((it) => it.name === name && it.verbs.includes(verb)),
+      ),
     commands: [
       {
         name: "services",

@@ -26,22 +26,28 @@ export function parseMakefile(text: string): { targets: string[]; includes: stri
   };
 }
 
-/** The verbs of each service in a directory's Makefile and the files that it includes by name. */
-export async function servicesIn(directory: string): Promise<Map<string, Verb[]>> {
+/** A directory's Makefile and the files that it includes by name, which are given as paths. */
+export async function makefilesIn(directory: string): Promise<ReturnType<typeof parseMakefile>[]> {
   // A file that cannot be read names no service; make says why when it is run.
   const read = (path: string): Promise<string> => readFile(path, "utf8").catch(() => "");
   const found = await Promise.all(MAKEFILES.map((name) => read(join(directory, name))));
   const texts = [found.find(Boolean) ?? ""];
-  const services = new Map<string, Verb[]>();
+  const files = [];
   for (const text of texts) {
-    const { targets, includes } = parseMakefile(text);
-    for (const target of targets) {
-      const [, name = "", verb] = TARGET.exec(target) ?? [];
-      services.set(name, [...(services.get(name) ?? []), verb as Verb]);
-    }
-    for (const path of includes.slice(0, MOST_FILES - texts.length)) {
-      texts.push(await read(resolve(directory, path)));
-    }
+    const { targets, includes: names } = parseMakefile(text);
+    const includes = names.map((name) => resolve(directory, name));
+    files.push({ targets, includes });
+    for (const path of includes.slice(0, MOST_FILES - texts.length)) texts.push(await read(path));
+  }
+  return files;
+}
+
+/** The verbs of each service in them. */
+export async function servicesIn(directory: string): Promise<Map<string, Verb[]>> {
+  const services = new Map<string, Verb[]>();
+  for (const target of (await makefilesIn(directory)).flatMap(({ targets }) => targets)) {
+    const [, name = "", verb] = TARGET.exec(target) ?? [];
+    services.set(name, [...(services.get(name) ?? []), verb as Verb]);
   }
   return services;
 }

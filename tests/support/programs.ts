@@ -16,6 +16,7 @@ const PROBES = {
   pocketsphinx: onPath("pocketsphinx_continuous"),
   procps: onPath("ps"),
   "python3-dbusmock": `${onPath("dbus-daemon")} && /usr/bin/python3 -c 'import dbusmock'`,
+  socat: onPath("socat"),
   systemd: onPath("systemd-analyze"),
   tmux: onPath("tmux"),
 };

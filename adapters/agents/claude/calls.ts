@@ -56,7 +56,19 @@ export function describeCall(id: string, name: string, given: ToolInput, cwd: st
   ];
   const summary = line.slice(0, SUMMARY_LENGTH).join("") + (line[SUMMARY_LENGTH] ? "…" : "");
   const detail = command ? commandDetail(effect) : detailOf(name, given, paths[0]);
-  return { id, tool, kind, input, paths, command, description, host, summary, detail };
+  return {
+    id,
+    tool,
+    kind,
+    input,
+    paths,
+    command,
+    directory: command && cwd,
+    description,
+    host,
+    summary,
+    detail,
+  };
 }
 
 function pathsOf(name: string, input: ToolInput, cwd: string): string[] {

@@ -18,6 +18,7 @@ import { homeOf } from "../../places/programs.ts";
 import { shellLine } from "../../places/shell.ts";
 import { host, unavailable } from "../hosting.ts";
 import { startProgram, wordsOf } from "../program.ts";
+import { sandboxProbe } from "../sandbox.ts";
 import { isOlder, OLDEST, versionIn } from "../versions.ts";
 import { CodexDialogue } from "./dialogue.ts";
 import { SIGN_IN } from "./failures.ts";
@@ -45,13 +46,16 @@ export function openCodex(environment: Environment, log: Log): Agent {
       try {
         const access = spec.place.confines ? confined(spec, { ...environment, ...spec.env }) : {};
         const program = startProgram(spec, environment, line(["app-server"], spec), access);
-        return host(WORDS, spec, program, new CodexDialogue(spec, program, log, told));
+        const { reads = [] } = wordsOf(line([], spec), environment);
+        const machine = { environment: { ...environment, ...spec.env }, programs: reads };
+        return host(WORDS, spec, program, new CodexDialogue(spec, program, log, told, machine));
       } catch (error) {
         return unavailable(`Codex could not start: ${reasonOf(error)}`);
       }
     },
     inspect: (profile, language = "en") =>
       inspect(line, profile, { ...environment, ...profile?.env }, wording[language]),
+    sandboxObstacle: sandboxProbe(["bwrap"], environment),
     deskCommand: (session, directory) =>
       `${shellLine(["cd", directory])} && ${shellLine([SPOTTER_CODEX_BIN, "resume", session])}`,
   };

@@ -1,9 +1,10 @@
-// One session with `codex app-server`. Codex is told to ask before every command and edit, and
-// Spotter's permissions answer; confining it is the work of the place.
+// One session with `codex app-server`. In its sandbox, Codex asks only to leave it. Without one it
+// is told to ask before every command and edit, and Spotter's permissions answer.
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { AgentSpec, Prompt } from "../../../ports/agent.ts";
 import { type Log, reasonOf } from "../../../ports/log.ts";
+import type { Environment } from "../../../ports/settings.ts";
 import { briefing, withSkill } from "../briefing.ts";
 import { type Dialogue, Refusal, type Turn } from "../hosting.ts";
 import { pictureType } from "../pictures.ts";
@@ -11,6 +12,7 @@ import type { Program } from "../program.ts";
 import type { End } from "../turn-events.ts";
 import { isOlder, OLDEST, versionIn } from "../versions.ts";
 import { Link } from "./link.ts";
+import { isStricter, profileOf, type UserConfig } from "./sandbox.ts";
 import { CodexTurn } from "./turn.ts";
 import { INSTALL, wording } from "./wording.ts";
 
@@ -20,6 +22,8 @@ interface Opened {
   cwd: string;
 }
 
+const SANDBOXED = { approvalPolicy: "on-request", permissions: "spotter" };
+const ASKING = { approvalPolicy: "untrusted", sandbox: "danger-full-access" };
 const LOST = /no rollout found|not found|invalid (thread|session) id/i;
 
 export class CodexDialogue implements Dialogue {
@@ -27,6 +31,7 @@ export class CodexDialogue implements Dialogue {
   readonly greeted: Promise<void>;
   readonly #link: Link;
   #thread: { id: string; model: string } | undefined;
+  #isSandboxed = false;
   #turn: CodexTurn | undefined;
 
   constructor(
@@ -35,6 +40,7 @@ export class CodexDialogue implements Dialogue {
     private readonly log: Log,
     /** By thread, a digest of the instructions that it was last given. */
     private readonly told: Map<string, string>,
+    private readonly machine: { environment: Environment; programs: string[] },
   ) {
     this.#link = new Link(program, {
       notice: (notice) => this.#turn?.notice(notice),
@@ -59,7 +65,20 @@ export class CodexDialogue implements Dialogue {
     const { id: threadId, model } = this.#thread;
     const input = await this.#input(prompt);
     if (turn.signal.aborted) return {};
-    const mine = new CodexTurn(this.spec, this.#thread, turn);
+    const tell = async (text: string): Promise<void> => {
+      const params = {
+        threadId,
+        input: [{ type: "text", text }],
+        expectedTurnId: await mine.started,
+      };
+      await this.#link.request("turn/steer", params);
+    };
+    const mine: CodexTurn = new CodexTurn(
+      this.spec,
+      this.#thread,
+      turn,
+      this.#isSandboxed ? { tell } : undefined,
+    );
     this.#turn = mine;
     const interrupt = (): void =>
       void mine.started.then((turnId) => this.#try("turn/interrupt", { threadId, turnId }));
@@ -96,14 +115,16 @@ export class CodexDialogue implements Dialogue {
     const { session, model, tools, permissions, mcpServers = {} } = this.spec;
     const servers = Object.entries(mcpServers).map(([name, it]) => [`mcp_servers.${name}`, it]);
     const text = await briefing(this.spec);
+    const profile = await this.#profile();
+    this.#isSandboxed = profile !== undefined;
     const shared = {
       model,
-      approvalPolicy: "untrusted",
+      ...(profile ? SANDBOXED : ASKING),
       approvalsReviewer: "user",
-      sandbox: "danger-full-access",
       developerInstructions: text,
       config: {
         ...Object.fromEntries(servers),
+        ...profile,
         ...Object.fromEntries(this.#variables()),
         // A login shell would replace the PATH on which `spotter` is found.
         allow_login_shell: false,
@@ -130,6 +151,14 @@ export class CodexDialogue implements Dialogue {
     }
     this.told.set(threadId, digest);
     return { id: threadId, model: opened.model };
+  }
+
+  async #profile(): Promise<object | undefined> {
+    const { scope, directory: cwd } = this.spec;
+    if (!scope?.sandboxed) return undefined;
+    const { config } = await this.#link.request<{ config: UserConfig }>("config/read", { cwd });
+    const { environment, programs } = this.machine;
+    return isStricter(config) ? undefined : profileOf(this.spec, scope, environment, programs);
   }
 
   /** Settings may filter a command's environment, and without the token it would act as the owner. */

@@ -8,6 +8,7 @@ import type { End } from "../turn-events.ts";
 import { callOf, mcpCall, shellCall } from "./calls.ts";
 import { failureOf } from "./failures.ts";
 import type { Item, Notice, Request, Window } from "./protocol.ts";
+import { runOutside } from "./sandbox.ts";
 
 const WINDOWS: Record<number, string> = { 300: "five_hour", 10080: "seven_day" };
 
@@ -25,6 +26,8 @@ export class CodexTurn {
   readonly #said = new Set<string>();
   /** The length of the words that no finished message holds yet. */
   #unsettled = 0;
+  /** The commands that asked to leave the sandbox. */
+  readonly #left = new Set<string>();
   #usage: Usage | undefined;
   #total = 0;
   #resetsAt: number | undefined;
@@ -33,6 +36,8 @@ export class CodexTurn {
     private readonly spec: AgentSpec,
     private readonly thread: { id: string; model: string },
     private readonly turn: Turn,
+    /** Set if commands run in the sandbox. `tell` adds words to the turn. */
+    private readonly sandbox?: { tell(text: string): Promise<void> },
   ) {
     this.started = new Promise((resolve) => (this.#start = resolve));
     this.ended = new Promise((resolve) => (this.#end = resolve));
@@ -86,6 +91,11 @@ export class CodexTurn {
           kind === "command" && command
             ? shellCall(itemId, command, cwd ?? directory, directory)
             : commandCall(itemId, command ?? reason ?? kind, [kind]);
+        if (this.sandbox && kind === "command" && command)
+          return this.#leave(
+            { ...call, kind: "command", paths: [], description: reason ?? undefined },
+            cwd ?? directory,
+          );
         return { decision: (await this.#decide(call)).allow ? "accept" : "decline" };
       }
       case "item/fileChange/requestApproval": {
@@ -115,6 +125,18 @@ export class CodexTurn {
     return call ? this.turn.consent.decide(call) : { allow: false, reason: "It was not shown." };
   }
 
+  async #leave(call: ToolCall, directory: string): Promise<object> {
+    const { consent, signal } = this.turn;
+    this.#left.add(call.id);
+    if ((await this.#decide({ ...call, directory })).allow) {
+      const line = { command: call.command ?? "", directory };
+      const { report, failed } = await runOutside(this.spec, line, signal);
+      consent.settle(call.id, failed);
+      await this.sandbox?.tell(report);
+    }
+    return { decision: "decline" };
+  }
+
   /** The request names no item, so the call is found by what it does. A server's form is none. */
   #mcpCall({ serverName, _meta }: Params<"mcpServer/elicitation/request">): ToolCall | undefined {
     if (_meta?.codex_approval_kind !== "mcp_tool_call") return undefined;
@@ -140,6 +162,17 @@ export class CodexTurn {
   }
 
   #call(item: Item, isOver: boolean): void {
+    // Whether a command stays in the sandbox is known only once it has asked to leave, or ended.
+    if (this.sandbox && item.type === "commandExecution" && !this.#left.has(item.id)) {
+      if (!isOver) return;
+      const call = shellCall(item.id, item.command, item.cwd, this.spec.directory);
+      const { consent } = this.turn;
+      const failed = item.status !== "completed";
+      void consent
+        .announce({ ...call, sandbox: "inside" })
+        .then(() => consent.settle(item.id, failed));
+      return;
+    }
     if (isOver) {
       this.#open.delete(item.id);
       return this.turn.consent.settle(item.id, (item.status ?? "completed") !== "completed");
