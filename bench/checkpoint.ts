@@ -1,20 +1,20 @@
 // What a checkpoint costs in a git repository of 50,000 files, through the hooks that a turn calls,
 // and whether the chat notices it.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { locateHome } from "../adapters/home/index.ts";
 import { openDatabase } from "../adapters/sqlite/index.ts";
-import { Recorder } from "../features/checkpoints/recorder.ts";
-import { planRestore, restore } from "../features/checkpoints/restore.ts";
-import { createKernel, type Run } from "../kernel/index.ts";
+import { createCheckpoints } from "../features/checkpoints/index.ts";
+import { createKernel, type Work } from "../kernel/index.ts";
+import type { ChatContext } from "../ports/feature.ts";
 import { bash, say, script, word } from "../tests/support/world.ts";
 import { type Row, round, spread, within } from "./figures.ts";
 import { createStage, type Stage } from "./stage.ts";
 
-const FILES = 50_000;
-const TURNS = 3;
+const FILES = Number(process.env.FILES ?? 50_000);
+const TURNS = 5;
 const CHANGED = 10;
 const WARM_UP = 1;
 const CHAT_TURNS = 7;
@@ -65,62 +65,51 @@ export async function measure(): Promise<Row[]> {
   };
   try {
     for (let index = 0; index < FILES; index += 1) write(index, 0);
-    execFileSync("git", ["init", "--quiet", directory]);
-    const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
-    const recorder = new Recorder({
-      ...{ kernel, hidden: [], mostFiles: FILES * 2 },
-      // The gateway's own store, so that it need not read every file again.
-      folder: join(locateHome(stage.env).state, "checkpoints"),
-      userHome: join(root, "home"),
-      log: { debug() {}, info() {}, warn: console.error, error: console.error },
-    });
-    const newRun = (): Run =>
-      kernel.runs.enqueue({
-        ...{ kind: "agent", lane: "bench", prompt: "", directory },
-        ...{ trust: "owner", priority: "person" },
-      });
-    // The baseline is git's own way to the same tree, on the same objects.
-    const plainly = (repository: string): void => {
+    const commit = "git -c user.name=b -c user.email=b@example.com -c gc.auto=0 commit -qm all";
+    const line = `git init -q && git add --all && ${commit} && git gc -q`;
+    execFileSync("sh", ["-c", line], { cwd: directory });
+    // Git's own way to a tree of the same files. Each side finds the same ten of them written anew.
+    const plainly = (): void => {
       for (const args of [["add", "--all"], ["write-tree"]]) {
-        execFileSync("git", args, { cwd: repository, env: { PATH: process.env.PATH } });
+        execFileSync("git", args, { cwd: directory, env: { PATH: process.env.PATH } });
       }
     };
-    const times = { before: [], plain: [], undo: [] } as Record<
-      "before" | "plain" | "undo",
-      number[]
-    >;
+    const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
+    const checkpoints = createCheckpoints({
+      ...{ kernel, hidden: [], mostFiles: FILES * 2, mostBytes: 5e9, mask: String },
+      // The gateway's own store, so that it need not read every file again.
+      folder: join(locateHome(stage.env).state, "checkpoints"),
+      ...{ userHome: join(root, "home"), workspace: directory },
+      conversations: { work: () => ({ lane: "bench" }) as Work },
+      runner: { note() {} },
+      log: { debug() {}, info() {}, warn: console.error, error: console.error },
+    });
+    const undo = checkpoints.commands?.find(({ name }) => name === "undo");
+    const times = { before: [] as number[], plain: [] as number[], undo: [] as number[] };
     for (let turn = 0; turn <= TURNS; turn += 1) {
-      let run = newRun();
-      const begin = async (): Promise<void> => {
-        await recorder.beforeCall(run, undefined);
-        if (recorder.get(run.id)?.failure !== "slow") return;
-        run = newRun();
-        return begin();
-      };
-      times.before.push(await timed(begin));
-      times.plain.push(await timed(() => plainly(recorder.store(directory).path)));
+      const work = { kind: "agent", lane: "bench", prompt: "", directory };
+      const { id } = kernel.runs.enqueue({ ...work, trust: "owner", priority: "person" });
+      const run = kernel.runs.start(id);
+      times.plain.push(await timed(plainly));
+      times.before.push(await timed(() => checkpoints.beforeCall?.(run, undefined)));
       for (let index = 0; index < CHANGED; index += 1) write(index, turn + 1);
-      await recorder.after(run);
-      const checkpoint = recorder.get(run.id);
-      if (checkpoint?.files !== CHANGED) throw new Error(`Wrong: ${JSON.stringify(checkpoint)}`);
-      const { before: to = "", after: from = "" } = checkpoint;
-      const store = recorder.store(checkpoint.directory);
-      const undo = async (): Promise<void> => {
-        const paths = (await recorder.changes(checkpoint)).map(({ path }) => path);
-        await restore(store, await planRestore(store, { from, to, paths }));
-      };
-      times.undo.push(await timed(undo));
+      await checkpoints.after?.(kernel.runs.end(id, { state: "done" }));
+      times.undo.push(await timed(() => undo?.run("", { language: "en" } as ChatContext)));
+      const first = readFileSync(join(directory, "part-0/file-0.ts"), "utf8");
+      if (!first.includes("= 0;")) throw new Error(`Turn ${turn} was not undone.`);
     }
     const [firstEver = 0, ...later] = times.before;
     const where = `${round(FILES)} files`;
     const texts = await firstTexts(stage, directory);
     return [
       within(1.5, `First text in a repository of ${where}`, "ms", texts, "in an empty one"),
-      {
-        figure: `Checkpoint of ${where}: what a turn's first writing tool waits`,
-        spotter: spread(later, "ms"),
-        baseline: `${spread(times.plain.slice(1), "ms")}, \`git add --all\` and \`git write-tree\``,
-      },
+      within(
+        2,
+        `Checkpoint of ${where}: what a turn's first writing tool waits`,
+        "ms",
+        [later, times.plain.slice(1)],
+        "`git add --all` and `git write-tree`",
+      ),
       { figure: "The same, once, in a new project", spotter: `${round(firstEver / 1000)} s` },
       { figure: `Undo of ${CHANGED} among ${where}`, spotter: spread(times.undo.slice(1), "ms") },
     ];

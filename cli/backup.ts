@@ -27,7 +27,7 @@ export const MANIFEST = "spotter-backup.json";
 export const BACKUPS = "backups";
 /** What belongs to this machine and this moment. A restore leaves these as they are. */
 export const LOCAL =
-  /^(backups|releases|worktrees|speech|state\/(logs|files|processes|supervisor\.json|[^/]*\.(sock|lock)(-journal)?))$/;
+  /^(backups|releases|worktrees|speech|state\/(checkpoints|logs|files|processes|supervisor\.json|[^/]*\.(sock|lock)(-journal)?))$/;
 const DATABASE = /^state\/[^/]+(\/[^/]+)?\.(db|sqlite)$/;
 
 export interface Manifest {

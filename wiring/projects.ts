@@ -21,11 +21,12 @@ export function wire(core: Core): Feature[] {
   const values = readSettings(settings, core.environment);
   return [
     createCheckpoints({
-      ...{ kernel, conversations, runner, mask, log },
+      ...{ kernel, conversations, runner, mask, log, workspace },
       folder: join(home.state, "checkpoints"),
       userHome: environment.HOME || homedir(),
       hidden: [home.state, home.releases, home.envFile],
       mostFiles: values.SPOTTER_CHECKPOINT_FILES,
+      mostBytes: values.SPOTTER_CHECKPOINT_MB * 1e6,
     }),
     createProjects({ kernel, conversations, book, workspace, locate, checkout }),
     createServices({ kernel, runner, places, workspace, projects, environment, mask }),

@@ -2,6 +2,7 @@
 // taken literally, and failing on every exit code that was not expected.
 import type { Readable } from "node:stream";
 import type { SimpleGit } from "simple-git";
+import { pastLocks } from "./locks.ts";
 
 export interface GitOptions {
   /** An index file to use in place of the user's. */
@@ -14,6 +15,10 @@ export interface GitOptions {
   /** Git is ended, and `TooMuchOutput` thrown, once it has printed more than this. */
   mostBytes?: number;
   signal?: AbortSignal;
+  /** It fetches nothing, whatever the repository's settings say. */
+  offline?: boolean;
+  /** For a command that refuses to take names literally. */
+  patterns?: boolean;
 }
 
 export class TooMuchOutput extends Error {}
@@ -31,9 +36,10 @@ const INHERITED = /^(PATH|HOME|XDG_CONFIG_HOME|TMPDIR|SSH_AUTH_SOCK|SSL_CERT_\w+
 export async function gitClient(directory: string, options: GitOptions = {}): Promise<SimpleGit> {
   const { simpleGit } = await import("simple-git");
   const own = {
-    GIT_LITERAL_PATHSPECS: "1",
+    GIT_LITERAL_PATHSPECS: options.patterns ? "0" : "1",
     GIT_TERMINAL_PROMPT: "0",
     GIT_OPTIONAL_LOCKS: "0",
+    ...(options.offline && { GIT_ALLOW_PROTOCOL: "none" }),
     ...(options.index && { GIT_INDEX_FILE: options.index }),
   };
   const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
@@ -56,11 +62,11 @@ export async function gitClient(directory: string, options: GitOptions = {}): Pr
 }
 
 /** Runs one git command, and gives what it printed. */
-export async function git(
-  directory: string,
-  args: string[],
-  options?: GitOptions,
-): Promise<string> {
+export function git(directory: string, args: string[], options?: GitOptions): Promise<string> {
+  return pastLocks(directory, () => runOnce(directory, args, options));
+}
+
+async function runOnce(directory: string, args: string[], options?: GitOptions): Promise<string> {
   const room = options?.mostBytes;
   if (room === undefined) return (await gitClient(directory, options)).raw(args);
   let left = room;
@@ -97,5 +103,6 @@ export async function diffFolders(
   const patch = await git(parent, args, { accepts: [1] });
   const header = /^(?:diff --git |Binary files ).*|^--- (?:"?a\/|\/dev\/null).*\n\+\+\+ .*/gm;
   const folder = new RegExp(`( "?[ab]/)(?:${before}|${after})/`, "g");
-  return patch.replace(header, (line) => line.replace(folder, (_, side) => `${side}${shownAs}/`));
+  const prefix = shownAs && `${shownAs}/`;
+  return patch.replace(header, (line) => line.replace(folder, (_, side) => side + prefix));
 }

@@ -11,8 +11,9 @@ export {
 } from "./approval.ts";
 export { type FileDiff, parsePatch, renderDiff, type ShownDiff } from "./diff.ts";
 export { type ChangeDetail, createChanges, shortId } from "./feature.ts";
-export { diffFolders, type GitOptions, git, PLAIN_DIFF, TooMuchOutput } from "./git.ts";
+export { diffFolders, type GitOptions, git, gitClient, PLAIN_DIFF, TooMuchOutput } from "./git.ts";
 export { maskPatch } from "./masking.ts";
+export { openFiles } from "./processes.ts";
 export {
   type Commit,
   type CommitDraft,

@@ -1,73 +1,54 @@
-// Keeps the state of a run's directory from before its first tool that can write, and from after its
-// turn. A turn without such a tool costs nothing here.
-import { copyFileSync, realpathSync, rmSync } from "node:fs";
-import { readFile, rm, writeFile } from "node:fs/promises";
-import { join, relative } from "node:path";
+// Takes the state of a run's directories before each tool that can write, and after it. So whatever
+// a tool destroys was kept, and what others write between two tools is known to be theirs.
 import type { Kernel, Records, Run } from "../../kernel/index.ts";
-import type { ToolCall } from "../../ports/agent.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
-import { isWithin } from "./ignoring.ts";
-import { foldersOf } from "./restore.ts";
-import { type FileChange, limitOf, Store, type StoreNeeds, statOf } from "./store.ts";
-
-export interface Checkpoint {
-  run: number;
-  lane: string;
-  directory: string;
-  beganAt: number;
-  endedAt?: number;
-  /** Trees of the store. */
-  before?: string;
-  after?: string;
-  /** Why there is none: `home`, `large`, `slow`, `elsewhere`, or an error's text. */
-  failure?: string;
-  /** How many files changed. */
-  files?: number;
-  /** Some of the files that it is known to have changed, and that no tree holds. */
-  beyond?: string[];
-  /** Files that were last written while the turn waited for an answer, so not by it. */
-  foreign?: string[];
-  /** The turn was cut short, and `after` was taken later. */
-  late?: boolean;
-  undoneAt?: number;
-}
+import { realPath } from "../../ports/paths.ts";
+import { type Coverage, NO_COVERAGE, type Restorable } from "../../ports/restorable.ts";
+import { type Checkpoint, turnOf } from "./checkpoint.ts";
+import { Pruning } from "./pruning.ts";
+import { gitFolders, isTrace } from "./repositories.ts";
+import { gitFolderOf } from "./roots.ts";
+import type { Scanned } from "./scan.ts";
+import { limitOf, Store, type StoreNeeds } from "./store.ts";
+import { isWithin, statOf } from "./tree.ts";
 
 export interface RecorderNeeds extends StoreNeeds {
-  kernel: Pick<Kernel, "records" | "now" | "transaction" | "questions">;
+  kernel: Pick<Kernel, "records" | "now" | "transaction">;
   userHome: string;
+  workspace: string;
   log: Log;
 }
 
 interface Watch {
-  begun: Promise<void>;
-  edited: Set<string>;
+  /** The calls that are under way. */
+  calls: Map<string, Promise<Coverage>>;
+  /** The latest state. */
+  last?: string;
+  /** No tool has run since `last`. */
+  isIdle?: boolean;
 }
 
-const HARMLESS: ToolCall["kind"][] = ["read", "network", "plan", "inert"];
-/** For each lane in a directory, and for the directory. Pruning waits for `SLACK` more. */
-const KEPT = { lane: 20, directory: 100 };
-const SLACK = 10;
-const KEPT_MS = 30 * 864e5;
 const TRY_AGAIN_MS = 36e5;
-const MOST_BEYOND = 8;
-/** Some file systems round a time down by this much. */
-const TICK_MS = 2000;
+/** A sandbox takes each read-only path as a mount of its own. */
+const MOST_READ_ONLY = 200;
 
-function covers(unseen: Set<string>, path: string): boolean {
-  return unseen.has(path) || foldersOf(path).some((folder) => unseen.has(`${folder}/`));
-}
-
-export class Recorder {
+export class Recorder implements Restorable {
+  readonly store: Store;
   readonly #needs: RecorderNeeds;
   readonly #records: Records<Checkpoint>;
-  readonly #stores = new Map<string, Store>();
+  readonly #pruning: Pruning;
   readonly #watches = new Map<number, Watch>();
   readonly #tooLargeAt = new Map<string, number>();
-  readonly #closing = new Map<Promise<void>, string>();
+  readonly #queues = new Map<string, Promise<unknown>>();
 
   constructor(needs: RecorderNeeds) {
+    const { kernel, mostBytes } = needs;
     this.#needs = needs;
-    this.#records = needs.kernel.records("checkpoints");
+    this.#records = kernel.records("checkpoints");
+    this.store = new Store(needs);
+    const open = () => new Map([...this.#watches].map(([run, { last }]) => [run, last]));
+    const records = this.#records;
+    this.#pruning = new Pruning({ kernel, records, store: this.store, mostBytes, open });
   }
 
   get(run: number): Checkpoint | undefined {
@@ -83,171 +64,169 @@ export class Recorder {
     return this.#records.set(String(checkpoint.run), checkpoint);
   }
 
-  store(directory: string): Store {
-    const store = this.#stores.get(directory) ?? new Store(directory, this.#needs);
-    this.#stores.set(directory, store);
-    return store;
+  /** A lane's states are taken, shown and restored in order. */
+  inTurn<T>(lane: string, work: () => Promise<T>): Promise<T> {
+    const result = Promise.resolve(this.#queues.get(lane)).then(() => this.store.use(work));
+    const settled = Promise.allSettled([result]).then(() => {
+      if (this.#queues.get(lane) === settled) this.#queues.delete(lane);
+    });
+    this.#queues.set(lane, settled);
+    return result;
   }
 
-  /** Resolves once the lane's finished turns have their checkpoints. */
-  async settled(lane: string): Promise<void> {
-    await Promise.all([...this.#closing].flatMap(([work, its]) => (its === lane ? work : [])));
+  expected(directory: string): Coverage {
+    const own = realPath(directory);
+    if (this.#needs.mostFiles === 0 || this.#obstacle(own)) return NO_COVERAGE;
+    const directories = this.#directoriesOf(own);
+    const hidden = this.#needs.hidden
+      .map((path) => realPath(path))
+      .filter((path) => directories.some((it) => isWithin(it, path)));
+    const leftOut = directories.flatMap((it) => this.store.latest(it)?.readOnly ?? []);
+    const readOnly = [...new Set([...hidden, ...leftOut])].filter((path) => statOf(path));
+    return readOnly.length > MOST_READ_ONLY ? NO_COVERAGE : { directories, readOnly };
   }
 
-  beforeCall(run: Run, call: ToolCall | undefined): Promise<void> | undefined {
-    const isWatched = this.#needs.mostFiles > 0 && run.priority !== "housekeeping";
-    if (!isWatched || (call && HARMLESS.includes(call.kind))) return undefined;
-    const watch = this.#watches.get(run.id) ?? { begun: this.#begin(run), edited: new Set() };
+  keep(run: Run, call = ""): Promise<Coverage> {
+    if (this.#needs.mostFiles === 0 || !run.directory) return Promise.resolve(NO_COVERAGE);
+    const watch: Watch = this.#watches.get(run.id) ?? { calls: new Map() };
     this.#watches.set(run.id, watch);
-    for (const path of call?.kind === "edit" ? call.paths : []) watch.edited.add(path);
-    return watch.begun;
+    const look = (): Promise<Coverage> => this.#beforeTool(run, watch);
+    const coverage =
+      watch.calls.get(call) ??
+      this.inTurn(run.lane, look).catch((error) => {
+        this.#warn(run.id, error);
+        return NO_COVERAGE;
+      });
+    watch.calls.set(call, coverage);
+    return coverage;
   }
 
-  after(run: Run): Promise<void> | undefined {
+  release({ id, lane }: Run, call: string): void {
+    const watch = this.#watches.get(id);
+    if (!watch?.calls.delete(call) || watch.calls.size > 0) return;
+    this.inTurn(lane, async () => {
+      const { start, directories = [] } = this.get(id) ?? {};
+      if (!start) return;
+      watch.last = (await this.store.snapshot(directories)).state.id;
+      watch.isIdle = true;
+    }).catch((error) => this.#warn(id, error));
+  }
+
+  async after(run: Run): Promise<void> {
     const watch = this.#watches.get(run.id);
+    if (!watch && run.attempts <= 1 && run.continues === undefined) return;
     this.#watches.delete(run.id);
-    // A run that goes on after an approval may act without a further call being announced.
-    const mayHaveActed = watch || run.attempts > 1 || this.#inherit(run);
-    const checkpoint = mayHaveActed ? this.get(run.id) : undefined;
-    if (!checkpoint) return undefined;
-    const store = this.store(checkpoint.directory);
-    const edited = [...(watch?.edited ?? [])].map((path) =>
-      isWithin(run.directory ?? "", path) ? relative(run.directory ?? "", path) : path,
-    );
-    const closing = store.inTurn(async () => void (await this.close(run.id, edited)));
-    this.#closing.set(closing, run.lane);
-    return closing.finally(() => this.#closing.delete(closing)).then(() => this.#prune());
+    await this.inTurn(run.lane, async () => {
+      const checkpoint = this.get(run.id) ?? this.#inherit(run);
+      if (!checkpoint?.start || (!watch && checkpoint.end)) return;
+      if (watch) await this.close(checkpoint, watch.isIdle ? watch.last : undefined);
+      else await this.close({ ...checkpoint, late: true });
+    });
+    await this.prune();
   }
 
-  /** Takes the state after the turn. Call it in the store's turn. */
-  async close(run: number, edited: string[] = []): Promise<Checkpoint | undefined> {
-    const checkpoint = this.get(run);
-    if (!checkpoint?.before || checkpoint.failure) return checkpoint;
-    const { directory, beganAt, beyond = [] } = checkpoint;
+  /** It may be called inside a transaction, so it begins once that is over. */
+  async prune(): Promise<void> {
+    await Promise.resolve();
+    await this.#pruning.run();
+  }
+
+  /** Ends it with that state, or with the present one. Call it in the lane's turn. */
+  async close(checkpoint: Checkpoint, last?: string): Promise<Checkpoint> {
+    const { store } = this;
     try {
-      const { tree, skipped } = await this.store(directory).snapshot();
-      const unseen = await this.#unseen(checkpoint);
-      const large = skipped.filter((path) => !unseen.has(path));
-      await this.#noteUnseen(checkpoint, [...unseen, ...large]);
-      const closed = { ...checkpoint, after: tree, endedAt: this.#needs.kernel.now() };
-      const changed = new Set((await this.changes(closed)).map(({ path }) => path));
-      const missed = [...edited, ...skipped].filter((path) => {
-        const stat = statOf(path.startsWith("/") ? path : join(directory, path));
-        return !changed.has(path) && (stat?.mtimeMs ?? 0) >= beganAt;
-      });
-      const known = [...new Set([...beyond, ...large, ...missed])].slice(0, MOST_BEYOND);
-      const foreign = this.#writtenMeanwhile(checkpoint, [...changed]);
-      return this.save({ ...closed, files: changed.size, beyond: known, foreign });
-    } catch (error) {
-      return this.#fail(checkpoint, error);
-    }
-  }
-
-  /** A file that was ignored or too large on either side only seems to have come or gone. */
-  async changes(checkpoint: Checkpoint): Promise<FileChange[]> {
-    const { directory, before = "", after = before } = checkpoint;
-    const unseen = await this.#unseen(checkpoint);
-    const all = await this.store(directory).compare(before, after);
-    return all.filter(({ path, state }) => state === "changed" || !covers(unseen, path));
-  }
-
-  /** To the person, a run and the one that continues it are one turn. Says whether it is so here. */
-  #inherit({ id, lane, continues }: Run): boolean {
-    const earlier = continues === undefined ? undefined : this.all().find((it) => it.lane === lane);
-    if (!earlier?.before || earlier.run !== continues || earlier.failure || earlier.undoneAt) {
-      return false;
-    }
-    const { after: _stale, endedAt: _then, files: _count, ...begun } = earlier;
-    const joined = { ...begun, run: id, late: true };
-    copyFileSync(this.#unseenFile(earlier), this.#unseenFile(joined));
-    this.#needs.kernel.transaction(() => {
-      this.#records.delete(String(earlier.run));
-      this.save(joined);
-    });
-    rmSync(this.#unseenFile(earlier));
-    return true;
-  }
-
-  async #begin(run: Run): Promise<void> {
-    if (run.continues !== undefined) await this.settled(run.lane);
-    if (this.get(run.id) || this.#inherit(run) || !run.directory) return;
-    const { kernel, userHome } = this.#needs;
-    const directory = realpathSync(run.directory);
-    const checkpoint = { run: run.id, lane: run.lane, directory, beganAt: kernel.now() };
-    const wasTooLarge = kernel.now() - (this.#tooLargeAt.get(directory) ?? 0) < TRY_AGAIN_MS;
-    const isHome = isWithin(directory, statOf(userHome) ? realpathSync(userHome) : userHome);
-    const failure = (run.place && "elsewhere") || (isHome && "home") || (wasTooLarge && "large");
-    this.save({ ...checkpoint, failure: failure || undefined });
-    if (failure) return;
-    const store = this.store(directory);
-    await store.inTurn(async () => {
-      try {
-        const { tree, skipped } = await store.snapshot({ forget: true });
-        await this.#noteUnseen(checkpoint, [...skipped, ...(await store.ignored())]);
-        this.save({ ...checkpoint, before: tree });
-      } catch (error) {
-        this.#fail(checkpoint, error);
+      const end = last ?? (await store.snapshot(checkpoint.directories ?? [])).state.id;
+      const closed = { ...checkpoint, end, endedAt: this.#needs.kernel.now() };
+      const turn = await turnOf(store, closed);
+      const gitFolder = gitFolders(turn);
+      let files = 0;
+      for (const change of turn.changes) {
+        const folder = gitFolder(change.path);
+        const isCache = [change.from, change.to].every((it) => !it || it.left === "cache");
+        if (!isCache && !(folder && (await isTrace(store, folder, change)))) files += 1;
       }
-    });
-  }
-
-  #writtenMeanwhile({ run, directory }: Checkpoint, paths: string[]): string[] {
-    // A question that the agent merely posts does not hold its turn up.
-    const waits = this.#needs.kernel.questions.of(run).filter(({ key }) => !key.startsWith("ask "));
-    if (waits.length === 0) return [];
-    return paths.filter((path) => {
-      const at = statOf(join(directory, path))?.mtimeMs ?? 0;
-      return waits.some(
-        ({ askedAt, closedAt = Infinity }) => askedAt < at && at < closedAt - TICK_MS,
-      );
-    });
-  }
-
-  /** The turn goes on without one; `/diff` and `/undo` say why. */
-  #fail(checkpoint: Checkpoint, error: unknown): Checkpoint {
-    const { kernel, log } = this.#needs;
-    const failure = limitOf(error) ?? reasonOf(error).slice(0, 300);
-    if (failure === "large") this.#tooLargeAt.set(checkpoint.directory, kernel.now());
-    log.warn("No checkpoint", { run: checkpoint.run, directory: checkpoint.directory, failure });
-    return this.save({ ...checkpoint, failure });
-  }
-
-  #unseenFile({ directory, run }: Checkpoint): string {
-    return join(this.store(directory).path, `unseen-${run}`);
-  }
-
-  async #unseen(checkpoint: Checkpoint): Promise<Set<string>> {
-    return new Set((await readFile(this.#unseenFile(checkpoint), "utf8")).split("\0"));
-  }
-
-  #noteUnseen(checkpoint: Checkpoint, paths: string[]): Promise<void> {
-    return writeFile(this.#unseenFile(checkpoint), paths.join("\0"));
-  }
-
-  async #prune(): Promise<void> {
-    const { kernel } = this.#needs;
-    const counts = new Map<string, number>();
-    const count = (key: string): number =>
-      counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0;
-    const isOld = ({ beganAt }: Checkpoint): boolean => kernel.now() - beganAt > KEPT_MS;
-    const surplus = this.all().filter((it) => {
-      if (this.#watches.has(it.run)) return false;
-      // Turns that changed nothing must not push out those that did.
-      const kind = `${it.directory}\0${it.files ? "changed" : ""}`;
-      return isOld(it) || count(`${kind}\0${it.lane}`) > KEPT.lane || count(kind) > KEPT.directory;
-    });
-    if (surplus.length < SLACK && !surplus.some(isOld)) return;
-    kernel.transaction(() => {
-      for (const { run } of surplus) this.#records.delete(String(run));
-    });
-    for (const checkpoint of surplus) await rm(this.#unseenFile(checkpoint), { force: true });
-    for (const directory of new Set(surplus.map((it) => it.directory))) {
-      const store = this.store(directory);
-      await store.inTurn(() => {
-        const kept = this.all().filter((it) => it.directory === directory);
-        const trees = kept.flatMap(({ before, after }) => [before ?? [], after ?? []].flat());
-        return trees.length > 0 && statOf(directory) ? store.keepOnly(trees) : store.remove();
-      });
+      return this.save({ ...closed, files });
+    } catch (error) {
+      // The start is not given up: /undo tries again to end it.
+      return { ...checkpoint, failure: this.#warn(checkpoint.run, error) };
     }
+  }
+
+  async #beforeTool(run: Run, watch: Watch): Promise<Coverage> {
+    const known = this.get(run.id) ?? this.#inherit(run);
+    if (known && !known.start) return NO_COVERAGE;
+    const idleSince = watch.isIdle ? watch.last : known?.end;
+    watch.isIdle = false;
+    const snapshot = known
+      ? await this.store.snapshot(known.directories ?? [])
+      : await this.#begin(run);
+    if (!snapshot) return NO_COVERAGE;
+    const { state, readOnly } = snapshot;
+    if (known) {
+      const { end, files: _count, endedAt: _then, gaps = [], ...open } = known;
+      const isWritten = idleSince && this.store.state(idleSince).changesTo(state).length > 0;
+      const late = known.late || (!watch.last && !end) || undefined;
+      if (isWritten) this.save({ ...open, late, gaps: [...gaps, [idleSince, state.id]] });
+      else if (end || late !== known.late) this.save({ ...open, late, gaps });
+    }
+    watch.last = state.id;
+    const directories = this.get(run.id)?.directories ?? [];
+    return readOnly.length > MOST_READ_ONLY ? NO_COVERAGE : { directories, readOnly };
+  }
+
+  /** To the person, a run and the one that continues it are one turn. */
+  #inherit({ id, lane, continues }: Run): Checkpoint | undefined {
+    const earlier = continues === undefined ? undefined : this.all().find((it) => it.lane === lane);
+    if (!earlier?.start || earlier.run !== continues || earlier.undoneAt) return undefined;
+    return this.#needs.kernel.transaction(() => {
+      this.#records.delete(String(earlier.run));
+      return this.save({ ...earlier, run: id });
+    });
+  }
+
+  /** The turn goes on without a directory that cannot be kept; `/diff` and `/undo` say why. */
+  async #begin({ id: run, lane, place, directory: given = "" }: Run) {
+    const { kernel } = this.#needs;
+    const directory = realPath(given);
+    const checkpoint = { run, lane, directory, beganAt: kernel.now() };
+    let failure = place ? "elsewhere" : this.#obstacle(directory);
+    const scans = new Map<string, Scanned>();
+    for (const it of failure ? [] : this.#directoriesOf(directory)) {
+      try {
+        scans.set(it, await this.store.scan(it, { isCounted: true }));
+      } catch (error) {
+        if (limitOf(error) === "large") this.#tooLargeAt.set(it, kernel.now());
+        const reason = this.#warn(run, error);
+        if (it === directory) failure = reason;
+        if (failure) break;
+      }
+    }
+    if (failure) return void this.save({ ...checkpoint, failure });
+    const snapshot = this.store.join([...scans.values()]);
+    this.save({ ...checkpoint, directories: [...scans.keys()], start: snapshot.state.id });
+    return snapshot;
+  }
+
+  #directoriesOf(directory: string): string[] {
+    const others = [realPath(this.#needs.workspace), gitFolderOf(directory) ?? []].flat();
+    const directories = [directory];
+    for (const other of others.filter((it) => statOf(it) && !this.#obstacle(it))) {
+      if (!directories.some((it) => isWithin(it, other))) directories.push(other);
+    }
+    return directories;
+  }
+
+  #obstacle(directory: string): string | undefined {
+    const { kernel, userHome } = this.#needs;
+    if (isWithin(directory, realPath(userHome))) return "home";
+    const tooLargeAt = this.#tooLargeAt.get(directory) ?? -Infinity;
+    return kernel.now() - tooLargeAt < TRY_AGAIN_MS ? "large" : undefined;
+  }
+
+  /** Gives the failure as a checkpoint records it. */
+  #warn(run: number, error: unknown): string {
+    const failure = limitOf(error) ?? reasonOf(error).slice(0, 300);
+    this.#needs.log.warn("No checkpoint", { run, failure });
+    return failure;
   }
 }

@@ -1,81 +1,119 @@
 // Takes files from one state to another. A file is touched only while it is as the first state has
 // it, and one that is as the second has it is passed over, so a restore cut short can be repeated.
-import { readdirSync } from "node:fs";
-import { chmod, rm, rmdir } from "node:fs/promises";
-import { join } from "node:path";
-import { type FileChange, parentOf, type Store, statOf } from "./store.ts";
+import { randomUUID } from "node:crypto";
+import { chmod, mkdir, rename, rm, rmdir, symlink } from "node:fs/promises";
+import { clone, type Objects } from "./objects.ts";
+import {
+  type Change,
+  type Entry,
+  foldersOf,
+  isFolder,
+  isLink,
+  isSame,
+  onDisk,
+  parentOf,
+  type State,
+  statOf,
+} from "./tree.ts";
 
 export interface Plan {
-  to: string;
-  /** What to do to each file. */
-  steps: FileChange[];
-  /** Files that someone has changed since, or whose place something else has taken. */
+  steps: Change[];
+  /** Someone has changed them since, or something else has taken their place. */
   conflicts: string[];
+  /** The checkpoint has no copy of them. */
+  beyond: string[];
 }
 
-interface Move {
-  from: string;
-  to: string;
-  paths: string[];
-  /** Known to hold someone else's work. */
-  foreign?: string[];
+/** A file that grew too large to keep is renamed, so that what it replaced can come back. */
+export function isSetAside({ from, to }: Change): boolean {
+  return from?.left === "large" && to !== undefined;
 }
 
-export function foldersOf(path: string): string[] {
-  const parent = parentOf(path);
-  return parent ? [parent, ...foldersOf(parent)] : [];
-}
-
-export async function planRestore(
-  store: Store,
-  { from, to, paths, foreign = [] }: Move,
-): Promise<Plan> {
-  const { tree } = await store.snapshot();
-  const wanted = new Set(paths);
-  const touched = new Set([
-    ...foreign,
-    ...(await store.compare(from, tree)).map(({ path }) => path),
-  ]);
-  const due = (await store.compare(tree, to)).filter(({ path }) => wanted.has(path));
-  const leaving = new Set(
-    due.flatMap(({ path, state }) => (state === "removed" && !touched.has(path) ? path : [])),
-  );
-  const at = (path: string): string => join(store.directory, path);
-  const staysAt = (path: string): boolean => {
-    const stat = statOf(at(path));
-    if (!stat?.isDirectory()) return stat !== undefined && !leaving.has(path);
-    return readdirSync(at(path)).some((name) => staysAt(`${path}/${name}`));
+/** Each change goes `from` what must be there `to` what is wanted. */
+export function planRestore(objects: Objects, wanted: Change[], now: State): Plan {
+  const due = wanted.filter(({ path, to }) => !isSame(now.at(path), to));
+  const isBeyond = (change: Change): boolean => {
+    const { from, to } = change;
+    if (from?.left && !isSetAside(change)) return true;
+    return to !== undefined && !isFolder(to) ? !objects.has(to.id, to.size) : Boolean(to?.left);
   };
-  // What is in the way may be in no snapshot: an ignored file, or a large one.
-  const isBlocked = (path: string): boolean => {
-    const file = foldersOf(path).findLast((it) => statOf(at(it))?.isDirectory() === false);
-    return staysAt(file ?? path);
+  const beyond = new Set(due.filter(isBeyond));
+  const untouched = due.filter((it) => !beyond.has(it) && isSame(now.at(it.path), it.from));
+  const free = new Map(untouched.map((it) => [it.path, it]));
+  const isEmptied = (folder: string): boolean =>
+    now.below(folder).every((path) => free.has(path) && !free.get(path)?.to);
+  const canHold = (folder: string): boolean => {
+    const entry = free.has(folder) ? free.get(folder)?.to : now.at(folder);
+    return !entry || (isFolder(entry) && !entry.left);
   };
-  const conflicts = new Set(
-    due.filter(({ path, state }) => touched.has(path) || (state === "added" && isBlocked(path))),
-  );
+  const isBlocked = ({ path, from, to }: Change): boolean =>
+    to !== undefined &&
+    (!foldersOf(path).every(canHold) || (isFolder(from) && !isFolder(to) && !isEmptied(path)));
+  const steps = new Set(untouched.filter((it) => !isBlocked(it)));
   return {
-    to,
-    steps: due.filter((change) => !conflicts.has(change)),
-    conflicts: [...conflicts].map(({ path }) => path),
+    steps: [...steps],
+    conflicts: due.filter((it) => !beyond.has(it) && !steps.has(it)).map(({ path }) => path),
+    beyond: [...beyond].map(({ path }) => path),
   };
 }
 
-export async function restore(store: Store, { to, steps }: Plan): Promise<void> {
-  const at = (path: string): string => join(store.directory, path);
-  const removed = steps.flatMap(({ path, state }) => (state === "removed" ? path : []));
-  for (const path of removed) await rm(at(path), { force: true });
-  for (const folder of [...new Set(removed.flatMap(foldersOf))].sort().reverse()) {
-    await rmdir(at(folder)).catch(() => {}); // A folder that holds something else stays.
+async function write(objects: Objects, path: string, entry: Entry): Promise<void> {
+  const draft = onDisk(`${parentOf(path)}/.spotter-${randomUUID()}`);
+  try {
+    if (isLink(entry)) await symlink(objects.read(entry.id), draft);
+    else {
+      await clone(objects.pathOf(entry.id), draft);
+      await chmod(draft, entry.mode);
+    }
+    await rename(draft, onDisk(path));
+  } catch (error) {
+    await rm(draft, { force: true });
+    throw error;
   }
-  const written = steps.filter(({ state }) => state !== "removed").map(({ path }) => path);
-  const before = written.map((path) => statOf(at(path)));
-  await store.write(to, written);
-  // Git knows only whether a file is executable. A private file must stay private.
-  for (const [index, path] of written.entries()) {
-    const [old, now] = [before[index], statOf(at(path))];
-    if (!old?.isFile() || !now?.isFile() || old.mode === now.mode) continue;
-    const runs = now.mode & 0o100 ? (old.mode & 0o444) >> 2 : 0;
-    await chmod(at(path), (old.mode & 0o666) | runs);
+}
+
+async function setAside(path: string): Promise<string> {
+  let aside = `${path}.undone`;
+  while (statOf(onDisk(aside))) aside += "~";
+  await rename(onDisk(path), onDisk(aside));
+  return aside;
+}
+
+/** Gives the new paths of the files that were set aside. */
+export async function restore(objects: Objects, unsorted: Change[]): Promise<string[]> {
+  const steps = unsorted.toSorted((one, other) => (one.path < other.path ? -1 : 1));
+  const modes = new Map<string, number>();
+  const aside: string[] = [];
+  // A folder that is closed to its owner is opened until all is written.
+  for (const folder of [...new Set(steps.flatMap(({ path }) => foldersOf(path)))].sort()) {
+    const stat = statOf(onDisk(folder));
+    if (!stat?.isDirectory() || (stat.mode & 0o700) === 0o700) continue;
+    if (stat.uid !== process.getuid?.()) continue;
+    modes.set(folder, stat.mode);
+    await chmod(onDisk(folder), stat.mode | 0o700);
   }
+  try {
+    for (const step of steps.toReversed()) {
+      const { path, from, to } = step;
+      if (!from) continue;
+      if (isSetAside(step)) aside.push(await setAside(path));
+      else if (to && isFolder(from) === isFolder(to)) continue;
+      // A folder that holds something else stays.
+      else if (isFolder(from)) await rmdir(onDisk(path)).catch(() => {});
+      else await rm(onDisk(path), { force: true });
+    }
+    for (const { path, to } of steps) {
+      if (!to) continue;
+      await mkdir(onDisk(parentOf(path)), { recursive: true });
+      if (isFolder(to)) {
+        await mkdir(onDisk(path), { recursive: true, mode: 0o700 });
+        modes.set(path, to.mode);
+      } else await write(objects, path, to);
+    }
+  } finally {
+    for (const [folder, mode] of [...modes].sort(([one], [other]) => (one < other ? 1 : -1))) {
+      if (statOf(onDisk(folder))?.isDirectory()) await chmod(onDisk(folder), mode);
+    }
+  }
+  return aside;
 }

@@ -2,7 +2,7 @@ import type { Wording } from "../../ports/wording.ts";
 
 const en = {
   diff: "Show what the last turn changed",
-  undo: "Take back the last turn's file changes",
+  undo: "Take back the last turn's changes and commits",
   redo: "Reverse the last /undo",
   labels: { undo: "Undo", redo: "Redo", anyway: "Go ahead", rest: "Only the other files" },
   usage: (name: string) => `Send /${name}, or /${name} with a run's number.`,
@@ -20,17 +20,19 @@ const en = {
   failures: {
     home: "it ran in your home folder, or above it. Work in a project: `/project add DIRECTORY`.",
     large:
-      "its directory is too large. List bulky folders in a `.gitignore`, or raise `SPOTTER_CHECKPOINT_FILES`; I try again after an hour.",
+      "its directory is too large. Work in a smaller one, or raise `SPOTTER_CHECKPOINT_FILES` or `SPOTTER_CHECKPOINT_MB`; I try again after an hour.",
     slow: "storing its directory took over a minute. The next turn goes on from there.",
     elsewhere: "its files are on another machine.",
     gone: "its directory is gone.",
+    lost: "its copy is not on this machine. A backup holds no checkpoints.",
     cut: "it was cut short before it changed anything.",
   } as Record<string, string>,
   heading: (turn: string, files: number) => `${turn}: ${files} ${files === 1 ? "file" : "files"}`,
   older: "The last turn changed no file that I keep track of, so this is an earlier one.",
+  askOlder: "Undo that one?",
   isUndone: "(undone)",
   soFar: "(so far)",
-  withheld: "Not shown, because they may hold secrets:",
+  withheld: "Not shown, because they are ignored or may hold secrets:",
   tooLong: "The patch is too long to send.",
   states: { added: "brought back", removed: "removed", changed: "restored" },
   more: (count: number) => `and ${count} more`,
@@ -42,13 +44,22 @@ const en = {
     `Other work used this directory at the same time, or does now, and its changes may be among these: ${runs}.`,
   late: "That turn was cut short, so later changes by others may be among these.",
   goAhead: "Go ahead with these files?",
-  beyond: (files: string) => `Also changed, and beyond /undo: ${files}.`,
-  limits: "Not taken back: ignored files, commits, and whatever happened outside this directory.",
+  ignored: "Git ignores these, so a running service may own them. They would be overwritten:",
+  beyond: "Not taken back, because no copy is kept of caches, very large files or open databases:",
+  others: "Left alone, because they were written while no tool ran:",
+  takeAll: (run: number) => `If a background command wrote them, send \`/undo ${run} all\`.`,
+  aside: "Too large to keep a copy of, so renamed and not removed:",
+  repository: "the git repository",
+  commits: (count: number) => `${count} ${count === 1 ? "commit" : "commits"} taken back`,
+  stays: {
+    pushed: "stays, because its commits were pushed",
+    builtUpon: "stays, because it was changed or built upon since",
+  },
 };
 
 const zh: typeof en = {
   diff: "查看上一轮改了什么",
-  undo: "撤销上一轮的文件改动",
+  undo: "撤销上一轮的改动和提交",
   redo: "恢复上一次 /undo",
   labels: { undo: "撤销", redo: "重做", anyway: "继续", rest: "只处理其他文件" },
   usage: (name) => `请发送 /${name}，或 /${name} 加运行编号。`,
@@ -66,17 +77,19 @@ const zh: typeof en = {
   failures: {
     home: "它在你的主目录或更上层运行。请在项目中工作：`/project add 目录`。",
     large:
-      "目录太大。请把大文件夹写入 `.gitignore`，或调高 `SPOTTER_CHECKPOINT_FILES`；一小时后会再试。",
+      "目录太大。请换一个小一些的目录，或调高 `SPOTTER_CHECKPOINT_FILES` 或 `SPOTTER_CHECKPOINT_MB`；一小时后会再试。",
     slow: "保存它的目录超过了一分钟，下一轮会接着保存。",
     elsewhere: "它的文件在另一台机器上。",
     gone: "它的目录已不存在。",
+    lost: "这台机器上没有它的副本，备份里不包含检查点。",
     cut: "它在改动任何文件之前就中断了。",
   },
   heading: (turn, files) => `${turn}：${files} 个文件`,
   older: "上一轮没有改动我跟踪的文件，以下是更早的一轮。",
+  askOlder: "要撤销那一轮吗？",
   isUndone: "（已撤销）",
   soFar: "（到目前为止）",
-  withheld: "以下文件可能含有密钥，不予显示：",
+  withheld: "以下文件被 git 忽略或可能含有密钥，不予显示：",
   tooLong: "补丁太长，无法发送。",
   states: { added: "已找回", removed: "已删除", changed: "已还原" },
   more: (count) => `另有 ${count} 个`,
@@ -87,8 +100,17 @@ const zh: typeof en = {
   overlapped: (runs) => `其他工作同时或正在使用这个目录，它们的改动可能也在其中：${runs}。`,
   late: "那一轮被中断了，之后别人的改动可能也在其中。",
   goAhead: "要继续处理这些文件吗？",
-  beyond: (files) => `以下文件也有改动，但 /undo 无法撤销：${files}。`,
-  limits: "不会撤销：被忽略的文件、提交，以及这个目录之外发生的一切。",
+  ignored: "以下文件被 git 忽略，可能属于正在运行的服务。它们会被覆盖：",
+  beyond: "以下内容没有撤销，因为缓存、超大文件和正在使用的数据库不保留副本：",
+  others: "以下文件是在没有工具运行时写入的，保持不变：",
+  takeAll: (run) => `如果是后台命令写的，请发送 \`/undo ${run} all\`。`,
+  aside: "以下文件太大，无法保留副本，因此只改了名，没有删除：",
+  repository: "git 仓库",
+  commits: (count) => `已撤回 ${count} 个提交`,
+  stays: {
+    pushed: "保持不变，因为它的提交已经推送",
+    builtUpon: "保持不变，因为之后又有改动或有提交基于它",
+  },
 };
 
 export type Words = typeof en;

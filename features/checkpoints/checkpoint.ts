@@ -1,0 +1,68 @@
+// What is recorded of a turn, and which changes are the turn's own.
+import { readFormat1 } from "./format1.ts";
+import type { Store } from "./store.ts";
+import { type Change, isSame, type State } from "./tree.ts";
+
+export interface Checkpoint {
+  run: number;
+  lane: string;
+  directory: string;
+  /** All that it holds, beginning with `directory`. */
+  directories?: string[];
+  beganAt: number;
+  endedAt?: number;
+  /** States of the store: before the first tool that can write, and after the last. */
+  start?: string;
+  end?: string;
+  /** Pairs of states between which no tool ran, and someone else wrote. */
+  gaps?: [string, string][];
+  /** Why there is none: `home`, `large`, `slow`, `elsewhere`, or an error's text. */
+  failure?: string;
+  /** How many things changed. */
+  files?: number;
+  /** The turn was cut short, and `end` was taken later. */
+  late?: boolean;
+  undoneAt?: number;
+  /** Format 1: git trees in place of `start` and `end`, and files that they lack or others wrote. */
+  before?: string;
+  after?: string;
+  beyond?: string[];
+  foreign?: string[];
+}
+
+export interface Turn {
+  changes: Change[];
+  /** Paths that only someone else wrote, while no tool ran. */
+  others: string[];
+  start: State;
+  end: State;
+}
+
+export function statesOf({ start, gaps = [], end }: Checkpoint): string[] {
+  return [start ?? [], gaps.flat(), end ?? []].flat();
+}
+
+/** Where someone else wrote between two tools, the turn's change starts from what they wrote. */
+export async function turnOf(store: Store, checkpoint: Checkpoint): Promise<Turn> {
+  if (checkpoint.before) return readFormat1(store, checkpoint);
+  const [start, ...later] = statesOf(checkpoint).map((id) => store.state(id)) as [
+    State,
+    ...State[],
+  ];
+  const own = new Map<string, Change>();
+  const others = new Set<string>();
+  let end = start;
+  for (const [index, state] of later.entries()) {
+    for (const change of end.changesTo(state)) {
+      const earlier = own.get(change.path);
+      if (index % 2) others.add(change.path);
+      else if (!earlier || !isSame(earlier.to, change.from)) {
+        own.set(change.path, { ...change, earlier });
+      } else earlier.to = change.to;
+    }
+    end = state;
+  }
+  const changes = [...own.values()].filter(({ from, to }) => !isSame(from, to));
+  changes.sort((one, other) => (one.path < other.path ? -1 : 1));
+  return { changes, others: [...others].filter((path) => !own.has(path)), start, end };
+}
