@@ -10,7 +10,11 @@ That needs a C++ compiler, make and Python. Install them, then run make again:
   Fedora           sudo dnf install gcc-c++ make python3
   Alpine           sudo apk add build-base python3
   macOS            xcode-select --install
-Node 22 and later need no compiler. With ignore-scripts set, npm builds nothing.`;
+Node 22 and later need none, given glibc 2.34. With ignore-scripts set, npm builds nothing.`;
+
+const OLD_GLIBC = `
+This system's glibc is older than 2.34, as on Debian 11 and Ubuntu 20.04, and SQLite's newest module
+does not load on it. Use Node 24, for which there is an older module. If that fails too:`;
 
 function fail(words) {
   console.error(words);
@@ -35,9 +39,17 @@ async function npm(...args) {
   );
 }
 
-function loadsSqlite() {
-  const probe = `new (require("better-sqlite3${major < 22 ? "" : "-13"}"))(":memory:")`;
-  return spawnSync(process.execPath, ["--input-type=commonjs", "-e", probe]).status === 0;
+/** Why no SQLite module loads, if none does. The older one also serves an old glibc. */
+function sqliteFault() {
+  const names = major < 22 ? ["better-sqlite3"] : ["better-sqlite3-13", "better-sqlite3"];
+  let said = "";
+  for (const name of names) {
+    const probe = ["--input-type=commonjs", "-e", `new (require("${name}"))(":memory:")`];
+    const { status, stderr } = spawnSync(process.execPath, probe, { encoding: "utf8" });
+    if (status === 0) return undefined;
+    said += stderr;
+  }
+  return /GLIBC/.test(said) ? OLD_GLIBC + COMPILER : COMPILER;
 }
 
 const [major, minor] = process.versions.node.split(".").map(Number);
@@ -51,10 +63,11 @@ if (!stat("node_modules")?.isSymbolicLink()) {
   const installedAt = stat("node_modules/.package-lock.json")?.mtimeMs ?? 0;
   const isStale = installedAt < stat("package-lock.json").mtimeMs || !stat("node_modules/esbuild");
   // SQLite's module also fails to load after a change of Node.
-  if (isStale || !loadsSqlite()) {
+  if (isStale || sqliteFault()) {
     console.log("Installing the dependencies. If SQLite must be compiled, that takes two minutes.");
     await npm("ci", "--include=dev", "--include=optional", "--no-audit", "--no-fund");
     // npm drops an optional package that it cannot build, and says nothing.
-    if (!loadsSqlite()) fail(COMPILER);
+    const fault = sqliteFault();
+    if (fault) fail(fault);
   }
 }

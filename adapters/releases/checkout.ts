@@ -57,7 +57,9 @@ async function fetchPackage(source: string, from: string | undefined): Promise<v
   const folder = await mkdtemp(join(tmpdir(), "spotter-update-"));
   const options = { cwd: folder, env: process.env, limit: NETWORK_LIMIT };
   try {
-    await runProgram(["npm", "pack", "--loglevel=error", "--", wanted], options);
+    // npm 12 fetches from neither a git URL nor a tarball's unless told to, and the owner named it.
+    const allowed = ["--allow-git=all", "--allow-remote=all"];
+    await runProgram(["npm", "pack", "--loglevel=error", ...allowed, "--", wanted], options);
     const [tarball = ""] = await readdir(folder);
     await runProgram(["tar", "-xzf", tarball], options);
     await commitPackage(source, join(folder, "package"), [PUBLISHED]);

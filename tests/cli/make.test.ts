@@ -38,3 +38,20 @@ test("packages that are linked from elsewhere are left alone", () => {
   symlinkSync(join(folder, "source"), join(folder, "node_modules"));
   expect(install()).toMatchObject({ status: 0, stderr: "" });
 });
+
+test("on an old glibc the older SQLite module serves, and without one the cause is named", () => {
+  const { folder } = checkout("");
+  const write = (name: string, text: string) => {
+    mkdirSync(join(folder, name, ".."), { recursive: true });
+    writeFileSync(join(folder, name), text);
+  };
+  write("bin/npm", "#!/bin/sh");
+  write("node24.cjs", 'Object.defineProperty(process.versions, "node", { value: "24.0.0" });');
+  write("node_modules/better-sqlite3-13/index.js", 'throw new Error("GLIBC_2.34 not found");');
+  const options = { cwd: folder, env: { PATH: join(folder, "bin") }, encoding: "utf8" } as const;
+  const install = () =>
+    spawnSync(process.execPath, ["-r", "./node24.cjs", resolve("scripts/install.js")], options);
+  expect(install()).toMatchObject({ status: 1, stderr: expect.stringContaining("Use Node 24") });
+  write("node_modules/better-sqlite3/index.js", "module.exports = class {};");
+  expect(install().status).toBe(0);
+});
