@@ -8,7 +8,16 @@ export interface Difference {
   inexact?: boolean;
 }
 
-export type Step = "packages" | "types" | "build" | "tests" | "boot" | "data";
+export type Step = "packages" | "lint" | "types" | "build" | "tests" | "nearest" | "boot" | "data";
+
+/** What became of the test files that lie nearest to a change. */
+export interface Tested {
+  passed: string[];
+  /** There was no time for them. */
+  late: string[];
+  /** They fail without the change too. */
+  failing: string[];
+}
 
 /** A candidate failed this step. The message is what the step printed. */
 export class Refusal extends Error {
@@ -35,7 +44,11 @@ export interface Releases {
   /** Runs none of the candidate's code. False if that cannot be done without an install. */
   checkTypes(tree: string): Promise<boolean>;
   /** Gives the name of a release that has passed every step, or rejects with a Refusal. */
-  build(tree: string, onStep: (step: Step) => void, signal: AbortSignal): Promise<string>;
+  build(
+    tree: string,
+    onStep: (step: Step) => void,
+    signal: AbortSignal,
+  ): Promise<{ release: string; tested: Tested }>;
   /** Whether that release's code can reach the channel's service now. Unset: it has no such service. */
   reaches(release: string, channel: string): Promise<boolean | undefined>;
   /** Removes all releases but these, and the packages that none of them uses. */

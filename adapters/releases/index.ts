@@ -1,14 +1,25 @@
 // Builds releases in the home. A candidate is made from a stored tree and not from the checkout, so
 // edits made meanwhile do not get in. One piece of work at a time: pruning never meets a build.
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
-import { copyFile, mkdir, readdir, rename, rm, writeFile } from "node:fs/promises";
+import {
+  copyFile,
+  mkdir,
+  readdir,
+  readFile,
+  rename,
+  rm,
+  symlink,
+  writeFile,
+} from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import type { Home } from "../../ports/home.ts";
 import { reasonOf } from "../../ports/log.ts";
-import { Refusal, type Releases, type Step } from "../../ports/releases.ts";
+import { Refusal, type Releases, type Step, type Tested } from "../../ports/releases.ts";
 import { ensureCheckout, isPackage, mergeUpdate } from "./checkout.ts";
+import { runTests } from "./feature-tests.ts";
+import { nearestTests } from "./nearest.ts";
 import { ownPackages, undeclaredImports } from "./packages.ts";
-import { runProgram } from "./program.ts";
+import { type Options, runProgram } from "./program.ts";
 import { rehearseBoot, rehearseData } from "./rehearsal.ts";
 import { borrowTools, installTools } from "./tools.ts";
 import { openTrees } from "./trees.ts";
@@ -35,14 +46,32 @@ export interface ReleasesNeeds {
   newName(): string;
 }
 
+const BUILD = ["npm", "run", "--silent", "build"];
+/** Not the formatter: whoever edits from a phone cannot run it, and layout breaks nothing. */
+const LINT = [
+  "node_modules/.bin/biome",
+  "lint",
+  "--diagnostic-level=error",
+  "--colors=off",
+  "--vcs-enabled=false",
+];
 const TYPES_MEMO = "types.tsbuildinfo";
 const CHECK_LIMIT = 10 * 60_000;
+/** The nearest tests end this long after the gate began, which leaves the rest of two minutes. */
+const TESTS_UNTIL = 90_000;
+/** They get this much also after a long install. */
+const TESTS_AT_LEAST = 30_000;
+/** The agents that only the tests drive. */
+const TEST_PROGRAMS = "tests/programs/node_modules";
 
 export function createReleases(needs: ReleasesNeeds): Releases {
   const { home, origin } = needs;
   const inherited = Object.entries(needs.environment).filter(([name]) => !/^SPOTTER_/.test(name));
-  const path = `${dirname(process.execPath)}:${process.env.PATH}`;
-  const env = { ...Object.fromEntries(inherited), PATH: path, NO_COLOR: "1" };
+  const environment = (): Options["env"] => ({
+    ...Object.fromEntries(inherited),
+    PATH: `${dirname(process.execPath)}:${process.env.PATH}`,
+    NO_COLOR: "1",
+  });
   // A home inside the checkout is not part of its source.
   const ignored = [home.root, home.workspace].map((it) => `/${relative(home.source, it)}`);
   const trees = once(() => openTrees(join(home.releases, "trees.git"), ignored));
@@ -89,6 +118,40 @@ export function createReleases(needs: ReleasesNeeds): Releases {
     }
   }
 
+  async function listed(...command: string[]): Promise<string[]> {
+    return (await (await trees()).git(...command)).split("\0").filter(Boolean);
+  }
+  const filesOf = (tree: string): Promise<string[]> =>
+    listed("ls-tree", "-rz", "--name-only", tree);
+
+  async function testNearest(
+    tree: string,
+    candidate: string,
+    time: number,
+    options: Options,
+  ): Promise<Tested> {
+    const { tree: base = tree } = await storeSource();
+    const changed = await listed("diff-tree", "-rz", "--name-only", base, tree);
+    const sources = new Map<string, string>();
+    for (const file of (await filesOf(tree)).filter((it) => /\.tsx?$/.test(it))) {
+      sources.set(file, await readFile(join(candidate, file), "utf8"));
+    }
+    const lendPrograms = async (folder: string): Promise<void> => {
+      const [from, to] = [join(home.source, TEST_PROGRAMS), join(folder, TEST_PROGRAMS)];
+      if (existsSync(from) && existsSync(dirname(to))) await symlink(from, to);
+    };
+    const unchanged = once(async (): Promise<string> => {
+      const cwd = join(`${candidate}.scratch`, "unchanged");
+      await (await trees()).export(base, cwd);
+      await symlink(join(candidate, "node_modules"), join(cwd, "node_modules"));
+      await lendPrograms(cwd);
+      await runProgram(BUILD, { ...options, cwd });
+      return cwd;
+    });
+    await lendPrograms(candidate);
+    return runTests(nearestTests(changed, sources), time, options, unchanged);
+  }
+
   let typed: string | undefined;
   async function checkTypes(tree: string, candidate: string, signal?: AbortSignal): Promise<void> {
     if (tree === typed) return;
@@ -98,8 +161,16 @@ export function createReleases(needs: ReleasesNeeds): Releases {
     // One thread takes half the processor time of several, and the gateway is serving meanwhile.
     const flags = ["--noEmit", "--singleThreaded", "--pretty", "false", "--incremental"];
     const tsc = ["node_modules/.bin/tsc", ...flags, "--tsBuildInfoFile", TYPES_MEMO];
-    await runProgram(tsc, { cwd: candidate, env, limit: CHECK_LIMIT, signal });
+    const options = { cwd: candidate, env: environment(), limit: CHECK_LIMIT, signal };
+    await runProgram(tsc, options);
     await rename(lent, kept);
+    // A part with types of its own, as the console's page, has its own settings.
+    for (const part of (await filesOf(tree)).filter((it) => it.endsWith("/tsconfig.json"))) {
+      await runProgram(
+        ["node_modules/.bin/tsc", "--noEmit", "--pretty", "false", "-p", part],
+        options,
+      );
+    }
     typed = tree;
   }
 
@@ -109,11 +180,12 @@ export function createReleases(needs: ReleasesNeeds): Releases {
       const stage = { scratch, limit: needs.patience, signal };
       const options = {
         cwd: candidate,
-        env: { ...env, SPOTTER_HOME: join(scratch, "tests") },
+        env: { ...environment(), SPOTTER_HOME: join(scratch, "tests") },
         limit: CHECK_LIMIT,
         signal,
       };
-      const step = (name: Step, work: () => Promise<unknown>): Promise<unknown> => {
+      const began = performance.now();
+      const step = <T>(name: Step, work: () => Promise<T>): Promise<T> => {
         onStep(name);
         return blaming(name, work);
       };
@@ -123,18 +195,21 @@ export function createReleases(needs: ReleasesNeeds): Releases {
         if (!(await borrowTools(home.source, candidate))) await installTools(candidate, options);
       });
       await step("types", () => checkTypes(tree, candidate, signal));
+      await step("lint", () => runProgram(LINT, options));
       await step("build", async () => {
-        await runProgram(["npm", "run", "--silent", "build"], options);
+        await runProgram(BUILD, options);
         const missing = (await undeclaredImports(candidate, home.program)).join(", ");
         if (missing) throw new Error(`The code imports ${missing}, which package.json lacks.`);
       });
       await step("tests", () => runProgram(["npm", "run", "--silent", "test:quick"], options));
+      const time = Math.max(TESTS_AT_LEAST, began + TESTS_UNTIL - performance.now());
+      const tested = await step("nearest", () => testNearest(tree, candidate, time, options));
       await blaming("packages", () => ownPackages(candidate));
       await step("boot", () => rehearseBoot(candidate, stage));
       const older = new Set([home.program, join(home.releases, needs.lastGood())]);
       await step("data", () => rehearseData(home.ledger, [candidate, ...older], stage));
       await writeFacts(candidate, { node: process.versions.modules, tree });
-      return basename(candidate);
+      return { release: basename(candidate), tested };
     });
 
   return {

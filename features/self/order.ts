@@ -1,5 +1,6 @@
 // A restart outlives the gateway that began it, so each stage is in the ledger before it begins.
 import type { Address, Kernel, Language, Records } from "../../kernel/index.ts";
+import type { Tested } from "../../ports/releases.ts";
 
 /** Who asked. */
 export interface Origin {
@@ -25,6 +26,7 @@ export interface Order extends Origin {
   job?: number;
   /** The release that passed the gate. */
   release?: string;
+  tested?: Tested;
   /** The chat services that were connected at the swap. */
   channels?: string[];
 }

@@ -11,7 +11,7 @@ import {
 import type { People } from "../../ports/people.ts";
 import type { Standing } from "../../ports/releases.ts";
 import type { Runner } from "../../ports/runner.ts";
-import { fence, fill, formatDuration, formatTime } from "../../ports/wording.ts";
+import { code, fence, fill, formatDuration, formatTime } from "../../ports/wording.ts";
 import type { Order, Orders } from "./order.ts";
 import limit from "./prompts/limit.md?raw";
 import repair from "./prompts/repair.md?raw";
@@ -56,9 +56,12 @@ export class Outcomes {
       if (!order.release) return this.#close(order, true, { text: words.restarted });
       orders.set("landed", order);
       if (!confirmWithin)
-        return this.#close(order, true, { text: words.running, buttons: [[undo]] });
+        return this.#close(order, true, {
+          text: words.running + testsOf(order),
+          buttons: [[undo]],
+        });
       const keep = { label: words.keep, command: "/restart keep", once: true };
-      const text = words.confirm(formatDuration(confirmWithin));
+      const text = words.confirm(formatDuration(confirmWithin)) + testsOf(order);
       return this.#close(order, true, { text, buttons: [[keep, undo]] });
     });
   }
@@ -156,6 +159,16 @@ export class Outcomes {
     });
     return true;
   }
+}
+
+/** What the gate tested, and by name what it left out. */
+function testsOf({ tested, language }: Order): string {
+  if (!tested) return "";
+  const words = wording[language].tested;
+  const leftOut = (["late", "failing"] as const)
+    .filter((why) => tested[why].length > 0)
+    .map((why) => words[why](tested[why].map((file) => code(file)).join(", ")));
+  return ["", words.passed(tested.passed.length), ...leftOut].join("\n\n");
 }
 
 /** The start of an error, without its stack. */

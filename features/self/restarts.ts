@@ -157,8 +157,8 @@ export class Restarts {
       .catch((error: unknown) => ({ error }));
     const order = orders.current(id);
     if (!order || signal.aborted) return;
-    if (typeof result === "string") {
-      this.#drain({ ...order, release: result });
+    if ("release" in result) {
+      this.#drain({ ...order, ...result });
       return void this.#news.emit("over", id);
     }
     const heard = this.#listening.has(order.asker);

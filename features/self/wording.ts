@@ -9,8 +9,10 @@ const en = {
   steps: {
     packages: "packages",
     types: "type check",
+    lint: "linter",
     build: "build",
     tests: "quick tests",
+    nearest: "nearest tests",
     boot: "trial start",
     data: "data migration",
   } satisfies Record<Step, string>,
@@ -45,6 +47,11 @@ const en = {
   running: "**Restarted with the change.** It answers messages.",
   confirm: (time: string) =>
     `**Restarted with the change.** It touches how messages come in, so tap Keep or write anything. If I hear nothing within ${time}, I take it back.`,
+  tested: {
+    passed: (count: number) => `Test files near the change that passed: ${count}.`,
+    late: (files: string) => `Left out, for lack of time: ${files}`,
+    failing: (files: string) => `Left out, since they fail without the change too: ${files}`,
+  },
   keep: "Keep",
   kept: "That arrived, so messages still come in.",
   undo: "Roll back",
@@ -75,8 +82,10 @@ const zh: typeof en = {
   steps: {
     packages: "依赖准备",
     types: "类型检查",
+    lint: "代码检查",
     build: "构建",
     tests: "快速测试",
+    nearest: "相关测试",
     boot: "试启动",
     data: "数据迁移",
   },
@@ -109,6 +118,11 @@ const zh: typeof en = {
   running: "**已带着改动重启，**可以正常回复消息。",
   confirm: (time) =>
     `**已带着改动重启。**改动涉及消息接收，请点“保留”或随便发条消息。${time} 内没有收到，我就撤回改动。`,
+  tested: {
+    passed: (count) => `与改动相关的测试文件通过了 ${count} 个。`,
+    late: (files) => `时间不够，未运行：${files}`,
+    failing: (files) => `未计入，因为没有这项改动也不通过：${files}`,
+  },
   keep: "保留",
   kept: "已收到，消息接收正常。",
   undo: "回滚",

@@ -47,6 +47,19 @@ beforeAll(async () => {
   // So would the type check of the whole project, which takes most of each restart's time.
   const types = { ...JSON.parse(read("tsconfig.json")), include: ["ports/log.ts"] };
   fs.writeFileSync(inSource("tsconfig.json"), JSON.stringify(types));
+  const files = { includes: ["ports/log.ts"] };
+  fs.writeFileSync(
+    inSource("biome.json"),
+    JSON.stringify({ files, linter: JSON.parse(read("biome.json")).linter }),
+  );
+  // Of the real tests, one stands for all.
+  fs.mkdirSync(inSource("tests"), { recursive: true });
+  fs.writeFileSync(inSource("vitest.config.ts"), "export default {};");
+  fs.writeFileSync(
+    inSource("tests/near.test.ts"),
+    `import { expect, test } from "vitest"; import { literal } from "../ports/wording.ts";
+    test("a star stays", () => expect(literal("*")).not.toBe("*"));`,
+  );
   execFileSync(process.execPath, ["scripts/build.js"], { cwd: source });
   git("init", "-q");
   git("add", ".");
@@ -186,6 +199,17 @@ test.each([
     "a failing test",
     () => prepend("scripts/dev.js", "const const;"),
     /quick tests[\s\S]*SyntaxError/,
+  ],
+  ["a lint error", () => prepend("ports/log.ts", "debugger;"), /linter[\s\S]*noDebugger/],
+  [
+    "a broken feature",
+    () =>
+      edit(
+        "ports/wording.ts",
+        "function literal(text: string): string {",
+        "function literal(text: string): string { if (text) return text;",
+      ),
+    /nearest tests[\s\S]*a star stays/,
   ],
   [
     "a migration that fails on real data",

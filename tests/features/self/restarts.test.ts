@@ -21,7 +21,10 @@ function home(environment = {}) {
     releases: {
       difference: vi.fn(async () => ({ base: "base", tree: "shown", patch })),
       checkTypes: async () => true,
-      build: vi.fn(async () => NEW),
+      build: vi.fn(async () => ({
+        release: NEW,
+        tested: { passed: [], late: ["tests/slow.test.ts"], failing: [] },
+      })),
       reaches: vi.fn(async () => false),
       seal: async () => {},
     },
