@@ -38,6 +38,7 @@ export function wire(core: Core): Feature[] {
     createMemory({
       ...{ workspace, kernel, runner, people, keeper, search, timezone, mask },
       state: home.state,
+      restorable: () => core.features.find((it) => it.restorable)?.restorable,
       rules: () => ruleBookOf(core).current,
     }),
     createTodo({ workspace: directory, keeper, today, mask }),

@@ -33,7 +33,9 @@ import { checkFact, type Fact, noteFromOutside, remember } from "./remember.ts";
 import { Snapshots } from "./snapshot.ts";
 import { wording } from "./wording.ts";
 
-export interface MemoryNeeds extends HousekeepingNeeds, Pick<ForgetNeeds, "state" | "rules"> {
+export interface MemoryNeeds
+  extends HousekeepingNeeds,
+    Pick<ForgetNeeds, "state" | "rules" | "restorable"> {
   runner: Pick<Runner, "ended" | "renew" | "forget">;
 }
 

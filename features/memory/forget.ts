@@ -1,7 +1,10 @@
 // Forgetting takes words out of the notes, the state, the search index and the agents' sessions.
 // Only the notes' part can be undone, so what would go is shown first, and nothing goes unasked.
+
 import { join, parse } from "node:path";
 import type { Kernel, Language, Message } from "../../kernel/index.ts";
+import { realPath } from "../../ports/paths.ts";
+import type { Restorable } from "../../ports/restorable.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { code, excerpt, literal } from "../../ports/wording.ts";
 import { mentions, type Search } from "../search/index.ts";
@@ -23,6 +26,7 @@ export interface ForgetNeeds {
   keeper: Keeper;
   search: Search;
   snapshots: Snapshots;
+  restorable(): Restorable | undefined;
   /** The rules and the standing orders. */
   rules(): { rules: { name: string }[]; orders: string[] };
 }
@@ -150,6 +154,7 @@ export async function forget(needs: ForgetNeeds, asked: Forgetting): Promise<Mes
   const runs = kernel.erase("", rewrite);
   search.drop(fits);
   eraseResidue(needs.state, rewrite);
+  await needs.restorable()?.forget?.(realPath(join(directory, "memory")), fits);
   snapshots.renew();
   await runner.forget(runs, fits);
 

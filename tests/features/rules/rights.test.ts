@@ -32,7 +32,14 @@ function ruled(...rules: object[]) {
   /** Calls a tool as an owner's agent in a chat, unless `work` says otherwise. */
   async function use(name: string, input: object, work: object = {}) {
     const usual = { kind: "agent", lane: "l", prompt: "", trust: "owner", priority: "person" };
-    const draft = { ...usual, to, directory: home.workspace, permissions: "full", ...work };
+    const draft = {
+      ...usual,
+      audience: "owner",
+      to,
+      directory: home.workspace,
+      permissions: "full",
+      ...work,
+    };
     return feature.tools
       ?.find((it) => it.name === name)
       ?.call(input, kernel.runs.enqueue(draft as never));
