@@ -130,6 +130,8 @@ export interface AgentSpec {
   permissions: Permissions;
   /** With one, no edit is the agent's own to allow. Unset where the run's files are not ours. */
   scope?: Scope;
+  /** The session is not the owner's alone, so the agent must leave out its own notes on them. */
+  shared?: boolean;
   /** Rules from earlier approvals. */
   allowed: string[];
   /** Added to the system prompt, also on resume. Private: keep it out of argument lists. */

@@ -96,9 +96,8 @@ function pathsIn(line: string, directory: string): string[] {
 /** The folders whose files the call reads without naming them. Glob gives only names. */
 function searchedBy(run: Run, call: ToolCall, named: string[]): string[] {
   if (call.kind === "read") return call.tool === "Glob" ? [] : call.paths;
-  // Anyone else's shell lines are asked about or confined, and so are an owner's in `edits`.
-  const isUnwatched = run.trust === "owner" && ["ask", "full"].includes(run.permissions ?? "");
-  if (!isUnwatched || !SEARCHES.test(call.command ?? "")) return [];
+  // Anyone else's shell lines are asked about anyway, unless their rule says otherwise.
+  if (run.trust !== "owner" || !SEARCHES.test(call.command ?? "")) return [];
   const folders = named.filter((path) => existsSync(`${path}/`));
   return folders.length > 0 ? folders : [run.directory ?? "/"];
 }

@@ -1,8 +1,10 @@
 // Finds a run's warm process, or starts one with all that the features have to give it.
+
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Kernel, type Run, type Work, workOf } from "../../kernel/index.ts";
 import type { Agent } from "../../ports/agent.ts";
+import { seesPrivate } from "../../ports/audience.ts";
 import type { Place, PlaceSetting, Places } from "../../ports/place.ts";
 import type { Scope } from "../../ports/scope.ts";
 import { fill } from "../../ports/wording.ts";
@@ -137,6 +139,7 @@ export class Launcher {
       model: profiles.model(work, setup, agent),
       permissions: setup.permissions,
       scope: launch.scope,
+      shared: !seesPrivate(work),
       allowed: always.rulesFor(work, setup),
       instructions: text,
       env: { ...env, ...setup.profile.env },

@@ -101,6 +101,7 @@ export function prepare(spec: AgentSpec, machine: Machine): Start {
     env: {
       // Inherited when Spotter was started from inside Claude Code.
       CLAUDECODE: undefined,
+      ...(spec.shared && { CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" }),
       CLAUDE_CODE_MAX_RETRIES: environment.CLAUDE_CODE_MAX_RETRIES ?? RETRIES,
       ...(spec.place.sharesFiles ? machine.proxy : {}),
       ...servers.env,
