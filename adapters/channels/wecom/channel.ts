@@ -172,10 +172,10 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
       if (part.buttons?.length) {
         const id = taskOf(key);
         const body = { msgtype: "template_card", template_card: buttonCard(part, id) };
-        const sent = await deliver(chat, async () => body, live);
-        if (!sent.ok && sent.retry) return sent;
-        // The numbered options have arrived, so the message is whole without its card.
-        if (!sent.ok) log.warn("WeCom refused a card.", { reason: sent.reason });
+        // The numbered options have arrived, so the message is whole without its card, and nothing
+        // behind it waits for one.
+        const sent = await deliver(chat, async () => body, true);
+        if (!sent.ok) log.info("A WeCom message goes without its card.", { reason: sent.reason });
         return { ok: true, id };
       }
       if (part.file) {

@@ -6,6 +6,8 @@ import { startFeishu } from "../../support/feishu-server.ts";
 import { startWeCom } from "../../support/wecom-server.ts";
 import { bash, createWorld, OWNER, STRANGER, say, script } from "../../support/world.ts";
 
+const rules = { profiles: { echo: { agent: "command", command: "cat" } } };
+
 test.each([
   ["DingTalk", startDingTalk],
   ["WeCom", startWeCom],
@@ -24,6 +26,7 @@ test.each([
   chat.say(OWNER, `deploy ${script(bash("echo once >> deployed.txt"), say(answer))}`);
   const question = await world.sees("Reply with a number");
   expect(question.raw).toContain("1. Allow");
+  if (name === "WeCom") await world.button("1. Allow");
   await world.command("1", "", { user: STRANGER });
   await world.sees("Let them in?");
   await world.command("1", "Two questions are waiting");
@@ -46,7 +49,7 @@ test.each([
 });
 
 test("an edit on Telegram is answered, and runs only on a tap", async () => {
-  const world = await createWorld({ env: { SPOTTER_AGENT: "echo" } });
+  const world = await createWorld({ env: { SPOTTER_AGENT: "echo" }, rules });
   onTestFinished(world.close);
   const { chat } = world;
   const said = chat.say(OWNER, "drop prod");
@@ -65,7 +68,7 @@ test("an edit on Telegram is answered, and runs only on a tap", async () => {
 
 test("on Feishu the welcome, an unreadable part and a failed download are said in Chinese", async () => {
   const env = { SPOTTER_AGENT: "echo", SPOTTER_LANGUAGE: undefined };
-  const world = await createWorld({ service: startFeishu, env });
+  const world = await createWorld({ service: startFeishu, env, rules });
   onTestFinished(world.close);
   const { chat } = world;
   await chat.ready();
