@@ -131,7 +131,7 @@ export function createReleases(needs: ReleasesNeeds): Releases {
     options: Options,
   ): Promise<Tested> {
     const { tree: base = tree } = await storeSource();
-    const changed = await listed("diff-tree", "-rz", "--name-only", base, tree);
+    const changed = await listed("diff-tree", "-r", "-z", "--name-only", base, tree);
     const sources = new Map<string, string>();
     for (const file of (await filesOf(tree)).filter((it) => /\.tsx?$/.test(it))) {
       sources.set(file, await readFile(join(candidate, file), "utf8"));
