@@ -102,6 +102,7 @@ const TOOLS: Record<string, Row> = {
   task: { inGroup, reveals, tries: [{ action: "list" }, { action: "show", id: 1 }] },
   deliver: { inGroup, tries: [{ branch: "none" }] },
   source: { inGroup, tries: [{}] },
+  service_state: { inGroup, tries: [{}] },
 };
 
 const PEOPLE = { ann: "owner", bob: "member", eve: "guest" } as const;

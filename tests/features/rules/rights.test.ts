@@ -23,6 +23,7 @@ function ruled(...rules: object[]) {
     const { feature } = createRules({
       ...{ kernel, people, home, book, log, triggers: known, features: [], settings: {} },
       ...{ timezone: "UTC", heartbeatMs: 0, directoryOf: () => home.workspace },
+      isProject: () => false,
     } as never);
     feature.start?.();
     onTestFinished(() => feature.stop?.());
