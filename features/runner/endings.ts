@@ -217,7 +217,8 @@ export class Endings {
     const { runs, questions } = this.#kernel;
     if (runs.recent({ continues: run.id }, 1).length > 0) return undefined;
     return this.#kernel.transaction(() => {
-      const revised = this.#hooks.features.map((feature) => feature.revise?.(run)).find(Boolean);
+      const revisions = this.#hooks.features.map((feature) => feature.revise?.(run));
+      const revised = revisions.find((it) => typeof it === "string") ?? revisions.find(Boolean);
       for (const { id, kind } of questions.of(run.id))
         if (kind === INTERRUPTED) questions.withdraw(id);
       if (typeof revised === "string") return revised;

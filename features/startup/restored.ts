@@ -6,6 +6,7 @@ import type { Log } from "../../ports/log.ts";
 import type { People } from "../../ports/people.ts";
 import { formatTime, type Wording } from "../../ports/wording.ts";
 import { titleOf } from "../runner/index.ts";
+import type { Item } from "../steps/index.ts";
 import { carryOver, type Present } from "./carry.ts";
 
 interface Needs {
@@ -25,22 +26,27 @@ interface Restored {
 const en = {
   restored: (time: string) => `I was restored from the backup of ${time}.`,
   stopped: "This work was open then. It may have been done since, so it is not run again:",
+  notAgain:
+    "That run is from before the restore, and may have been done since. If it is still needed, ask for it anew.",
 };
 const wording: Wording<typeof en> = {
   en,
   zh: {
     restored: (time) => `已从 ${time} 的备份恢复。`,
     stopped: "下面的工作当时还没结束。它们之后可能已经完成，所以不会再运行：",
+    notAgain: "那次运行在恢复备份之前，之后可能已经完成。如果仍然需要，请重新提出。",
   },
 };
 
 const KEY = "pending";
 const recordsOf = (kernel: Kernel): Records<Restored> => kernel.records("restored");
+const lastRunOf = (kernel: Kernel): Records<number> => kernel.records("restored.last");
 
 /** Ends all that was open in a backup's ledger, and gives the runs among it. In a transaction. */
 export function settleRestored(kernel: Kernel, createdAt: number, present?: Present): Run[] {
   const { events, runs, questions } = kernel;
   const open = runs.open();
+  lastRunOf(kernel).set("run", runs.table.nextId() - 1);
   if (present) carryOver(kernel, present);
   for (const { id } of events.inbox()) {
     events.settle(id, {
@@ -52,6 +58,10 @@ export function settleRestored(kernel: Kernel, createdAt: number, present?: Pres
     questions.closeFor(id);
   }
   for (const { id } of questions.open()) questions.withdraw(id);
+  // One that was only waiting for its turn has no run to stop.
+  for (const items of ["tasks", "deliveries"].map((name) => kernel.records<Item>(name))) {
+    for (const [key, item] of items.entries()) items.set(key, { ...item, abandoned: true });
+  }
   recordsOf(kernel).set(KEY, { createdAt, stopped: open.map(({ id }) => id) });
   return open;
 }
@@ -78,6 +88,9 @@ export function createRestored({ kernel, people, features, timezone, log }: Need
 
   return {
     name: "restored",
+    revise({ id, language = people.ownerLanguage() }) {
+      return id <= (lastRunOf(kernel).get("run") ?? 0) ? wording[language].notAgain : undefined;
+    },
     start() {
       const restored = recordsOf(kernel).get(KEY);
       if (restored) kernel.transaction(() => conclude(restored));
