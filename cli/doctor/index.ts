@@ -17,6 +17,7 @@ import { readStatus } from "../status.ts";
 import { table } from "../table.ts";
 import { checkAgent, checkBarePath, checkChannel, checkSandbox } from "./accounts.ts";
 import { checkDisk, checkHome, checkLedger, checkPrograms } from "./machine.ts";
+import { checkMacService, checkWsl, fixOfUnreachable, isWsl } from "./platform.ts";
 
 const MARKS = { ok: ["green", "✓"], warning: ["yellow", "!"], failed: ["red", "✗"] } as const;
 
@@ -120,7 +121,12 @@ async function checkGateway(context: Context): Promise<Check[]> {
     const checks: Check[] = [{ name, state: "ok", detail: `It runs as process ${pid}.` }];
     for (const [channel, health] of Object.entries(channels)) {
       if ("reason" in health)
-        checks.push({ name, state: "failed", detail: `${channel}: ${health.reason}` });
+        checks.push({
+          name,
+          state: "failed",
+          detail: `${channel}: ${health.reason}`,
+          fix: fixOfUnreachable(health.reason),
+        });
     }
     const fix = `Send ${pairingCode} to the bot.`;
     if (pairingCode)
@@ -132,9 +138,17 @@ async function checkGateway(context: Context): Promise<Check[]> {
   }
 }
 
-function checkService(context: Context): Check {
+function checkService(context: Context): Check | Check[] {
   const { file } = initOf(context);
-  if (existsSync(file)) return { name: "Service", state: "ok", detail: file };
+  if (isWsl(process.env)) {
+    const check = checkWsl(context.home, process.env);
+    return existsSync(file)
+      ? { ...check, fix: `Run \`spotter service uninstall\`. ${check.fix}` }
+      : check;
+  }
+  if (existsSync(file)) {
+    return [{ name: "Service", state: "ok", detail: file }, ...checkMacService(context.home)];
+  }
   const detail = "None is installed, so Spotter does not start after a reboot.";
   return { name: "Service", state: "warning", detail, fix: "spotter service install" };
 }

@@ -15,6 +15,7 @@ import type { Launch } from "../../../ports/place.ts";
 import type { Environment } from "../../../ports/settings.ts";
 import { homeOf } from "../../places/programs.ts";
 import type { Installation } from "./installation.ts";
+import { userSettings } from "./provider.ts";
 import { Sandbox } from "./sandbox.ts";
 import { configFolder, projectName, transcriptsOf } from "./transcripts.ts";
 
@@ -195,7 +196,7 @@ function confinedAccess(
     writeFileSync(join(own, ".keep"), "");
   }
   const account = join(environment.CLAUDE_CONFIG_DIR ?? homeOf(environment), ".claude.json");
-  const variables = { ...environment, ...variablesIn(join(config, "settings.json")) };
+  const variables = { ...environment, ...userSettings(environment).env };
   const usesCloud = Object.keys(variables).some((name) => CLOUD_SWITCH.test(name));
   return {
     keeps: usesCloud ? /^(ANTHROPIC|CLAUDE|AWS|GOOGLE|AZURE)_/ : /^(ANTHROPIC|CLAUDE)_/,
@@ -211,12 +212,4 @@ function modelAddresses(environment: Environment): string[] {
     /^ANTHROPIC_(\w+_)?BASE_URL$/.test(name) && value ? value : [],
   );
   return named.length > 0 ? named : ANTHROPIC;
-}
-
-function variablesIn(settings: string): Environment {
-  try {
-    return JSON.parse(readFileSync(settings, "utf8")).env ?? {};
-  } catch {
-    return {}; // The CLI, too, goes on without a settings file that it cannot read.
-  }
 }
