@@ -29,7 +29,8 @@ const en = {
 const wording: Wording<typeof en> = {
   en,
   zh: {
-    settings: (warning) => `⚠️ **.env 有误。**\n${fence(warning)}`,
+    settings: (warning) =>
+      `⚠️ **.env 有误。**出错的设置没有生效，我仍用上次可用的设置。改好后请发 /restart plain。\n${fence(warning)}`,
     misspelt: (name, meant) =>
       `⚠️ Spotter 没有 ${name} 这项设置，它不起作用。${meant ? `是想写 ${meant} 吗？` : ""}`,
     port: (port) =>
