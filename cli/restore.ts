@@ -63,11 +63,11 @@ async function unpack(file: string, stage: string): Promise<Manifest> {
   }
 }
 
-function presentOf({ home, warn }: Context, since: number): Present | undefined {
+function presentOf({ home, warn }: Context): Present | undefined {
   if (!existsSync(home.ledger)) return undefined;
   try {
     const database = openDatabase(home.ledger, { readonly: true });
-    const present = readPresent(database, since);
+    const present = readPresent(database);
     database.close();
     return present;
   } catch (error) {
@@ -77,7 +77,7 @@ function presentOf({ home, warn }: Context, since: number): Present | undefined 
 }
 
 function closeOpenWork(context: Context, ledger: string, createdAt: number): Run[] {
-  const present = presentOf(context, createdAt);
+  const present = presentOf(context);
   const database = openLedger(ledger);
   const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
   const stopped = kernel.transaction(() => {

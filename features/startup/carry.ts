@@ -5,7 +5,7 @@ import type { Database, EventDraft, Kernel } from "../../kernel/index.ts";
 const NUMBERED = ["events", "runs", "questions", "letters"] as const;
 
 export interface Present {
-  /** What came from outside after the backup. */
+  /** All that came from outside. Its time cannot tell what the backup lacks: clocks are set back. */
   events: EventDraft[];
   /** The highest numbers that were given out. */
   numbers: Record<(typeof NUMBERED)[number], number>;
@@ -15,7 +15,7 @@ export interface Present {
 }
 
 /** It only reads, so the ledger may be of any format. */
-export function readPresent(database: Database, since: number): Present {
+export function readPresent(database: Database): Present {
   const records = <T>(collection: string): [string, T][] => {
     const rows = database.prepare("SELECT doc FROM records WHERE collection = ?").all(collection);
     const parsed = (rows as { doc: string }[]).map(({ doc }) => JSON.parse(doc));
@@ -26,9 +26,9 @@ export function readPresent(database: Database, since: number): Present {
   // The keys of Spotter's own events are its own numbers, which no service sends again.
   const events = database.prepare(`
     SELECT source, key, doc ->> 'type' AS type, doc ->> 'trust' AS trust FROM events
-    WHERE doc ->> 'at' >= ? AND source NOT IN ('spotter', 'tasks') AND source NOT LIKE 'gate:%'`);
+    WHERE source NOT IN ('spotter', 'tasks') AND source NOT LIKE 'gate:%'`);
   return {
-    events: events.all(since) as EventDraft[],
+    events: events.all() as EventDraft[],
     numbers: Object.fromEntries(numbers),
     counters: records("counters"),
     cursors: records("rules.cursors"),
