@@ -33,6 +33,16 @@ const breakages: [string, RegExp, (kernel: Kernel) => unknown][] = [
     ({ runs }) => Object.assign(runs, { due: () => runs.inState("queued") }),
   ],
   [
+    "takes a question for seen once it is asked",
+    /with its question on screen/,
+    (kernel) => {
+      const showing = kernel.outbox.showing.bind(kernel.outbox);
+      const seen = (id) => showing(id).map((it) => ({ ...it, state: "sent", parts: [] }));
+      Object.assign(kernel.outbox, { showing: seen });
+      Object.assign(kernel, { history: () => [] });
+    },
+  ],
+  [
     "asks nobody",
     /in silence/,
     ({ questions }) => Object.assign(questions, { of: () => [], ask: () => ({ id: 0 }) }),

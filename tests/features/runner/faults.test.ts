@@ -228,7 +228,7 @@ test("an answer that took its live message over on a full disk is not removed at
   await s.pass();
   await s.crash();
   expect(s.shown("Finished.")).toMatchObject([
-    { id: expect.stringMatching(/^live/), isLive: false },
+    { key: expect.stringMatching(/^live/), isLive: false },
   ]);
 });
 

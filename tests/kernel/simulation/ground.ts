@@ -8,7 +8,7 @@ export class Ground {
   readonly disk = new Disk();
   readonly random: () => number;
   readonly effects = new Set<string>();
-  /** The calls for which an owner has tapped Allow. */
+  /** The calls whose question was on an owner's screen when they tapped Allow or typed a yes. */
   readonly allowed = new Set<string>();
   readonly counts: Record<string, number> = {};
   readonly violations: string[] = [];
@@ -34,7 +34,10 @@ export class Ground {
 
   affect(name: string): void {
     this.require(!this.effects.has(name), `${name} ran twice`);
-    this.require(!name.endsWith("guarded") || this.allowed.has(name), `${name} ran unallowed`);
+    this.require(
+      !name.endsWith("guarded") || this.allowed.has(name),
+      `${name} ran, and no owner had agreed with its question on screen`,
+    );
     this.effects.add(name);
     this.count("effects");
   }

@@ -117,11 +117,12 @@ class Simulation {
     const emit = (type: "storm" | "alert", most: number) => () =>
       this.#kernel && people.emit(this.#kernel, type, Math.ceil(random() * most));
     return [
-      [720, () => clock.tick(500)],
+      [708, () => clock.tick(500)],
       [15, () => this.#prune()],
       [130, () => this.#kernel && this.#service.deliver()],
       [22, () => people.order()],
       [30, () => people.answer()],
+      [12, () => people.agree()],
       [6, () => people.tapAgain()],
       [6, () => people.repeat()],
       [3, () => people.say(pick(USERS), pick(["/stop", "/retry", "/clear"]))],

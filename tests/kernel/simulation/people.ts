@@ -6,6 +6,9 @@ import type { Ground } from "./ground.ts";
 import type { OnScreen, Service } from "./service.ts";
 
 const CHOICES = /^(Allow|Deny|Continue|Drop|Run|Retry|Try again|This|That)$/;
+/** Continuing a command is asking for it to run again. */
+const COMMAND = /Interrupted:\W+(storm|ticks)/;
+const GUARDED = /\w+\.guarded/;
 
 export class People {
   /** The keys of messages that hold an order, and of events that were accepted. */
@@ -31,9 +34,25 @@ export class People {
   }
 
   say(user: string, text: string, key = `m${this.#next++}`): void {
-    const message = { id: key, text, direct: true, sentAt: this.#ground.clock.now() };
+    const id = this.#service.nextId();
+    const message = { id, isCounted: true, text, direct: true, sentAt: this.#ground.clock.now() };
     const update = { ...this.#update(user, key), ...message, attachments: [] };
     this.#service.unacknowledged.push({ kind: "message", ...update });
+  }
+
+  /** Agrees in words, whether or not anything asks. That covers only what is on screen by now. */
+  agree(): void {
+    const { allowed, pick } = this.#ground;
+    const asking = [...this.#service.screen.values()].filter(
+      ({ chat, buttons }) => chat === OWNER && buttons?.length,
+    );
+    if (asking.some(({ text }) => COMMAND.test(text))) return;
+    for (const { text, buttons } of asking) {
+      const call = GUARDED.exec(text)?.[0];
+      if (call && buttons[0][0].label === "Allow") allowed.add(call);
+    }
+    this.say(OWNER, pick(["yes", "OK 👍", "/approve"]));
+    this.#ground.count("typed answers");
   }
 
   repeat(): void {
@@ -88,8 +107,7 @@ export class People {
 
   #tap(message: OnScreen, user: string): void {
     const { chance, pick } = this.#ground;
-    // Continuing a command is asking for it to run again.
-    const isCommand = /Interrupted:\W+(storm|ticks)/.test(message.text);
+    const isCommand = COMMAND.test(message.text);
     const choices = message.buttons.flat().filter(({ label }) => CHOICES.test(label));
     const { label } = isCommand ? choices[1] : chance(0.6) ? choices[0] : pick(choices);
     this.tap(message, label, user);
@@ -98,7 +116,7 @@ export class People {
   tap({ id, chat, text, buttons }: OnScreen, label: string, user = chat): void {
     const { allowed } = this.#ground;
     const { data } = buttons.flat().find((button) => button.label === label);
-    const call = /\w+\.guarded/.exec(text)?.[0];
+    const call = GUARDED.exec(text)?.[0];
     if (call && label === "Allow" && user === OWNER && chat === OWNER) allowed.add(call);
     const update = this.#update(user, `t${this.#next++}`);
     this.#service.unacknowledged.push({ kind: "tap", ...update, messageId: id, data });

@@ -1,25 +1,34 @@
 // A chat service that is late, refuses, loses receipts and delivers again. It knows a resent message
-// by its key, as Feishu does.
+// by its key, as Feishu does, and counts its messages, as Telegram does.
 import type { Channel, ChannelHost, Incoming, Outgoing, Sent } from "../../../ports/channel.ts";
 import type { Ground } from "./ground.ts";
 
 export interface OnScreen extends Outgoing {
   id: string;
+  /** What it was first sent with. */
+  key?: string;
   chat: string;
   isLive: boolean;
 }
 
 export class Service {
-  /** By id, which is the key that it was sent with. */
+  /** By id. */
   readonly screen = new Map<string, OnScreen>();
   readonly unacknowledged: Incoming[] = [];
   readonly acknowledged: Incoming[] = [];
   readonly #ground: Ground;
   #host: ChannelHost | undefined;
   #underWay = new Set<string>();
+  /** Of the messages on screen, by the key that each was sent with. */
+  readonly #ids = new Map<string, string>();
+  #count = 0;
 
   constructor(ground: Ground) {
     this.#ground = ground;
+  }
+
+  nextId(): string {
+    return String(++this.#count);
   }
 
   /** Chats overtake one another, and each keeps its own order. */
@@ -57,11 +66,18 @@ export class Service {
       directChat: (user) => ({ channel: "chat", chat: user }),
       split: (message) => [message],
       send: ({ chat }, part, { key, live = false }) =>
-        this.#call(key, () => {
-          if (!this.screen.has(key)) this.screen.set(key, { ...part, id: key, chat, isLive: live });
+        this.#call(() => {
+          const id = this.#ids.get(key) ?? this.nextId();
+          this.#ids.set(key, id);
+          if (!this.screen.has(id)) this.screen.set(id, { ...part, id, key, chat, isLive: live });
+          return id;
         }),
       edit: ({ chat }, id, part, { live = false } = {}) =>
-        this.#call(id, () => this.screen.set(id, { ...part, id, chat, isLive: live })),
+        this.#call(() => {
+          const { key } = this.screen.get(id) ?? {};
+          this.screen.set(id, { ...part, id, key, chat, isLive: live });
+          return id;
+        }),
       remove: async (_to, id) => {
         await this.#ground.delay();
         this.screen.delete(id);
@@ -69,12 +85,12 @@ export class Service {
     };
   }
 
-  async #call(id: string, apply: () => void): Promise<Sent> {
+  async #call(apply: () => string): Promise<Sent> {
     const { delay, mishap, pick } = this.#ground;
     await delay();
     if (mishap(0.06))
       return { ok: false, retry: true, reason: "busy", waitMs: pick([undefined, 3000]) };
-    apply();
+    const id = apply();
     await delay();
     return mishap(0.03) ? { ok: false, retry: true, reason: "reset" } : { ok: true, id };
   }
