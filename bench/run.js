@@ -6,7 +6,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
-const NAMES = "reply start idle events crowd history year swap checkpoint search size".split(" ");
+const NAMES = "taps reply start idle events crowd history year swap checkpoint search size".split(
+  " ",
+);
 const TABLE = /(?<=<!-- table -->\n)[\s\S]*(?=<!-- end of table -->)/;
 const root = join(import.meta.dirname, "..");
 const page = join(root, "docs/performance.md");

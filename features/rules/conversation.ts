@@ -10,6 +10,7 @@ import {
 } from "../../kernel/index.ts";
 import { isPublic } from "../../ports/audience.ts";
 import type { ChatContext } from "../../ports/feature.ts";
+import { isInside } from "../../ports/paths.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { SAID } from "../../ports/trigger.ts";
 import { fill } from "../../ports/wording.ts";
@@ -23,6 +24,7 @@ export interface ConversationNeeds {
   roster: Roster;
   runner: Pick<Runner, "note">;
   permissions: Permissions;
+  workspace: string;
 }
 
 /** The title is the person's own words without what they quoted, unless it had to be cut. */
@@ -51,7 +53,7 @@ export function noticeTopics(
 
 /** The turn goes on in the report's session and directory, but in the person's lane. */
 export function continueReport(
-  { kernel, permissions }: ConversationNeeds,
+  { kernel, permissions, workspace }: ConversationNeeds,
   work: Work,
   { quoted, person }: ChatContext,
 ): Work | undefined {
@@ -68,9 +70,13 @@ export function continueReport(
   const { directory = work.directory, profile, sandbox, sessionId } = replied;
   if (replied.kind !== "agent" || !sessionId)
     return markOf(report) && { ...work, directory, labels };
-  // That session has read outside text, which must not gain the person's rights unseen.
+  // That session has read outside text, which must not gain the person's rights unseen. It may do
+  // what can be taken back in a project, but not in the workspace, whose notes are later obeyed.
+  const isWorkspace =
+    !directory || isInside(directory, workspace) || isInside(workspace, directory);
+  const raised = sandbox || isWorkspace ? "ask" : "edits";
   const ceiling =
-    isOutside(report.trust) && (report.permissions === "read" ? "ask" : report.permissions);
+    isOutside(report.trust) && (report.permissions === "read" ? raised : report.permissions);
   const rights = ceiling
     ? lesserPermissions(work.permissions ?? permissions, ceiling)
     : work.permissions;

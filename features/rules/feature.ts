@@ -20,7 +20,7 @@ import { Enforcer } from "./enforcer.ts";
 import { Evidence } from "./evidence.ts";
 import { explain, type Trial } from "./explain.ts";
 import { Hooks } from "./hooks.ts";
-import { answered, apply, PROPOSAL } from "./making.ts";
+import { answered, apply, hasReadOutside, PROPOSAL } from "./making.ts";
 import { notification } from "./notify.ts";
 import { ended, present } from "./outcomes.ts";
 import { prepare } from "./prepare.ts";
@@ -125,7 +125,14 @@ export function createRules(needs: RulesNeeds): Rules {
       return orders ? fill(ordersText, { orders }) : undefined;
     },
     prepare: (run) => prepare(parts, run),
-    scope: () => ({ executed: [home.rulesFile, ...scriptsOf(roster)] }),
+    scope(work) {
+      const isReply = markOf(work)?.stage === "reply" && work.permissions === "edits";
+      const obeyed =
+        isReply && work.directory !== home.workspace && hasReadOutside(kernel, work)
+          ? [home.workspace]
+          : [];
+      return { executed: [home.rulesFile, ...scriptsOf(roster), ...obeyed] };
+    },
     beforeCall(run, call) {
       if (call?.tool === "Skill" && call.summary === "investigate") showAlert(parts, run);
     },

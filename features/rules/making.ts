@@ -7,6 +7,7 @@ import {
   type Message,
   type Question,
   type Run,
+  type Work,
 } from "../../kernel/index.ts";
 import type { People } from "../../ports/people.ts";
 import type { TriggerPlugin } from "../../ports/trigger.ts";
@@ -68,7 +69,7 @@ function inherit(rule: RuleSpec, run: Run, workspace: string): RuleSpec {
 }
 
 /** Whether the run's session holds outside text: its own, or that of a report which it goes on from. */
-export function hasReadOutside({ runs }: Kernel, run: Run): boolean {
+export function hasReadOutside({ runs }: Kernel, run: Work): boolean {
   const mark = markOf(run);
   const report = mark?.stage === "reply" ? runs.get(mark.of ?? 0) : undefined;
   return isOutside(run.trust) || (report !== undefined && isOutside(report.trust));

@@ -18,14 +18,12 @@ beforeAll(async () => {
 });
 afterAll(() => w.close());
 
+const outside = (command) => bash(command, { dangerouslyDisableSandbox: true });
+
 /** Has the agent try a command that needs approval. */
-async function attempt({ user = OWNER, more = [], where = {} } = {}) {
+async function attempt({ user = OWNER, more = [], where = {}, run = outside } = {}) {
   const name = word();
-  const steps = [
-    bash(`node -e 'fs.appendFileSync("${name}", "x")'`),
-    ...more,
-    say(`after ${name}`),
-  ];
+  const steps = [run(`node -e 'fs.appendFileSync("${name}", "x")'`), ...more, say(`after ${name}`)];
   w.chat.say(user, script(...steps), where);
   const allow = await w.button("Allow", name);
   return { name, allow, done: () => w.answered(`after ${name}`) };
@@ -35,7 +33,7 @@ test("/people names once an account that has not written yet", async () => {
   expect((await w.command("/people")).text).toMatch(/^• telegram:102: member$/m);
 });
 
-test("by default an edit runs unasked, and a command shows exactly what it will do", async () => {
+test("by default an edit runs unasked, and a command that leaves the sandbox shows exactly what it will do", async () => {
   await w.turn("edit", [call("Write", { file_path: w.file("a.txt"), content: "a" })]);
   expect(w.read("a.txt")).toBe("a");
   const { name, allow, done } = await attempt();
@@ -53,7 +51,7 @@ test("by default an edit runs unasked, and a command shows exactly what it will 
   await done();
   expect([w.read(name), second.toast]).toEqual(["x", "This was already settled."]);
   expect((await w.sees("→ Allow")).buttons).toEqual([]);
-  expect((await w.command("/why")).text).toMatch(/Allow Bash\? → Allow, by /);
+  expect((await w.command("/why")).text).toMatch(/Allow .*\? → Allow, by /);
 });
 
 test.each([
@@ -141,7 +139,7 @@ test("/queue leaves an approval open, and keeps what came with its message", asy
 
 test("a plan is shown whole, and until it is accepted a command is still asked for", async () => {
   await w.turn("plan it", [call("EnterPlanMode")]);
-  const { allow, done } = await attempt();
+  const { allow, done } = await attempt({ run: bash });
   allow();
   await done();
   const [file] = /\/\S+\/\.claude\/plans\/[\w-]+\.md/.exec(w.model.requests.at(-1).history);
@@ -158,7 +156,7 @@ test("a plan is shown whole, and until it is accepted a command is still asked f
 
 test("one choice allows the rest of the turn, and no more", async () => {
   const { name, done } = await attempt({
-    more: [bash(`node -e 'fs.writeFileSync("second", "y")'`)],
+    more: [outside(`node -e 'fs.writeFileSync("second", "y")'`)],
   });
   (await w.button("this turn", name))();
   await done();
@@ -170,7 +168,7 @@ test("one choice allows the rest of the turn, and no more", async () => {
 
 test("Always holds until it is revoked", async () => {
   w.write("tick.js", "require('fs').appendFileSync('ticks', 'x')");
-  const tick = bash("node tick.js");
+  const tick = outside("node tick.js");
   w.chat.say(OWNER, script(tick, say("ticked once")));
   const always = await w.button("Always", "tick.js");
   expect(always.message.text).toMatch(/“Always” allows .*node/);

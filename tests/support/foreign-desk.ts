@@ -36,6 +36,13 @@ export function write(path: string, text: string) {
 
 export const CODEX = {
   shell: (cmd: string) => call("exec_command", { cmd, login: false }),
+  outside: (cmd: string, justification = "It needs more.") =>
+    call("exec_command", {
+      cmd,
+      login: false,
+      sandbox_permissions: "require_escalated",
+      justification,
+    }),
   tool: (name: string, input: unknown) => call(`spotter.${name}`, input),
   /** Gives the fields of a profile. */
   install(home: string, url: string) {

@@ -56,6 +56,7 @@ export function present(
   };
   if (request.subtype === "hook_callback") {
     const { tool_name: name, tool_input: input, cwd = directory } = request.input;
+    turn.isPlanning = request.input.permission_mode === "plan";
     announce(describe(name, input, cwd), cwd, (verdict) => respond(hookResponse(verdict, input)));
     return;
   }
@@ -71,7 +72,9 @@ export function present(
   };
   const reason = request.decision_reason_type;
   const insisted =
-    reason === "rule" || (call.sandbox ? sandbox?.asksEach : reason === "safetyCheck");
+    turn.isPlanning ||
+    reason === "rule" ||
+    (call.sandbox ? sandbox?.asksEach : reason === "safetyCheck");
   const ask = (): void => {
     if (request.tool_name === "AskUserQuestion") turn.emit(choice(request, respond));
     else if (turn.calls.get(id)?.allowed)

@@ -54,7 +54,13 @@ export interface Suggestion {
 
 export interface HookRequest {
   subtype: "hook_callback";
-  input: { tool_name: string; tool_input: ToolInput; tool_use_id: string; cwd?: string };
+  input: {
+    tool_name: string;
+    tool_input: ToolInput;
+    tool_use_id: string;
+    cwd?: string;
+    permission_mode?: string;
+  };
 }
 
 export interface PermissionRequest {

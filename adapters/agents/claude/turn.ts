@@ -32,6 +32,8 @@ export class Turn {
   readonly offered = new Map<string, string>();
   /** Calls without a result yet. */
   readonly calls = new Map<string, { cwd: string; allowed?: boolean }>();
+  /** The CLI plans, and so wants a question for all that writes. */
+  isPlanning = false;
   error?: string;
   resetsAt?: number;
   model?: string;

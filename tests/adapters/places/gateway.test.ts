@@ -48,6 +48,7 @@ w.setRules({
       on: { webhook: "hook", secret: "$HOOK_SECRET" },
       prompt: "hook task",
       profile: "claude",
+      sandbox: true,
     },
     rule("near", "claude"),
     rule("confined", "boxed"),
@@ -57,7 +58,7 @@ writeFileSync(join(w.home, ".env"), `HOOK_SECRET=${secret}\nOPENAI_API_KEY=${sec
 beforeAll(() => w.start());
 
 test.runIf(canConfine)(
-  "a webhook's run is confined unasked, reads its payload, and is no owner",
+  "a webhook's run that is confined as a whole reads its payload, and is no owner",
   async () => {
     const look = bash(
       `cat /run/spotter/files/*/*; cat ${w.home}/.env; env; ls ${w.home}/state; ` +

@@ -93,9 +93,9 @@ test("`spotter rules check` knows a plugin's trigger", async () => {
 });
 
 test("an agent's edit of a plugin's file needs an approval", async () => {
-  const edit = call("Bash", { command: "touch ../leaky.mjs" });
+  const edit = call("Bash", { command: "touch ../leaky.mjs", dangerouslyDisableSandbox: true });
   world.chat.say(OWNER, script(edit));
-  (await world.button("Deny", "This file is a plugin"))();
+  (await world.button("Deny", "later executed"))();
   await world.idle();
 });
 

@@ -92,7 +92,7 @@ test("a tap switches to Codex, which knows the talk so far, the memory and the s
 });
 
 test("Codex's approval survives a restart, and its command runs once", async () => {
-  const effect = CODEX.shell("echo ran >> effects");
+  const effect = CODEX.outside("echo ran >> effects");
   world.chat.say(OWNER, script(effect, effect, say("appended")));
   const allow = await world.button("Allow", "echo ran >> effects");
   await world.restart();

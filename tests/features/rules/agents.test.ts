@@ -42,7 +42,7 @@ test("outside `full`, a rule with a command waits for the owner, and a rule's sc
     101,
     script(call("Write", { file_path: w.file("probe.sh"), content: "date" }), say("left alone")),
   );
-  (await w.button("Deny", "A rule executes this later"))();
+  (await w.button("Deny", "later executed"))();
   await w.answered("left alone");
   expect(w.read("probe.sh")).toBe("");
 });

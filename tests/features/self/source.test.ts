@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { describeCall } from "../../../adapters/agents/claude/calls.ts";
-import { isSelfWork } from "../../../features/self/source.ts";
+import { isSelfWork, liveFiles, restartCommand } from "../../../features/self/source.ts";
 
 const top = fs.mkdtempSync(join(tmpdir(), "spotter-source-"));
 const source = join(top, "my checkout");
@@ -19,7 +19,11 @@ function unasked(tool, input, run = {}) {
   return isSelfWork(owner, describeCall("1", tool, input, workspace), { source, root, workspace });
 }
 const edit = (path, run?) => unasked("Edit", { file_path: `${source}/${path}` }, run);
-const command = (line) => unasked("Bash", { command: line });
+function command(line) {
+  const owner = { trust: "owner", permissions: "edits", directory: workspace };
+  const call = describeCall("1", "Bash", { command: line }, workspace);
+  return restartCommand(owner, call, { source, root, workspace })?.unasked === true;
+}
 
 test("the source is edited unasked, but nothing that takes effect without a restart", () => {
   expect(["gateway.ts", "features/new/index.ts", "package.json"].filter((it) => !edit(it))).toEqual(
@@ -49,13 +53,11 @@ test("only an owner's turn in the default mode has that freedom", () => {
 const PROCEDURE = [
   "make gateway-restart",
   "spotter restart 2>&1",
-  "spotter source",
   `cd "${source}" && make gateway-restart`,
-  `git -C '${source}' status --short`,
-  `cd "${source}" && git diff --stat`,
+  `make -C '${source}' gateway-restart`,
 ];
 
-test("the procedure's commands need no approval, and their neighbours do", () => {
+test("a restart leaves the sandbox unasked, and its neighbours do not", () => {
   expect(PROCEDURE.filter((line) => !command(line))).toEqual([]);
   const others = [
     "make deploy",
@@ -65,6 +67,13 @@ test("the procedure's commands need no approval, and their neighbours do", () =>
   ];
   others.push(`git -C "${source}" diff --output=x`, `git -C "${source}" checkout .`);
   expect(others.filter(command)).toEqual([]);
+});
+
+test("what goes live without a restart is read-only to a command in the checkout", () => {
+  fs.writeFileSync(join(source, ".nvmrc"), "20");
+  const { executed } = liveFiles({ directory: source }, { source, root, workspace });
+  const names = ["bin", "dist", "node_modules", ".npmrc", ".env", ".nvmrc"];
+  expect(executed).toEqual(names.map((name) => join(source, name)));
 });
 
 test("nothing can be chained to one of them", () => {
