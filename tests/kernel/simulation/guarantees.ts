@@ -66,7 +66,9 @@ export class Guarantees {
   /** What is still under way. */
   unfinished(): string[] {
     const { runs, questions, outbox, events, records } = this.#ledger;
+    const served = records("rules.cursors").get("ticks")?.value.until ?? 0;
     return [
+      ...(served < this.#ground.clock.now() - 2 * TICK_MS ? ["the schedule is behind"] : []),
       ...runs
         .open()
         .filter(({ rule }) => rule?.name !== "ticks")
@@ -110,9 +112,6 @@ export class Guarantees {
       ground.require(own.length === 1, `task ${id} was reported ${own.length} times`);
       ground.count("tasks");
     }
-    // A clock that was set back leaves the schedule ahead of it.
-    const served = records("rules.cursors").get("ticks")?.value.until;
-    ground.require(served > ground.clock.now() - 2 * TICK_MS, "the schedule has stopped");
     ground.require(replay(ground.disk.real).differences.length === 0, "the replay differs");
     for (const query of ground.disk.scans())
       ground.require(false, `this reads every row: ${query}`);
