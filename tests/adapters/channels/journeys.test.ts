@@ -6,7 +6,7 @@ import { startFeishu } from "../../support/feishu-server.ts";
 import { startWeCom } from "../../support/wecom-server.ts";
 import { bash, createWorld, OWNER, STRANGER, say, script } from "../../support/world.ts";
 
-const rules = { profiles: { echo: { agent: "command", command: "cat" } } };
+const rules = { profiles: { echo: { agent: "command", command: "sed '1,/<.instructions>/d'" } } };
 
 test.each([
   ["DingTalk", startDingTalk],
@@ -21,6 +21,13 @@ test.each([
     /\b[2-9A-Z]{4}-[2-9A-Z]{4}\b/.exec(world.output()),
   );
   await world.command(code);
+  /** On WeCom a question is on screen once its card has followed, or has been left out. */
+  const questionsShown = (count) =>
+    world.until("the card", () => {
+      const cards = chat.calls.filter(({ params }) => params?.template_card).length;
+      const leftOut = world.log().split("without its card").length - 1;
+      return name !== "WeCom" || cards + leftOut >= count;
+    });
 
   const answer = `${"一行很长的结果。\n".repeat(1500)}The end.`;
   chat.say(OWNER, `deploy ${script(bash("echo once >> deployed.txt"), say(answer))}`);
@@ -29,6 +36,7 @@ test.each([
   if (name === "WeCom") await world.button("1. Allow");
   await world.command("1", "", { user: STRANGER });
   await world.sees("Let them in?");
+  await questionsShown(2);
   await world.command("1", "Two questions are waiting");
   await world.command("ignore", "→ Ignore");
   expect(world.read("deployed.txt")).toBe("");
@@ -42,6 +50,7 @@ test.each([
   expect(message.chat).toBe(5001);
   await world.command("hello", "private", { user: STRANGER + 1 });
   await world.sees(String(STRANGER + 1));
+  await questionsShown(3);
   await world.command("3", "write the words of the option");
   await world.command("As a guest", "→ As a guest");
   expect(await world.request("runs.list")).toHaveLength(2);
