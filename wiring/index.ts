@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { type Call, serveControl } from "../adapters/control/server.ts";
 import { listen } from "../adapters/http/index.ts";
+import { openInFlight } from "../adapters/in-flight/index.ts";
 import { createMirror } from "../adapters/mirror/index.ts";
 import { createPlaces } from "../adapters/places/index.ts";
 import { settings as chatSettings, createChat } from "../features/chat/index.ts";
@@ -70,7 +71,8 @@ export async function assemble({
     settings.SPOTTER_TIMEZONE ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
   const { workspace } = home;
   const features: Feature[] = [];
-  const shared = { kernel, features, switchboard, timezone, log, mask };
+  const inFlight = openInFlight(join(home.state, "in-flight"), log);
+  const shared = { kernel, features, inFlight, switchboard, timezone, log, mask };
 
   const roster = new Roster(kernel, switchboard, language);
   const conversations = new ConversationBook(kernel, roster);
@@ -173,6 +175,7 @@ export async function assemble({
       control = await serveControl(home.socket, handle);
     },
     async close(): Promise<void> {
+      inFlight.close();
       http.close();
       await control?.close();
     },

@@ -1,6 +1,7 @@
 // The protocol has a code for sign-in alone. Agents pass on their model's status, or only its words.
 import type { RequestError } from "@agentclientprotocol/sdk";
 import type { Failure } from "../../../kernel/index.ts";
+import { literal } from "../../../ports/wording.ts";
 
 const KINDS: [Failure["kind"], RegExp][] = [
   ["sign_in", /^(-32000|401) |authentication required|api key not valid/i],
@@ -16,7 +17,7 @@ export function failureOf({ code, message, data }: RequestError, name: string): 
   const cause = [inner(message), details].filter(Boolean).join(": ");
   const kind = KINDS.find(([, sign]) => sign.test(`${code} ${cause}`))?.[0] ?? "other";
   const fix = kind === "sign_in" ? "\nOn the computer, start that agent once and sign in." : "";
-  return { kind, message: `${name}: ${cause}${fix}` };
+  return { kind, message: `${name}: ${literal(cause)}${fix}` };
 }
 
 function inner(message: string): string {

@@ -1,6 +1,7 @@
 // The CLI reports most failures as a successful result whose text is the error. Each is told apart
 // here by its fields, and by its words only where it has no field.
 import type { Failure } from "../../../kernel/index.ts";
+import { literal } from "../../../ports/wording.ts";
 import { INSTALL } from "./installation.ts";
 import { type Death, isLost } from "./link.ts";
 import type { Result } from "./protocol.ts";
@@ -16,7 +17,9 @@ export interface Clues {
 export function failureOf(result: Result, { error, resetsAt, signIn }: Clues): Failure {
   const { api_error: apiError, api_error_status: status, terminal_reason: reason } = result;
   const errors = result.errors?.filter((it) => !it.startsWith("[ede_diagnostic]")).join("\n");
-  const message = result.result || errors || `Claude Code gave up (${reason ?? result.subtype}).`;
+  const message = literal(
+    result.result || errors || `Claude Code gave up (${reason ?? result.subtype}).`,
+  );
   const failure = (kind: Failure["kind"]): Failure => ({ kind, message });
 
   if (result.subtype === "error_max_budget_usd") return failure("budget");
@@ -40,7 +43,8 @@ export function failureOf(result: Result, { error, resetsAt, signIn }: Clues): F
 
 export function failureOfDeath(death: Death): Failure {
   const { error, code, signal, stderr, cameUp, refusal } = death;
-  const words = (refusal?.errors?.join("\n") ?? stderr).split("\n").slice(-5).join("\n");
+  const lines = (refusal?.errors?.join("\n") ?? stderr).split("\n");
+  const words = literal(lines.slice(-5).join("\n"));
   const how = signal ? `was killed (${signal})` : `exited with code ${code}`;
   const message = error ?? `Claude Code ${how}${words ? `: ${words}` : "."}`;
   if (cameUp || signal || code === 143) return { kind: "crash", message };

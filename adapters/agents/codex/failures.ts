@@ -1,4 +1,5 @@
 import type { Failure } from "../../../kernel/index.ts";
+import { literal } from "../../../ports/wording.ts";
 import type { TurnError } from "./protocol.ts";
 
 export const SIGN_IN = "codex login";
@@ -25,7 +26,7 @@ const KINDS: Record<string, Failure["kind"]> = {
 
 /** `resetsAt` is when the allowance that is used up returns. */
 export function failureOf(error: TurnError, resetsAt: number | undefined): Failure {
-  const { codexErrorInfo: info, message } = error;
+  const [info, message] = [error.codexErrorInfo, literal(error.message)];
   const status = typeof info === "object" && Object.values(info ?? {})[0]?.httpStatusCode;
   const isUnreachable = status === null || (status || 0) >= 500;
   const kind = KINDS[status || String(info)] ?? (isUnreachable ? "overload" : "other");
