@@ -2,6 +2,9 @@
 // judges growth. Eight times the input costs a linear step eight times as much, and a quadratic one 64.
 import { runInNewContext } from "node:vm";
 
+/** `make soak` runs many times the cases that CI does. */
+export const SCALE = Number(process.env.FUZZ_SCALE ?? 1);
+
 const FACTOR = 8;
 const MOST_GROWTH = 28;
 /** Less than this is noise, and hangs nothing. */
@@ -9,7 +12,7 @@ const NOTABLE_MS = 40;
 /** Only what would never end is cut off. */
 const HANG_MS = 60_000;
 
-export function cpuMs(step: () => unknown): number {
+function cpuMs(step: () => unknown): number {
   const before = process.cpuUsage();
   step();
   const { user, system } = process.cpuUsage(before);
