@@ -2,7 +2,8 @@
 // own for temporary files and package caches, and the variables that their commands must not see.
 import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readdir, rm, stat } from "node:fs/promises";
+import { dirname, join } from "node:path";
 import type { Language } from "../../kernel/index.ts";
 import type { AgentSpec, SandboxObstacle } from "../../ports/agent.ts";
 import { realPath } from "../../ports/paths.ts";
@@ -30,6 +31,8 @@ const CACHES = {
   COMPOSER_CACHE_DIR: "composer",
   CCACHE_DIR: "ccache",
 };
+const KEPT_MS = 30 * 864e5;
+const GUARD = "services.mk";
 const AGENTS_OWN = /^(ANTHROPIC|CLAUDE|OPENAI|CODEX)_/;
 
 const wording = {
@@ -87,6 +90,14 @@ export interface Scratch {
   variables: Record<string, string>;
 }
 
+/** Each start writes its folder's guard anew, so that file's age is the time since the last use. */
+async function sweep(parent: string): Promise<void> {
+  for (const name of (await readdir(parent)).filter((it) => /^sandbox-[0-9a-f]{12}$/.test(it))) {
+    const { mtimeMs } = await stat(join(parent, name, GUARD));
+    if (mtimeMs < Date.now() - KEPT_MS) await rm(join(parent, name), { recursive: true });
+  }
+}
+
 /** One for each project, and another where outside text feeds the run. */
 export function scratchFor({ directory, scope }: AgentSpec, environment: Environment): Scratch {
   const cache = environment.XDG_CACHE_HOME ?? join(homeOf(environment), ".cache");
@@ -94,8 +105,9 @@ export function scratchFor({ directory, scope }: AgentSpec, environment: Environ
   const folder = realPath(join(cache, "spotter", `sandbox-${name.slice(0, 12)}`));
   const [temporary, caches] = [join(folder, "tmp"), join(folder, "caches")];
   for (const path of [temporary, caches]) mkdirSync(path, { recursive: true, mode: 0o700 });
-  const guard = join(folder, "services.mk");
+  const guard = join(folder, GUARD);
   writeFileSync(guard, serviceGuard);
+  sweep(dirname(folder)).catch(() => {}); // The next start tries again.
   const variables = {
     ...Object.fromEntries(Object.entries(CACHES).map(([it, sub]) => [it, join(caches, sub)])),
     MAKEFILES: guard.replaceAll(" ", "\\ "),

@@ -91,8 +91,8 @@ function exceeds(needs: MakingNeeds, rule: LoadedRule, run: Run, inherited: Rule
     rule.permissions && lesserPermissions(rule.permissions, ceiling) !== rule.permissions;
   const executes = rule.command || rule.gate || rule.env || !trusted;
   // An owner's chat can work in any of their projects, so a rule in one gains nothing.
-  const isOwnProject = run.trust === "owner" && needs.isProject(rule.project ?? "");
-  const moves = differs("project") && !isOwnProject;
+  const moves =
+    differs("project") && !(run.trust === "owner" && needs.isProject(rule.project ?? ""));
   return Boolean(
     executes || isHigher || moves || (["to", "profile", "sandbox"] as const).some(differs),
   );

@@ -77,8 +77,10 @@ export class Confinement {
   readonly #of: Confined;
   readonly #restorable: Restorable | undefined;
   readonly #surveys = new Map<string, Promise<Survey>>();
-  /** Executed files that did not exist when the last call that a person allowed had ended. */
+  /** Executed files that did not exist when the last call began. */
   #absent: string[] | undefined;
+  /** The agent tells of a command only once it has run. */
+  #hearsLate = false;
 
   constructor(needs: ConfinementNeeds, of: Confined) {
     const { work, setup, where, hasSandbox } = of;
@@ -126,6 +128,9 @@ export class Confinement {
     const folders = [...coverage.directories, ...(this.#seesSecrets ? [] : [setup.directory])];
     const surveys = await Promise.all(folders.map((folder) => this.#survey(folder)));
     const scope = await this.#scope(coverage, surveys);
+    this.#hearsLate ||= call === undefined;
+    // What came while no command ran is the person's own.
+    if (!this.#hearsLate) this.#absent = this.#absent?.filter((path) => !existsSync(path));
     this.#absent ??= [
       ...scope.writes.flatMap((it) => [...MAKEFILES, ...SETTINGS].map((name) => join(it, name))),
       ...(await this.executed()).filter((it) => scope.writes.some((root) => isInside(root, it))),

@@ -14,7 +14,7 @@ import type { Agent, AgentHealth, AgentSpec, Profile } from "../../../ports/agen
 import { type Log, reasonOf } from "../../../ports/log.ts";
 import type { Launch } from "../../../ports/place.ts";
 import { type Environment, readSettings } from "../../../ports/settings.ts";
-import { homeOf } from "../../places/programs.ts";
+import { filesOf, homeOf } from "../../places/programs.ts";
 import { shellLine } from "../../places/shell.ts";
 import { host, unavailable } from "../hosting.ts";
 import { startProgram, wordsOf } from "../program.ts";
@@ -46,7 +46,11 @@ export function openCodex(environment: Environment, log: Log): Agent {
       try {
         const access = spec.place.confines ? confined(spec, { ...environment, ...spec.env }) : {};
         const program = startProgram(spec, environment, line(["app-server"], spec), access);
-        const { reads = [] } = wordsOf(line([], spec), environment);
+        // Its sandbox starts each command through Codex's own executable.
+        const { program: path, reads = existsSync(path) ? filesOf(path) : [] } = wordsOf(
+          line([], spec),
+          environment,
+        );
         const machine = { environment: { ...environment, ...spec.env }, programs: reads };
         return host(WORDS, spec, program, new CodexDialogue(spec, program, log, told, machine));
       } catch (error) {

@@ -23,7 +23,7 @@ function ruled(...rules: object[]) {
     const { feature } = createRules({
       ...{ kernel, people, home, book, log, triggers: known, features: [], settings: {} },
       ...{ timezone: "UTC", heartbeatMs: 0, directoryOf: () => home.workspace },
-      isProject: () => false,
+      isProject: (name) => name === "shop",
     } as never);
     feature.start?.();
     onTestFinished(() => feature.stop?.());
@@ -65,6 +65,15 @@ test.each(["sandbox", "ssh:build"])(
     expect(await use("schedule", probe)).toContain("Saved");
   },
 );
+
+test("an owner's rule may name one of their projects unasked, and no other folder", async () => {
+  const { book, use } = ruled();
+  const rule = { name: "look", on: { event: "alert" }, prompt: "Look." };
+  const work = { permissions: "edits" };
+  expect(await use("schedule", { ...rule, project: "/etc" }, work)).toContain("owner's approval");
+  expect(await use("schedule", { ...rule, project: "shop" }, work)).toContain("Saved");
+  expect(book.current.rules).toMatchObject([{ name: "look", project: "shop" }]);
+});
 
 test("unwatched work may put off its next step, within its budget, and replaces no other rule", async () => {
   const { book, use, last } = ruled(backup);
