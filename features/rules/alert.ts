@@ -55,15 +55,14 @@ function alertOf({ kernel, evidence }: AlertNeeds, run: Run): string | undefined
   return undefined;
 }
 
-/** Sends it by itself, ahead of a question or of a long investigation. */
-export function showAlert(needs: AlertNeeds, run: Run): void {
+/**
+ * It is a letter of its own, so that a reply to the report does not quote it into the person's
+ * session. Ahead of a `report`, it goes where that goes, and leaves the ringing to it.
+ */
+export function showAlert(needs: AlertNeeds, run: Run, report?: LetterDraft): void {
   const text = alertOf(needs, run);
-  const to = run.to ?? needs.roster.ownerChat();
-  const unprompted = run.labels?.urgent !== true;
-  if (text) needs.kernel.outbox.post({ to, message: { text }, run: run.id, unprompted });
-}
-
-export function withAlert(needs: AlertNeeds, run: Run, letter: LetterDraft): LetterDraft {
-  const text = [alertOf(needs, run), letter.message.text].filter(Boolean).join("\n\n");
-  return { ...letter, message: { ...letter.message, text } };
+  const to = report?.to ?? run.to ?? needs.roster.ownerChat();
+  const unprompted = report?.unprompted ?? run.labels?.urgent !== true;
+  const silent = report !== undefined;
+  if (text) needs.kernel.outbox.post({ to, message: { text }, run: run.id, unprompted, silent });
 }

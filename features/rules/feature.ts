@@ -8,7 +8,7 @@ import type { People } from "../../ports/people.ts";
 import type { Runner } from "../../ports/runner.ts";
 import type { TriggerPlugin } from "../../ports/trigger.ts";
 import { fill, languageIn } from "../../ports/wording.ts";
-import { showAlert, withAlert } from "./alert.ts";
+import { showAlert } from "./alert.ts";
 import type { RuleBook } from "./book.ts";
 import { answer, createCommands } from "./commands.ts";
 import { Controls, type Viewer } from "./controls.ts";
@@ -139,7 +139,8 @@ export function createRules(needs: RulesNeeds): Rules {
     beforeQuestion: (run) => showAlert(parts, run),
     present(run, letter) {
       const changed = present(parts, run, letter);
-      return changed === null ? null : withAlert(parts, run, changed ?? letter);
+      if (changed !== null) showAlert(parts, run, changed ?? letter);
+      return changed;
     },
     revise: (run) => revise(roster, run),
     ended: (run) => ended(parts, run),

@@ -68,7 +68,7 @@ test.each(["sandbox", "ssh:build"])(
 
 test("an owner's rule may name one of their projects unasked, and no other folder", async () => {
   const { book, use } = ruled();
-  const rule = { name: "look", on: { event: "alert" }, prompt: "Look." };
+  const rule = { name: "look", cron: "0 9 * * *", prompt: "Look." };
   const work = { permissions: "edits" };
   expect(await use("schedule", { ...rule, project: "/etc" }, work)).toContain("owner's approval");
   expect(await use("schedule", { ...rule, project: "shop" }, work)).toContain("Saved");

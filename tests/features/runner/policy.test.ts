@@ -31,8 +31,8 @@ test("a file tool writes what the checkpoint holds, and no link or letter case g
 });
 
 test("it reads what is not hidden, and under outside text only the project", () => {
-  const paths = ["a.js", "out/other", "../ledger.db", ".env", "/proc/self/environ"];
-  expect(paths.filter((path) => within("Read", path))).toEqual(["a.js", "out/other"]);
+  const paths = ["a.js", "../../other", "../ledger.db", ".env", "/proc/self/environ"];
+  expect(paths.filter((path) => within("Read", path))).toEqual(["a.js", "../../other"]);
   expect(paths.filter((path) => within("Read", path, { narrow: true }))).toEqual(["a.js"]);
 });
 
