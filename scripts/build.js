@@ -11,7 +11,7 @@ const BUNDLED = /^@(modelcontextprotocol|agentclientprotocol)\/sdk/;
  * Nearly every start loads these, which from one file takes less time and memory. Only ES modules
  * belong here: once bundled, a CommonJS package that is imported on demand has no named exports.
  */
-const ALWAYS_LOADED = /^(zod|execa|lowdb|marked|jsonc-parser)(\/|$)/;
+const ALWAYS_LOADED = /^(zod|execa|lowdb|jsonc-parser)(\/|$)/;
 const { dependencies } = JSON.parse(readFileSync(`${root}/package.json`, "utf8"));
 const externalPackages = (alsoInside) => ({
   name: "external-packages",

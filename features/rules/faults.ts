@@ -5,6 +5,7 @@ export const faultIn = translator({
   "a comma is missing before this": "这里前面少了一个逗号",
   "a colon is missing after the name": "名称后面少了一个冒号",
   "a closing {0} is missing": "少了收尾的 {0}",
+  "this is nested over {0} deep": "这里的嵌套超过了 {0} 层",
   "a value is missing": "少了一个值",
   "a name in double quotes is missing": "少了一个用双引号括起来的名称",
   "there is more after the last }": "最后一个 } 后面还有多余的内容",

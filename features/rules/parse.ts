@@ -1,6 +1,7 @@
 // Reads rules.json, with no gateway. Every fault is reported with its line, and none is guessed at.
 import { createHash } from "node:crypto";
 import {
+  createScanner,
   findNodeAtLocation,
   getNodeValue,
   type Node,
@@ -12,6 +13,7 @@ import type { z } from "zod";
 import zodChinese from "zod/v4/locales/zh-CN.js";
 import type { Language } from "../../kernel/index.ts";
 import type { Profile } from "../../ports/agent.ts";
+import { DEEPEST_JSON } from "../../ports/json.ts";
 import { decodeText, isText } from "../../ports/text.ts";
 import type { TriggerPlugin } from "../../ports/trigger.ts";
 import type { Wording } from "../../ports/wording.ts";
@@ -54,6 +56,20 @@ export function problemAt(line: number, message: string): Problem {
   return { line, message: { en: message, zh: faultIn(message, "zh") } };
 }
 
+/** The parser recurses, so the depth is measured before it runs. */
+function offsetTooDeep(text: string): number | undefined {
+  const scanner = createScanner(text, true);
+  const closers: string[] = [];
+  while (scanner.getPosition() < text.length) {
+    scanner.scan();
+    const sign = text.charAt(scanner.getTokenOffset());
+    if (sign === "[" || sign === "{") closers.push(sign === "[" ? "]" : "}");
+    else if (sign === closers.at(-1)) closers.pop();
+    if (closers.length > DEEPEST_JSON) return scanner.getTokenOffset();
+  }
+  return undefined;
+}
+
 /** Without `triggers`, a rule's `on` is not looked into. */
 export function parseRules(
   content: string | Uint8Array,
@@ -71,6 +87,8 @@ export function parseRules(
     return none(problemAt(line, "this is not UTF-8. Save the file as UTF-8"));
   }
   const lineAt = (offset: number): number => text.slice(0, offset).split(/\r\n?|\n/).length;
+  const tooDeep = offsetTooDeep(text);
+  if (tooDeep) return none(problemAt(lineAt(tooDeep), `this is nested over ${DEEPEST_JSON} deep`));
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   // What follows the first slip is mostly its echo.
