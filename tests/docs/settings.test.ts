@@ -7,7 +7,9 @@ const OPENING = `# Settings
 
 A setting comes from the environment, else from \`.env\` in the home (\`~/.spotter\`), else from \`.env\`
 in the checkout. After a change, send \`/restart plain\` or run \`spotter restart --plain\`. A bad value
-is refused with its name and the fix, and the last good settings stay in force.
+is refused with its name and the fix, and the last good settings stay in force. Settings count as good
+once each chat app that they touch has connected. If an app can be reached with the last good ones
+but not with the new, Spotter goes back to those and says why. Each start tries the new ones again.
 
 \`\`\`sh
 SPOTTER_TIMEZONE=Asia/Shanghai

@@ -15,7 +15,7 @@ export interface Clues {
 }
 
 export function failureOf(result: Result, { error, resetsAt, signIn }: Clues): Failure {
-  const { api_error: apiError, api_error_status: status, terminal_reason: reason } = result;
+  const { api_error_status: status, terminal_reason: reason } = result;
   const errors = result.errors?.filter((it) => !it.startsWith("[ede_diagnostic]")).join("\n");
   const message = literal(
     result.result || errors || `Claude Code gave up (${reason ?? result.subtype}).`,
@@ -23,13 +23,13 @@ export function failureOf(result: Result, { error, resetsAt, signIn }: Clues): F
   const failure = (kind: Failure["kind"]): Failure => ({ kind, message });
 
   if (result.subtype === "error_max_budget_usd") return failure("budget");
-  if (apiError === "usage_limit_reached" || (error === "rate_limit" && resetsAt)) {
+  if (error === "rate_limit" && resetsAt) {
     return { kind: "usage_limit", message, resetsAt };
   }
   if (reason === "prompt_too_long" || reason === "blocking_limit") return failure("context");
   if (error === "authentication_failed" || status === 401) {
     const cause =
-      apiError === "no_credential"
+      !status && /not logged in/i.test(message)
         ? "Claude Code is not signed in."
         : `Claude Code's sign-in was refused: ${message.replace(/Please run \/login( · )?/, "")}`;
     return { kind: "sign_in", message: `${cause}\nOn the computer, run: ${signIn}` };

@@ -46,6 +46,8 @@ export class ClaudeProcess implements AgentProcess {
   private working = false;
   private backgroundTasks = 0;
   private subscription = false;
+  /** The CLI tells of a usage limit once, however many turns that refuses. */
+  private limitEndsAt = 0;
   private readonly costs: Costs;
   private timer?: NodeJS.Timeout;
 
@@ -222,6 +224,7 @@ export class ClaudeProcess implements AgentProcess {
         break;
       case "rate_limit_event":
         turn?.limits(output.rate_limit_info);
+        this.limitEndsAt = turn?.resetsAt ?? 0;
         break;
       case "command_lifecycle":
         if (turn) this.onLifecycle(turn, output.command_uuid, output.state);
@@ -296,7 +299,7 @@ export class ClaudeProcess implements AgentProcess {
     turn.conclude(result);
     if (this.spec.session.state !== "saved") this.announceSession(turn, result.session_id);
     this.transcript?.caughtUp(result.session_id);
-    const { error, resetsAt } = turn;
+    const { error, resetsAt = this.limitEndsAt > Date.now() ? this.limitEndsAt : undefined } = turn;
     const typed = this.spec.place.sharesFiles ? this.machine.installation.typed : "claude";
     const signIn = signInCommand({ ...this.machine.installation, typed });
     turn.outcome = result.is_error

@@ -1,6 +1,6 @@
 // The parts of the CLI's stream-json output that are read. It adds fields and kinds with every
 // release, so whatever is not named here is passed over. Nothing depends on a field that the Agent
-// SDK's types leave out: `api_error` and `unifiedWindows` only add detail where they are sent.
+// SDK's types leave out: `unifiedWindows` only adds detail where it is sent.
 
 export type ToolInput = Record<string, unknown>;
 
@@ -37,7 +37,6 @@ export interface Result {
   errors?: string[];
   origin?: { kind: string };
   terminal_reason?: string;
-  api_error?: string;
   api_error_status?: number | null;
   startup_failure_reason?: string;
   user_message_uuids?: string[];

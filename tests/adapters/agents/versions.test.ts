@@ -7,6 +7,7 @@ import { agentChecks } from "../../../conformance/agent.ts";
 import { formatDollars } from "../../../features/quota/index.ts";
 import { claudeDesk } from "../../support/claude-desk.ts";
 import { binOf, CODEX, foreignDesk, write } from "../../support/foreign-desk.ts";
+import { faults } from "../../support/model-server.ts";
 import { installed } from "../../support/programs.ts";
 import { scratchHome } from "../../support/scratch-home.ts";
 
@@ -46,6 +47,18 @@ for (const { name, run } of checks) {
     run((await foreignDesk(codex, oldCodex)).driver),
   );
 }
+
+test.each([
+  ["oldest", { SPOTTER_CLAUDE_BIN: binOf("claude-oldest") }],
+  ["packaged", {}],
+])("the %s Claude Code's usage limit is known as one each time", async (_, env) => {
+  const { start, model } = await claudeDesk({ subscription: true, env });
+  model.fail(faults.usageLimit());
+  const { turn } = start();
+  for (const text of ["one", "two"]) {
+    expect((await turn(text)).end.failure).toMatchObject({ kind: "usage_limit" });
+  }
+});
 
 test.each([
   ["is too old", 'echo "2.1.97 (Claude Code)"', /2\.1\.97.*需要.*自带.*支付/, /^claude update$/],
