@@ -1,11 +1,13 @@
 // One message for each turn shows its progress. It bypasses the outbox and may be dropped, but it
 // is never left standing: the answer replaces it, or it is taken away, also after a crash.
+import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Address,
   chatOf,
   type Kernel,
   type Language,
   type Letter,
+  persist,
   type Run,
 } from "../../kernel/index.ts";
 import type { Channel, Outgoing } from "../../ports/channel.ts";
@@ -218,7 +220,7 @@ export class Live {
         const edited = await channel?.edit?.(to, id, { text });
         if (edited && !edited.ok && edited.retry) return; // The next start tries again.
       }
-      this.#standing.delete(key);
+      await persist(() => this.#standing.delete(key), sleep);
     } catch (error) {
       log.warn("A live message was left standing", { error: reasonOf(error) });
     }
