@@ -7,7 +7,7 @@ const seed = Number(process.env.SEED ?? 1);
 test("the guarantees hold through crashes, duplicates, delays, a full disk, clock jumps and a restore", async () => {
   const counts = await simulate({ seed, steps: 1500 });
   const met = ["crashes", "duplicates", "effects", "interrupted", "answered", "events", "tasks"];
-  met.push("prunings", "restores");
+  met.push("prunings", "restores", "in a group", "private words");
   expect(Object.keys(counts)).toEqual(expect.arrayContaining(met));
 });
 
@@ -40,6 +40,14 @@ const breakages: [string, RegExp, (kernel: Kernel) => unknown][] = [
       const seen = (id) => showing(id).map((it) => ({ ...it, state: "sent", parts: [] }));
       Object.assign(kernel.outbox, { showing: seen });
       Object.assign(kernel, { history: () => [] });
+    },
+  ],
+  [
+    "takes every run for the owner's alone",
+    /private0\w+ reached/,
+    ({ runs }) => {
+      const start = runs.start.bind(runs);
+      runs.start = (id, settled) => start(id, { ...settled, audience: "owner" });
     },
   ],
   [

@@ -1,16 +1,19 @@
 // An agent as careless as one can be. It acts on each `order:ID:KIND` that it reads, quoted or not,
 // and remembers nothing, so only the gateway stands between it and doing a thing twice.
+
 import { PassThrough } from "node:stream";
 import type { Failure } from "../../../kernel/index.ts";
 import type { Agent, AgentSpec, Prompt, ToolCall } from "../../../ports/agent.ts";
 import type { Place } from "../../../ports/place.ts";
 import type { Ground } from "./ground.ts";
+import { marksIn } from "./privacy.ts";
 
 export const CALLS = {
   plain: [],
   tools: ["first", "second"],
   approve: ["first", "guarded"],
   ask: [],
+  pry: [],
   delegate: ["delegate"],
   verified: ["delegate"],
 };
@@ -56,13 +59,14 @@ export function carelessAgent(ground: Ground): Agent {
     return mishap(0.03) ? { kind: pick(FAILURES), message: "Trouble." } : undefined;
   }
 
-  function start({ session, tools }: AgentSpec) {
+  function start({ session, tools, instructions }: AgentSpec) {
     let steered: Prompt[] = [];
     let isClosed = false;
 
     async function* work(prompt: Prompt, signal: AbortSignal) {
       const orders = ordersIn(prompt);
       const said: string[] = prompt.text.split("<system-reminder>")[0].match(/done:\w+/g) ?? [];
+      said.push(...marksIn(`${instructions} ${prompt.text}`));
       yield { type: "session", id: session.id };
       for (const [, id, kind] of orders) {
         for (const name of CALLS[kind].map((call) => `${id}.${call}`)) {
@@ -74,7 +78,8 @@ export function carelessAgent(ground: Ground): Agent {
             // A task that fails its verification is told to work again, so that one has no effects.
             const goal = `order:${id}task:${kind === "verified" ? "plain" : "tools"}`;
             const verify = kind === "verified" ? "verify" : undefined;
-            await tools.call("delegate", { title: "A task", goal, verify });
+            const title = ["A task", ...marksIn(prompt.text)].join(" ");
+            await tools.call("delegate", { title, goal, verify });
           }
           await delay();
           const failure = trouble();
@@ -84,6 +89,13 @@ export function carelessAgent(ground: Ground): Agent {
             yield { type: "taken", id: taken.id };
             orders.push(...ordersIn(taken));
           }
+        }
+        if (kind === "pry") {
+          const found = [
+            await tools.call("diary", {}),
+            await tools.call("task", { action: "list" }),
+          ];
+          said.push(...marksIn(JSON.stringify(found)));
         }
         const question = { title: "Which?", options: ["This", "That"], key: id };
         const reply = kind === "ask" ? await tools.call("ask", question) : undefined;

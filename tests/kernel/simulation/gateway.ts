@@ -1,8 +1,10 @@
 // The product's own kernel, chat, runner, quota, courier, rule decisions, schedules and tasks, on simulated ports.
+
 import { triggers } from "../../../adapters/triggers/registry.ts";
 import { settings as chatSettings, createChat } from "../../../features/chat/index.ts";
 import { createCourier } from "../../../features/courier/index.ts";
 import { Pipeline } from "../../../features/delivery/index.ts";
+import { createInbox } from "../../../features/inbox/index.ts";
 import { ConversationBook, createPeople, Roster } from "../../../features/people/index.ts";
 import { Quota, settings as quotaSettings } from "../../../features/quota/index.ts";
 import { loadRule } from "../../../features/rules/index.ts";
@@ -13,6 +15,7 @@ import { createRunner, settings as runnerSettings } from "../../../features/runn
 import { createRestored } from "../../../features/startup/index.ts";
 import { Switchboard } from "../../../features/switchboard/index.ts";
 import { createTasks } from "../../../features/tasks/index.ts";
+import { createWhy } from "../../../features/why/index.ts";
 import { createKernel, isStorageError, type Kernel } from "../../../kernel/index.ts";
 import type { Agent } from "../../../ports/agent.ts";
 import type { Channel } from "../../../ports/channel.ts";
@@ -21,6 +24,7 @@ import { readSettings } from "../../../ports/settings.ts";
 import { silentLog } from "../../support/kernel.ts";
 import { shell } from "./agent.ts";
 import type { Ground } from "./ground.ts";
+import { diaryOf, watchPrivacy } from "./privacy.ts";
 
 export const OWNER = "ann";
 export const USERS = [OWNER, "bob", "cat"];
@@ -39,6 +43,8 @@ export interface Parts {
   env?: Record<string, string>;
   /** A schedule runs a silent command. */
   ticks?: boolean;
+  /** The owner has a diary, and the commands that list work are there. */
+  prying?: boolean;
   /** Breaks a part of the kernel, to see that it is noticed. */
   sabotage?(kernel: Kernel): void;
 }
@@ -72,7 +78,7 @@ function withoutFiles(kernel: Kernel, rules: RuleRoster, watches?: Watches): Fea
 
 export async function startGateway(
   ground: Ground,
-  { channel, agent, env, ticks, sabotage }: Parts,
+  { channel, agent, env, ticks, prying, sabotage }: Parts,
 ) {
   const { clock, disk } = ground;
   const kernel = createKernel({ database: disk.open(), now: clock.now, soon: clock.after });
@@ -85,7 +91,7 @@ export async function startGateway(
     { SPOTTER_PERMISSIONS: "ask", SPOTTER_APPROVAL_WAIT: "4s", SPOTTER_RETRY_WAIT: "1s", ...env },
   );
   const switchboard = new Switchboard(kernel, log);
-  switchboard.add(channel, USERS);
+  switchboard.add(watchPrivacy(channel, ground, OWNER), USERS);
   const people = new Roster(kernel, switchboard, "en");
   const features: Feature[] = [];
   const places = { reap: async () => {}, sandboxAvailable: async () => false };
@@ -117,6 +123,10 @@ export async function startGateway(
     ? new Watches({ ...shared, roster: rules, book: {}, alert() {} })
     : undefined;
   features.push(courier, chat.feature, withoutFiles(kernel, rules, watches), tasks);
+  if (prying) {
+    const { commands } = createInbox({ ...shared, concerns: () => [] });
+    features.push(diaryOf(OWNER), createWhy(shared), { name: "inbox", commands });
+  }
   features.push(createRestored(shared), runner);
   for (const [kind, handler] of features.flatMap(({ answers = {} }) => Object.entries(answers))) {
     kernel.questions.handle(kind, handler);

@@ -97,7 +97,7 @@ export class Guarantees {
       ground.require(stored.length === 1, `${key} is stored ${stored.length} times`);
       if (stored[0]?.outcome?.startsWith("question")) continue;
       const run = runs.get(stored[0]?.runs.at(-1) ?? 0);
-      ground.require(run, `${key} started nothing`);
+      ground.require(run, `${key} started nothing: ${stored[0]?.outcome}`);
       if (run && this.#last(run).state === "done") {
         ground.require(answered.has(key), `the answer to ${key} is on no screen`);
         ground.count("answered");

@@ -40,7 +40,7 @@ class Simulation {
     this.#service = new Service(this.ground);
     this.#people = new People(this.ground, this.#service);
     this.#guarantees = new Guarantees(this.ground, this.#service);
-    this.#parts = { agent: carelessAgent(this.ground), ticks: true, sabotage };
+    this.#parts = { agent: carelessAgent(this.ground), ticks: true, prying: true, sabotage };
   }
 
   /** As the gateway does, it outlives only a disk that refuses. */
@@ -108,7 +108,7 @@ class Simulation {
     this.#guarantees.rewind();
   }
 
-  /** What may happen, and how often in a thousand steps. */
+  /** What may happen, and how often in about a thousand steps. */
   #acts(): [number, () => unknown][] {
     const { ground } = this;
     const { clock, disk, pick, random } = ground;
@@ -122,9 +122,10 @@ class Simulation {
       [130, () => this.#kernel && this.#service.deliver()],
       [22, () => people.order()],
       [30, () => people.answer()],
-      [12, () => people.agree()],
+      [30, () => people.agree()],
       [6, () => people.tapAgain()],
       [6, () => people.repeat()],
+      [8, () => people.pry()],
       [3, () => people.say(pick(USERS), pick(["/stop", "/retry", "/clear"]))],
       [4, emit("storm", 12)],
       [3, emit("alert", 1)],

@@ -1,8 +1,10 @@
 // The people and programs around the gateway. They know only what they sent and what they see.
+
 import type { Kernel } from "../../../kernel/index.ts";
 import { CALLS } from "./agent.ts";
 import { OWNER, USERS } from "./gateway.ts";
 import type { Ground } from "./ground.ts";
+import { GROUP, markOf } from "./privacy.ts";
 import type { OnScreen, Service } from "./service.ts";
 
 const CHOICES = /^(Allow|Deny|Continue|Drop|Run|Retry|Try again|This|That)$/;
@@ -26,17 +28,34 @@ export class People {
   }
 
   order(): void {
-    const { pick } = this.#ground;
+    const { pick, chance } = this.#ground;
     const key = `o${this.#next++}`;
     this.orders.push(key);
-    this.say(pick(USERS), `order:${key}:${pick(Object.keys(CALLS))}`, key);
+    const [user, order] = [pick(USERS), `order:${key}:${pick(Object.keys(CALLS))}`];
+    if (chance(0.25)) this.say(user, order, key, GROUP);
+    else this.say(user, `${markOf(user)} ${order}`, key);
     this.#ground.count("orders");
   }
 
-  say(user: string, text: string, key = `m${this.#next++}`): void {
+  /** Asks about work and notes, mostly where others read the answer. */
+  pry(): void {
+    const { pick, random } = this.#ground;
+    const [user, number] = [pick([OWNER, ...USERS]), Math.ceil(random() * 60)];
+    const lists = ["/diary", "/inbox", "/tasks", "/sessions", "/queue", "/why"];
+    const text = pick([...lists, `/why ${number}`, `/tasks ${number % 5}`]);
+    this.say(user, text, undefined, pick([GROUP, GROUP, user]));
+  }
+
+  say(user: string, text: string, key = `m${this.#next++}`, chat = user): void {
     const id = this.#service.nextId();
-    const message = { id, isCounted: true, text, direct: true, sentAt: this.#ground.clock.now() };
-    const update = { ...this.#update(user, key), ...message, attachments: [] };
+    const message = {
+      id,
+      isCounted: true,
+      text,
+      direct: chat === user,
+      sentAt: this.#ground.clock.now(),
+    };
+    const update = { ...this.#update(user, key, chat), ...message, attachments: [] };
     this.#service.unacknowledged.push({ kind: "message", ...update });
   }
 
@@ -113,17 +132,19 @@ export class People {
     this.tap(message, label, user);
   }
 
-  tap({ id, chat, text, buttons }: OnScreen, label: string, user = chat): void {
+  tap({ id, chat, text, buttons }: OnScreen, label: string, by = chat): void {
     const { allowed } = this.#ground;
+    // In the group it is the owner who taps.
+    const user = by === GROUP ? OWNER : by;
     const { data } = buttons.flat().find((button) => button.label === label);
     const call = GUARDED.exec(text)?.[0];
-    if (call && label === "Allow" && user === OWNER && chat === OWNER) allowed.add(call);
-    const update = this.#update(user, `t${this.#next++}`);
+    if (call && label === "Allow" && user === OWNER && by === chat) allowed.add(call);
+    const update = this.#update(user, `t${this.#next++}`, by);
     this.#service.unacknowledged.push({ kind: "tap", ...update, messageId: id, data });
     this.#ground.count("taps");
   }
 
-  #update(user: string, key: string) {
-    return { key, from: { id: user, name: user }, at: { channel: "chat", chat: user } };
+  #update(user: string, key: string, chat: string) {
+    return { key, from: { id: user, name: user }, at: { channel: "chat", chat } };
   }
 }
