@@ -136,7 +136,9 @@ export function shell(ground: Ground): Place {
       const exited = (async () => {
         await ground.delay();
         for (const id of env.EVENTS?.split(" ") ?? []) ground.affect(`${id}.command`);
-        for (const due of env.TICKS?.split(" ") ?? []) ground.affect(`${due}.tick`);
+        // A clock that is set far back is believed, and its times come again.
+        const era = ground.counts["clock jumps"] ?? 0;
+        for (const due of env.TICKS?.split(" ") ?? []) ground.affect(`${due}.${era}.tick`);
         await ground.delay();
         stdout.end(env.EVENTS?.replace(/\w+/g, "done:$&"));
         stderr.end();

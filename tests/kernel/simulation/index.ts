@@ -86,7 +86,7 @@ class Simulation {
   #restore(backup: Buffer, createdAt: number): void {
     const { ground } = this;
     this.#kill();
-    const present = readPresent(ground.disk.real, createdAt);
+    const present = readPresent(ground.disk.real);
     ground.disk.replace(backup);
     const kernel = createKernel({ database: ground.disk.real, now: ground.clock.now, soon() {} });
     kernel.transaction(() => settleRestored(kernel, createdAt, present));
