@@ -34,6 +34,13 @@ export function reasonFrom(failure: unknown): Reason {
   return { reason: reasonIn(failure, "en"), reasonZh: reasonIn(failure, "zh") };
 }
 
+/** Several reasons as one, each on its own line. */
+export function joinReasons(reasons: Reason[]): Reason {
+  const lines = (language: Language): string =>
+    reasons.map((it) => reasonIn(it, language)).join("\n");
+  return { reason: lines("en"), reasonZh: lines("zh") };
+}
+
 /** Gives the function that makes a Reason from a folder's words. */
 export function reasonsFrom<Words>(
   wording: Wording<Words>,

@@ -1,5 +1,6 @@
 // A folder declares its settings in a `settings.ts` that imports nothing heavy. The declarations
 // are checked together at start, and the manual's table is generated from them.
+import { joinReasons, type Reason, WordedError } from "./reason.ts";
 
 /** Raw values by name, from the environment and the `.env` files. */
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -8,6 +9,8 @@ export interface Setting<T> {
   about: string;
   /** What a valid value looks like, to finish the sentence "Set it to ...". */
   expects: string;
+  /** The same in Chinese. Without it, the English is shown. */
+  expectsZh?: string;
   fallback: T;
   /** Masked in chats and logs, and kept from the agent. */
   secret?: boolean;
@@ -19,20 +22,28 @@ export type Declarations = Record<string, Setting<unknown>>;
 export type Values<D extends Declarations> = { [Name in keyof D]: D[Name]["fallback"] };
 
 /** Settings that cannot be used. The message names each one and its fix; the exit code is 2. */
-export class SettingsError extends Error {}
+export class SettingsError extends WordedError {
+  constructor(reason: string | Reason) {
+    super(typeof reason === "string" ? { reason } : reason);
+  }
+}
 
 /** Reads the declared settings. An empty value counts as unset. */
 export function readSettings<D extends Declarations>(declared: D, from: Environment): Values<D> {
-  const problems: string[] = [];
-  const values = Object.entries(declared).map(([name, { parse, fallback, expects, secret }]) => {
+  const problems: Reason[] = [];
+  const values = Object.entries(declared).map(([name, declaration]) => {
+    const { parse, fallback, expects, expectsZh = expects, secret } = declaration;
     const text = from[name]?.trim();
     const value = text ? parse(text) : fallback;
     if (text && value === undefined) {
-      problems.push(`${name} ${secret ? "is not valid" : `is "${text}"`}. Set it to ${expects}.`);
+      problems.push({
+        reason: `${name} ${secret ? "is not valid" : `is "${text}"`}. Set it to ${expects}.`,
+        reasonZh: `${name} 的值${secret ? "" : `“${text}”`}无效，应为：${expectsZh}。`,
+      });
     }
     return [name, value];
   });
-  if (problems.length > 0) throw new SettingsError(problems.join("\n"));
+  if (problems.length > 0) throw new SettingsError(joinReasons(problems));
   return Object.fromEntries(values) as Values<D>;
 }
 
@@ -62,7 +73,8 @@ function choice<const C extends string, F extends C | undefined = undefined>(
   fallback?: F,
 ): Setting<C | F> {
   const parse = (value: string): C | undefined => choices.find((it) => it === value.toLowerCase());
-  return { about, expects: `one of ${choices.join(", ")}`, fallback: fallback as F, parse };
+  const [expects, expectsZh] = [`one of ${choices.join(", ")}`, `${choices.join("、")} 之一`];
+  return { about, expects, expectsZh, fallback: fallback as F, parse };
 }
 
 function flag(about: string, fallback: boolean): Setting<boolean> {
@@ -70,7 +82,7 @@ function flag(about: string, fallback: boolean): Setting<boolean> {
     if (/^(on|true|yes|1)$/i.test(value)) return true;
     return /^(off|false|no|0)$/i.test(value) ? false : undefined;
   };
-  return { about, expects: "on or off", fallback, parse };
+  return { about, expects: "on or off", expectsZh: "on 或 off", fallback, parse };
 }
 
 function number<F extends number | undefined = undefined>(
@@ -84,17 +96,34 @@ function number<F extends number | undefined = undefined>(
     return fits && (!range.whole || Number.isInteger(parsed)) ? parsed : undefined;
   };
   const expects = `a ${range.whole ? "whole " : ""}number from ${range.min} to ${range.max}`;
-  return { about, expects, fallback: fallback as F extends number ? number : undefined, parse };
+  const expectsZh = `${range.min} 到 ${range.max} 之间的${range.whole ? "整数" : "数字"}`;
+  return {
+    about,
+    expects,
+    expectsZh,
+    fallback: fallback as F extends number ? number : undefined,
+    parse,
+  };
 }
 
 /** The value is in milliseconds. */
 function duration(about: string, fallback: string): Setting<number> {
   const expects = `a duration with its unit, such as ${fallback}`;
-  return { about, expects, fallback: parseDuration(fallback) ?? 0, parse: parseDuration };
+  const expectsZh = `带单位的时长，如 ${fallback}`;
+  return {
+    about,
+    expects,
+    expectsZh,
+    fallback: parseDuration(fallback) ?? 0,
+    parse: parseDuration,
+  };
 }
 
 /** Items between commas, semicolons or spaces, full-width ones included. */
-function list(about: string, item?: { pattern: RegExp; expects: string }): Setting<string[]> {
+function list(
+  about: string,
+  item?: { pattern: RegExp; expects: string; expectsZh?: string },
+): Setting<string[]> {
   const parse = (value: string): string[] | undefined => {
     const items = value.split(/[\s,;，；、]+/).filter(Boolean);
     return items.every((it) => item?.pattern.test(it) ?? true) ? items : undefined;
@@ -102,6 +131,7 @@ function list(about: string, item?: { pattern: RegExp; expects: string }): Setti
   return {
     about,
     expects: `${item?.expects ?? "names"}, separated by commas`,
+    expectsZh: `${item?.expectsZh ?? item?.expects ?? "名称"}，用逗号分隔`,
     fallback: [],
     parse,
   };
@@ -117,7 +147,13 @@ function url<F extends string | undefined = undefined>(
 ): Setting<string | F> {
   const parse = (value: string): string | undefined =>
     isWebAddress(value) ? value.replace(/(?<!\/)\/+$/, "") : undefined;
-  return { about, expects: "an http:// or https:// address", fallback: fallback as F, parse };
+  return {
+    about,
+    expects: "an http:// or https:// address",
+    expectsZh: "http:// 或 https:// 地址",
+    fallback: fallback as F,
+    parse,
+  };
 }
 
 /** A proxy's address, or `none`. Unset, HTTPS_PROXY and NO_PROXY decide. */
@@ -126,7 +162,13 @@ function proxy(about: string): Setting<string | undefined> {
     if (value.toLowerCase() === "none") return "none";
     return isWebAddress(value) ? value : undefined;
   };
-  return { about, expects: "an http:// address, or none", fallback: undefined, parse };
+  return {
+    about,
+    expects: "an http:// address, or none",
+    expectsZh: "http:// 地址，或 none",
+    fallback: undefined,
+    parse,
+  };
 }
 
 export const setting = { text, secret, choice, flag, number, duration, list, url, proxy };

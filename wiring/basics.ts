@@ -5,6 +5,7 @@ import { type Setting, setting } from "../ports/settings.ts";
 const timezone: Setting<string | undefined> = {
   ...setting.text("The time zone of schedules and of times in messages. Unset: the machine's."),
   expects: "an IANA zone, such as Asia/Shanghai",
+  expectsZh: "IANA 时区，如 Asia/Shanghai",
   parse(timeZone): string | undefined {
     try {
       return new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone && timeZone;

@@ -4,7 +4,8 @@ import { channelPlugins } from "../adapters/channels/registry.ts";
 import type { Settled } from "../adapters/home/index.ts";
 import type { Switchboard } from "../features/switchboard/index.ts";
 import type { ChannelPlugin } from "../ports/channel.ts";
-import { type Log, reasonOf } from "../ports/log.ts";
+import type { Log } from "../ports/log.ts";
+import { type Reason, reasonFrom, reasonIn } from "../ports/reason.ts";
 import type { Environment } from "../ports/settings.ts";
 
 const FIRST_LOOK_MS = 10_000;
@@ -16,13 +17,14 @@ const NO_LOG: Log = { debug() {}, info() {}, warn() {}, error() {} };
 async function faultOf(
   plugin: ChannelPlugin,
   environment: Environment,
-): Promise<string | undefined> {
+): Promise<Reason | undefined> {
   try {
-    if (!plugin.isConfigured(environment)) return "It is not configured.";
+    if (!plugin.isConfigured(environment))
+      return { reason: "It is not configured.", reasonZh: "它没有配置。" };
     const [credentials] = (await (await plugin.open(environment, NO_LOG)).check?.()) ?? [];
-    return credentials?.state === "failed" ? credentials.detail : undefined;
+    return credentials?.state === "failed" ? { reason: credentials.detail } : undefined;
   } catch (error) {
-    return reasonOf(error);
+    return reasonFrom(error);
   }
 }
 
@@ -52,13 +54,14 @@ export function proveSettings(
     if (!earlier || !process.send) return;
     for (const plugin of awaited) {
       const health = healthOf(plugin);
-      const refusal = health?.state === "refused" ? health.reason : undefined;
+      const refusal = health?.state === "refused" ? health : undefined;
       if ((!refusal && !isLate) || (await faultOf(plugin, earlier))) continue;
       // Asked last, so that a network which has only just come up is not blamed on the settings.
       const fault = refusal ?? (await faultOf(plugin, environment));
       if (!fault || isSettled || !awaited.has(plugin)) continue;
       isSettled = true;
-      if (reject(mask(fault))) process.send({ type: "restart" });
+      const masked = { reason: mask(fault.reason), reasonZh: mask(reasonIn(fault, "zh")) };
+      if (reject(masked)) process.send({ type: "restart" });
     }
   }
 

@@ -1,5 +1,6 @@
 // Builds everything that the gateway loads once its channels are connecting: first the features
 // that carry a message to the agent and back, then each area's.
+
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { agentPlugins } from "../adapters/agents/registry.ts";
@@ -25,6 +26,7 @@ import type { Switchboard } from "../features/switchboard/index.ts";
 import { createWhy } from "../features/why/index.ts";
 import type { Health } from "../ports/channel.ts";
 import type { Feature, Route } from "../ports/feature.ts";
+import type { Reason } from "../ports/reason.ts";
 import { readSettings } from "../ports/settings.ts";
 import { shelveAgents } from "./agent-shelf.ts";
 import { areas } from "./areas.ts";
@@ -40,7 +42,7 @@ export interface Ground
   switchboard: Switchboard;
   secrets: Secrets;
   /** Why the settings in force are not those in `.env`. */
-  warning: string | undefined;
+  warning: Reason | undefined;
   fromFiles: Record<string, string>;
 }
 

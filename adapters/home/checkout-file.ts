@@ -22,5 +22,10 @@ export function readCheckoutFile(checkout: string): ReturnType<typeof readEnvFil
   const file = join(checkout, ".env");
   if (!isStalled(checkout)) return readEnvFile(file);
   const fix = "On macOS, answer the privacy dialog, or move its lines to the home's .env.";
-  return { values: {}, problems: [`${file} did not open in time. ${fix}`] };
+  const fixZh = "在 macOS 上，请回应隐私弹窗，或把其中的设置移到主目录的 .env。";
+  const problem = {
+    reason: `${file} did not open in time. ${fix}`,
+    reasonZh: `打开 ${file} 超时。${fixZh}`,
+  };
+  return { values: {}, problems: [problem] };
 }

@@ -15,7 +15,7 @@ export interface Entry {
 export interface Parsed {
   lines: string[];
   entries: Entry[];
-  problems: { line: number; fix: string }[];
+  problems: { line: number; fix: string; fixZh: string }[];
 }
 
 const ASSIGNMENT =
@@ -25,7 +25,11 @@ const INVISIBLE = /[\u200b\u2060\ufeff\u200e\u200f\u202a-\u202e]/g;
 /** Editors that curl quotes often curl only one of the pair. */
 const QUOTES = ['"“”„＂', "'‘’＇", "`"];
 
-const NOT_TEXT = { line: 1, fix: "the file is not UTF-8. Save it as UTF-8." };
+const NOT_TEXT = {
+  line: 1,
+  fix: "the file is not UTF-8. Save it as UTF-8.",
+  fixZh: "文件不是 UTF-8 编码。请另存为 UTF-8。",
+};
 
 export function parseEnv(text: string): Parsed {
   const lines = text.replace(INVISIBLE, "").split(/\r\n|\r|\n/);
@@ -34,17 +38,27 @@ export function parseEnv(text: string): Parsed {
     const line = (lines[first] ?? "").trimStart();
     if (line === "" || /^[#＃]/.test(line)) continue;
     const [, name, rest = ""] = ASSIGNMENT.exec(line) ?? [];
-    const problem = (fix: string): number => parsed.problems.push({ line: first + 1, fix });
+    const problem = (fix: string, fixZh: string): number =>
+      parsed.problems.push({ line: first + 1, fix, fixZh });
     if (line.includes("\0")) return { lines, entries: [], problems: [NOT_TEXT] };
     if (!name) {
-      problem("this is not a setting. Write it as NAME=value, or start it with #.");
+      problem(
+        "this is not a setting. Write it as NAME=value, or start it with #.",
+        "这不是一项设置。请写成 NAME=value，或在行首加 #。",
+      );
       continue;
     }
     const read = readValue(rest, lines.slice(first + 1));
     if (!read) {
-      problem(`the quotes of ${name} do not enclose its value. Write it as ${name}="value".`);
+      problem(
+        `the quotes of ${name} do not enclose its value. Write it as ${name}="value".`,
+        `${name} 的引号没有包住它的值。请写成 ${name}="value"。`,
+      );
     } else if (/[\ufffd\0]/.test(read.value)) {
-      problem(`${name} holds characters that cannot be read. Save the file as UTF-8.`);
+      problem(
+        `${name} holds characters that cannot be read. Save the file as UTF-8.`,
+        `${name} 含有无法读取的字符。请把文件另存为 UTF-8。`,
+      );
     } else {
       const last = first + read.extraLines;
       parsed.entries.push({ name, value: read.value, comment: read.comment, first, last });

@@ -1,9 +1,11 @@
 // The settings in force. A slip in `.env` cannot keep a gateway down that once ran: it goes on
 // with the last good values, and says so.
+
 import { createHash } from "node:crypto";
 import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "../../ports/home.ts";
+import { joinReasons, type Reason } from "../../ports/reason.ts";
 import { type Environment, SettingsError } from "../../ports/settings.ts";
 import { isStalled, readCheckoutFile } from "./checkout-file.ts";
 import { readEnvFile, writePrivately } from "./files.ts";
@@ -13,8 +15,8 @@ interface Sources {
   /** The files' values, also those that the process's environment overrides. */
   fromFiles: Record<string, string>;
 }
-export type Loaded = Sources & { problems: string[] };
-export type Settled = Sources & { warning?: string; unproven?: Unproven };
+export type Loaded = Sources & { problems: Reason[] };
+export type Settled = Sources & { warning?: Reason; unproven?: Unproven };
 
 /** Settings that are valid, but not yet known to work. */
 interface Unproven {
@@ -23,7 +25,7 @@ interface Unproven {
   /** Makes these the last good ones. */
   keep(): void;
   /** The next start, and only that one, uses the last good ones. False if that cannot be noted. */
-  reject(fault: string): boolean;
+  reject(fault: Reason): boolean;
 }
 
 interface GoodCopy {
@@ -32,6 +34,10 @@ interface GoodCopy {
 }
 
 const GOOD_COPY = "good-settings.json";
+const USING_GOOD_COPY: Reason = {
+  reason: "No change to .env is in force: Spotter is using the last good settings.",
+  reasonZh: ".env 的改动都没有生效：Spotter 仍在用上次可用的设置。",
+};
 /** Variables that differ from one start to the next, and are nobody's setting. */
 const PASSING = /^(_|(OLD)?PWD|SHLVL|INVOCATION_ID|JOURNAL_STREAM|(SSH|XDG|SYSTEMD|TERM|TMUX).*)$/;
 
@@ -63,43 +69,43 @@ export async function settleEnvironment(
   // A save that failed leaves this, and the copy is then all that remains of the credentials.
   const isEmptied = statSync(home.envFile, { throwIfNoEntry: false })?.size === 0;
   if (isEmptied && Object.keys(good?.fromFiles ?? {}).some((it) => !(it in current.fromFiles))) {
-    problems.push(
-      `${home.envFile} is empty. Its values are in ${copyFile}. To drop them, delete .env.`,
-    );
+    problems.push({
+      reason: `${home.envFile} is empty. Its values are in ${copyFile}. To drop them, delete .env.`,
+      reasonZh: `${home.envFile} 是空的。原有的值在 ${copyFile} 里。若确实不要了，请删除 .env。`,
+    });
   }
   if (problems.length === 0 && good?.fingerprint === fingerprint) return current;
 
-  const faultsOf = async (environment: Environment): Promise<string[]> => {
+  const faultsOf = async (environment: Environment): Promise<Reason[]> => {
     try {
       await validate(environment);
       return [];
     } catch (error) {
-      if (error instanceof SettingsError) return [error.message];
+      if (error instanceof SettingsError) return [error];
       throw error;
     }
   };
   const rejection = takeRejection(rejectedFile, fingerprint);
   const invalid = await faultsOf(current.environment);
-  const faults = [...problems, ...rejection, ...invalid].join("\n");
+  const faults = [...problems, ...rejection, ...invalid];
   const earlier = good && combine(good.fromFiles, processEnv);
-  if (!faults) {
+  if (faults.length === 0) {
     const unproven = {
       earlier: earlier?.environment,
       keep: () => void save(copyFile, { fingerprint, fromFiles: current.fromFiles }),
-      reject: (fault: string) => save(rejectedFile, { fingerprint, fault }),
+      reject: (fault: Reason) => save(rejectedFile, { fingerprint, fault }),
     };
     return { ...current, unproven };
   }
   // A copy with nothing in it would start a gateway that no chat can reach.
   const isUsable = earlier && Object.keys(earlier.fromFiles).length > 0;
   if (isUsable && (await faultsOf(earlier.environment)).length === 0) {
-    const warning = `No change to .env is in force: Spotter is using the last good settings.\n${faults}`;
-    return { ...earlier, warning };
+    return { ...earlier, warning: joinReasons([USING_GOOD_COPY, ...faults]) };
   }
   // A file that does not open is no slip in what was read.
   const excused = isStalled(home.source) ? 1 : 0;
-  if (problems.length + invalid.length > excused) throw new SettingsError(faults);
-  return { ...current, warning: faults };
+  if (problems.length + invalid.length > excused) throw new SettingsError(joinReasons(faults));
+  return { ...current, warning: joinReasons(faults) };
 }
 
 function save(file: string, content: object): boolean {
@@ -112,7 +118,7 @@ function save(file: string, content: object): boolean {
 }
 
 /** Read once, since what refused the settings may have been mended at the service's end. */
-function takeRejection(file: string, current: string): string[] {
+function takeRejection(file: string, current: string): Reason[] {
   try {
     const { fingerprint, fault } = JSON.parse(readFileSync(file, "utf8"));
     rmSync(file);

@@ -1,4 +1,5 @@
 // Files that hold secrets: readable by their owner alone, and replaced whole or not at all.
+
 import {
   existsSync,
   mkdirSync,
@@ -9,21 +10,28 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import type { Home } from "../../ports/home.ts";
+import type { Reason } from "../../ports/reason.ts";
 import { SettingsError } from "../../ports/settings.ts";
 import { decodeText, isText } from "../../ports/text.ts";
 import { formatEntry, parseEnv } from "./dotenv.ts";
 
-export function readEnvFile(file: string): { values: Record<string, string>; problems: string[] } {
+export function readEnvFile(file: string): { values: Record<string, string>; problems: Reason[] } {
   try {
     const { entries, problems } = parseEnv(decodeText(readFileSync(file)));
     return {
       values: Object.fromEntries(entries.map(({ name, value }) => [name, value])),
-      problems: problems.map(({ line, fix }) => `${file}, line ${line}: ${fix}`),
+      problems: problems.map(({ line, fix, fixZh }) => ({
+        reason: `${file}, line ${line}: ${fix}`,
+        reasonZh: `${file} 第 ${line} 行：${fixZh}`,
+      })),
     };
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     const absent = code === "ENOENT" || code === "ENOTDIR";
-    const problem = `${file} cannot be read (${code}). Make it a file that you can read.`;
+    const problem = {
+      reason: `${file} cannot be read (${code}). Make it a file that you can read.`,
+      reasonZh: `无法读取 ${file}（${code}）。请确认它是你有权读取的文件。`,
+    };
     return { values: {}, problems: absent ? [] : [problem] };
   }
 }
@@ -41,14 +49,20 @@ export function writePrivately(file: string, text: string): void {
 export function writeSettings(home: Home, values: Record<string, string | undefined>): void {
   const bytes = existsSync(home.envFile) ? readFileSync(home.envFile) : Buffer.alloc(0);
   if (!isText(bytes)) {
-    throw new SettingsError(`${home.envFile} is not saved as UTF-8. Save it so, and try again.`);
+    throw new SettingsError({
+      reason: `${home.envFile} is not saved as UTF-8. Save it so, and try again.`,
+      reasonZh: `${home.envFile} 不是 UTF-8 编码。请另存为 UTF-8 后重试。`,
+    });
   }
   let text = decodeText(bytes);
   const ending = text.includes("\r\n") ? "\r\n" : "\n";
   for (const [name, value] of Object.entries(values)) {
     const line = value === undefined ? undefined : formatEntry(name, value);
     if (value !== undefined && line === undefined) {
-      throw new SettingsError(`${name} holds characters that .env cannot. Choose another value.`);
+      throw new SettingsError({
+        reason: `${name} holds characters that .env cannot. Choose another value.`,
+        reasonZh: `${name} 含有 .env 存不了的字符。请换一个值。`,
+      });
     }
     const { lines, entries } = parseEnv(text);
     const old = entries.filter((entry) => entry.name === name).reverse();

@@ -5,6 +5,7 @@ export const settings = {
     ...setting.list("The recognisers to try, in order. Those that are not set up are skipped.", {
       pattern: /^(command|endpoint|local|service)$/,
       expects: "some of command, endpoint, local, service",
+      expectsZh: "command、endpoint、local、service 中的一项或几项",
     }),
     fallback: ["command", "endpoint", "local", "service"],
   },

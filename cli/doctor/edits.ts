@@ -2,7 +2,7 @@
 // and wrong, and whoever asks from a chat has no terminal at which to take it back.
 import { channelPlugins } from "../../adapters/channels/registry.ts";
 import { createHome, loadEnvironment, locateHome } from "../../adapters/home/index.ts";
-import { reasonOf } from "../../ports/log.ts";
+import { reasonFrom } from "../../ports/reason.ts";
 import type { Environment } from "../../ports/settings.ts";
 import { validateSettings } from "../../wiring/settings.ts";
 import { checkAgent, checkChannel } from "./accounts.ts";
@@ -19,9 +19,9 @@ export async function faultsOfEdit(
     createHome(home);
     await validateSettings(environment);
   } catch (error) {
-    problems.push(reasonOf(error));
+    problems.push(reasonFrom(error));
   }
-  if (problems.length > 0) return problems;
+  if (problems.length > 0) return problems.map(({ reason }) => reason);
 
   const app = channelPlugins.find(({ name }) => name === channel);
   if (app && !app.isConfigured(environment)) return [`It has no credentials for ${channel}.`];

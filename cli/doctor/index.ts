@@ -63,7 +63,7 @@ export async function doctor(context: Context, options: { json?: boolean }): Pro
 async function checkSettings(home: Home, loaded: Loaded): Promise<Check[]> {
   const { environment, fromFiles } = loaded;
   const name = "Settings";
-  const problems = [...loaded.problems];
+  const problems = loaded.problems.map(({ reason }) => reason);
   try {
     await validateSettings(environment);
   } catch (error) {

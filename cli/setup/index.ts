@@ -1,7 +1,9 @@
 // `spotter setup`: from nothing to a first answer on the phone. Each step first looks at what is
 // already there, so it can be stopped anywhere and run again.
+
 import { createHome, loadEnvironment } from "../../adapters/home/index.ts";
 import type { Check } from "../../ports/check.ts";
+import { joinReasons } from "../../ports/reason.ts";
 import { SettingsError } from "../../ports/settings.ts";
 import { runSpotter } from "../child.ts";
 import type { Context } from "../context.ts";
@@ -41,7 +43,7 @@ export async function walk(
 ): Promise<void> {
   const { home } = context;
   const { problems } = loadEnvironment(home, process.env);
-  if (problems.length > 0) throw new SettingsError(problems.join("\n"));
+  if (problems.length > 0) throw new SettingsError(joinReasons(problems));
   createHome(home);
   let hasFailed = false;
   const dialog: Dialog = {

@@ -4,8 +4,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Kernel, persist } from "../../kernel/index.ts";
 import type { ChatCommand, ChatContext, Feature, Reply } from "../../ports/feature.ts";
-import { type Log, reasonOf } from "../../ports/log.ts";
+import type { Log } from "../../ports/log.ts";
 import type { People } from "../../ports/people.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import { code, excerpt, formatTime, literal } from "../../ports/wording.ts";
 import { answerCommand } from "./audience.ts";
 import { settle } from "./settle.ts";
@@ -74,7 +75,7 @@ export class Dispatch {
         return await command.run(args, where);
       } catch (error) {
         log.warn("A command failed", { command: command.name, error });
-        return `❌ ${literal(reasonOf(error))}`;
+        return `❌ ${literal(reasonIn(error, where.language))}`;
       }
     };
     const { here, direct } = await answerCommand(roster, { command, args }, context, run);

@@ -9,6 +9,7 @@ export interface QuietHours {
 const quietHours: Setting<QuietHours | null> = {
   about: "Hours in which all but urgent messages wait for one digest.",
   expects: "two times of day, such as 22:30-07:00, or off",
+  expectsZh: "两个时刻（如 22:30-07:00），或 off",
   fallback: null,
   parse(text) {
     if (/^off$/i.test(text)) return null;

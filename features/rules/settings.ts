@@ -3,6 +3,7 @@ import { parseDuration, type Setting } from "../../ports/settings.ts";
 const heartbeat: Setting<number> = {
   about: "How often the agent works through HEARTBEAT.md. Off by default.",
   expects: "off, or a duration such as 30m",
+  expectsZh: "off，或时长（如 30m）",
   fallback: 0,
   parse(text) {
     const interval = parseDuration(text) ?? 0;

@@ -1,6 +1,8 @@
 // What a start has to say: the pairing code to the terminal, and to the owner whatever is amiss.
+
 import type { Kernel, Language } from "../../kernel/index.ts";
 import type { Feature } from "../../ports/feature.ts";
+import { type Reason, reasonIn } from "../../ports/reason.ts";
 import { code, fence, type Wording } from "../../ports/wording.ts";
 import type { Door, Roster } from "../people/index.ts";
 import type { Switchboard } from "../switchboard/index.ts";
@@ -14,7 +16,7 @@ interface Needs {
   door: Door;
   switchboard: Switchboard;
   /** Why the settings in force are not those in `.env`. */
-  warning: string | undefined;
+  warning: Reason | undefined;
   misspelt: { name: string; meant?: string }[];
   takenPort(): number | undefined;
 }
@@ -29,8 +31,7 @@ const en = {
 const wording: Wording<typeof en> = {
   en,
   zh: {
-    settings: (warning) =>
-      `⚠️ **.env 有误。**出错的设置没有生效，我仍用上次可用的设置。改好后请发 /restart plain。\n${fence(warning)}`,
+    settings: (warning) => `⚠️ **.env 有误。**改好后请发 /restart plain。\n${fence(warning)}`,
     misspelt: (name, meant) =>
       `⚠️ Spotter 没有 ${name} 这项设置，它不起作用。${meant ? `是想写 ${meant} 吗？` : ""}`,
     port: (port) =>
@@ -53,9 +54,8 @@ export function createStartup({
     const names = misspelt.map(({ name, meant }) =>
       words.misspelt(code(name), meant && code(meant)),
     );
-    return [warning && words.settings(warning), ...names, port && words.port(port)].filter(
-      (it) => typeof it === "string",
-    );
+    const settings = warning && words.settings(reasonIn(warning, language));
+    return [settings, ...names, port && words.port(port)].filter((it) => typeof it === "string");
   }
 
   return {

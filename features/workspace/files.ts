@@ -1,5 +1,6 @@
 // The workspace's files are edited by people and agents at any time: a missing one is no error, and
 // a write is whole or does not happen.
+
 import {
   existsSync,
   mkdirSync,
@@ -11,6 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { WordedError } from "../../ports/reason.ts";
 import { decodeText, isText } from "../../ports/text.ts";
 
 function isMissing(error: unknown): boolean {
@@ -39,7 +41,10 @@ export function linesOf(text: string): string[] {
 export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
   const exists = existsSync(path);
   if (exists && typeof content === "string" && !isText(readFileSync(path))) {
-    throw new Error(`${path} is not saved as UTF-8. Send /workspace convert, or save it so.`);
+    throw new WordedError({
+      reason: `${path} is not saved as UTF-8. Send /workspace convert, or save it so.`,
+      reasonZh: `${path} 不是 UTF-8 编码。请发送 /workspace convert，或把它另存为 UTF-8。`,
+    });
   }
   const target = exists ? realpathSync(path) : path;
   mkdirSync(dirname(target), { recursive: true });

@@ -8,11 +8,10 @@ export const dingtalk: ChannelPlugin = {
   name: "dingtalk",
   settings,
   isConfigured: (environment) =>
-    allOrNone(
-      environment,
-      ["DINGTALK_CLIENT_ID", "DINGTALK_CLIENT_SECRET"],
-      "the app's page in DingTalk's developer console",
-    ),
+    allOrNone(environment, ["DINGTALK_CLIENT_ID", "DINGTALK_CLIENT_SECRET"], {
+      en: "the app's page in DingTalk's developer console",
+      zh: "钉钉开发者后台的“凭证与基础信息”里",
+    }),
   allowedUsers: (environment) => readSettings(settings, environment).DINGTALK_ALLOWED_USERS,
   open: async (environment, log) => (await import("./channel.ts")).openDingTalk(environment, log),
 };

@@ -8,10 +8,13 @@ function readApp(environment: Environment): App {
   const values = readSettings(settings, environment);
   const { FEISHU_APP_ID: id, FEISHU_APP_SECRET: secret } = values;
   if (!id || !secret) {
-    throw new SettingsError(
-      `${id ? "FEISHU_APP_SECRET" : "FEISHU_APP_ID"} is not set. Copy it from Credentials & Basic ` +
+    const name = id ? "FEISHU_APP_SECRET" : "FEISHU_APP_ID";
+    throw new SettingsError({
+      reason:
+        `${name} is not set. Copy it from Credentials & Basic ` +
         "Info in Feishu's developer console, or run `spotter setup`.",
-    );
+      reasonZh: `没有设置 ${name}。请从飞书开发者后台的“凭证与基础信息”里复制，或运行 \`spotter setup\`。`,
+    });
   }
   const { FEISHU_DOMAIN: origin, FEISHU_PROXY: proxy, FEISHU_LIVE_CALLS: liveCalls } = values;
   return { id, secret, origin, proxy, liveCalls };

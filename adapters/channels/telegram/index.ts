@@ -9,9 +9,12 @@ export const telegram: ChannelPlugin = {
   isConfigured(environment) {
     const values = readSettings(settings, environment);
     if (!values.TELEGRAM_BOT_TOKEN && values.TELEGRAM_ALLOWED_USERS.length > 0) {
-      throw new SettingsError(
-        "TELEGRAM_ALLOWED_USERS is set, but TELEGRAM_BOT_TOKEN is not. Copy it from @BotFather.",
-      );
+      throw new SettingsError({
+        reason:
+          "TELEGRAM_ALLOWED_USERS is set, but TELEGRAM_BOT_TOKEN is not. Copy it from @BotFather.",
+        reasonZh:
+          "设置了 TELEGRAM_ALLOWED_USERS，但没有设置 TELEGRAM_BOT_TOKEN。请从 @BotFather 复制。",
+      });
     }
     return values.TELEGRAM_BOT_TOKEN !== undefined;
   },

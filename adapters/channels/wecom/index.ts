@@ -8,7 +8,10 @@ export const wecom: ChannelPlugin = {
   name: "wecom",
   settings,
   isConfigured: (environment) =>
-    allOrNone(environment, ["WECOM_BOT_ID", "WECOM_SECRET"], "the robot's API settings in WeCom"),
+    allOrNone(environment, ["WECOM_BOT_ID", "WECOM_SECRET"], {
+      en: "the robot's API settings in WeCom",
+      zh: "企业微信机器人的 API 设置里",
+    }),
   allowedUsers: (environment) => readSettings(settings, environment).WECOM_ALLOWED_USERS,
   open: async (environment, log) => (await import("./channel.ts")).openWeCom(environment, log),
 };

@@ -7,6 +7,7 @@ export const settings = {
   WECOM_URL: {
     about: "The long connection's address, for a private deployment.",
     expects: "a wss:// address",
+    expectsZh: "wss:// 地址",
     fallback: "wss://openws.work.weixin.qq.com",
     parse: (text: string): string | undefined =>
       /^wss?:\/\//.test(text) && URL.canParse(text) ? text : undefined,

@@ -55,8 +55,13 @@ describe(".env as people save it", () => {
     const { home } = scratchHome();
     writeFileSync(home.envFile, `# mine\n${line}\nNEXT_ONE="fine"\n`);
     const { problems, fromFiles } = loadEnvironment(home, {});
-    expect(problems).toEqual([expect.stringContaining(`${home.envFile}, line 2: `)]);
-    expect(problems[0]).not.toContain("hunter2");
+    expect(problems).toEqual([
+      {
+        reason: expect.stringContaining(`${home.envFile}, line 2: `),
+        reasonZh: expect.stringContaining(`${home.envFile} 第 2 行：`),
+      },
+    ]);
+    expect(JSON.stringify(problems)).not.toContain("hunter2");
     expect(fromFiles).toEqual({ NEXT_ONE: "fine" });
   });
 
@@ -166,10 +171,18 @@ test("a slip in .env falls back to the last good settings, and says why", async 
   expect((await settle("MODE=ask # again", { SHLVL: "3" })).warning).toBeUndefined();
   expect(validate).not.toHaveBeenCalled();
 
-  const warning = expect.stringMatching(/last good.*MODE is "ful"/s);
+  const warning = {
+    reason: expect.stringMatching(/last good.*MODE is "ful"/s),
+    reasonZh: expect.stringMatching(
+      /上次可用的设置。\nMODE 的值“ful”无效，应为：ask、full 之一。$/,
+    ),
+  };
   expect(await settle("MODE=ful")).toMatchObject({ environment: { MODE: "ask" }, warning });
-  expect((await settle("MODE=ask\noops")).warning).toContain("line 2");
-  const emptied = { environment: { MODE: "ask" }, warning: expect.stringContaining("is empty") };
+  expect((await settle("MODE=ask\noops")).warning?.reason).toContain("line 2");
+  const emptied = {
+    environment: { MODE: "ask" },
+    warning: { reason: expect.stringContaining("is empty") },
+  };
   expect(await settle("")).toMatchObject(emptied);
   await expect(settle("MODE=ask", { MODE: "wrong" })).rejects.toThrow('MODE is "wrong"');
 });

@@ -10,10 +10,13 @@ test("a checkout's .env that does not open holds up no start, and its last value
   const { home, env, folder } = scratchHome();
   execFileSync("mkfifo", [join(home.source, ".env")]);
   const settle = () => settleEnvironment(home, {}, async () => {});
-  expect((await settle()).warning).toContain("privacy dialog");
+  expect((await settle()).warning?.reason).toContain("privacy dialog");
 
   const fromFiles = { SPOTTER_WORKSPACE: join(folder, "notes") };
   writeFileSync(join(home.state, "good-settings.json"), JSON.stringify({ fromFiles }));
   expect(locateHome(env).workspace).toBe(fromFiles.SPOTTER_WORKSPACE);
-  expect(await settle()).toMatchObject({ fromFiles, warning: expect.stringContaining("dialog") });
+  expect(await settle()).toMatchObject({
+    fromFiles,
+    warning: { reason: expect.stringContaining("dialog") },
+  });
 });
