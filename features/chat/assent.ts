@@ -19,6 +19,7 @@ const YES = phrases(
 );
 const NO = phrases(
   "n|no|nope|nah|deny|denied|reject|rejected|decline|dont|do not|dont do it|no way|not now|never",
+  "dont allow|do not allow|dont approve|do not approve|dont run it|not ok",
   "不|否|别|別|拒绝|拒絕|不行|不要|不用|不好|不是|不可以|不同意|不允许|不允許|不批准|算了|先不|先别|先別",
 );
 const POLITE = phrases(
@@ -43,7 +44,7 @@ function pattern(list: string[]): string {
 }
 
 const PHRASE = new RegExp(pattern([...YES, ...NO, ...POLITE]), "g");
-const HAS_YES = new RegExp(pattern(CLEAR_YES));
+const ENDS_YES = new RegExp(`(?<![!-~])(${pattern(CLEAR_YES)})[吗嗎么吧了 ?]*$`);
 const BEGINS_YES = new RegExp(`^(${pattern(CLEAR_YES)}|[好行是对對嗯] )`);
 
 /** Nothing for a message that says something else. */
@@ -60,7 +61,7 @@ export function assentIn(text: string): Assent | undefined {
     if (isYes && isNo) return "unclear";
     return isYes ? "yes" : "no";
   }
-  if (BEGINS_YES.test(said) || (HAS_YES.test(said) && !NEGATION.test(said))) return "unclear";
+  if (BEGINS_YES.test(said) || (ENDS_YES.test(said) && !NEGATION.test(said))) return "unclear";
   // Such as a slip of the thumb, a sticker's name, or a yes that is not listed here.
   const isOneWord = /^([a-z]+|\p{Script=Han}{1,3}|\[\p{L}+\]|\d{1,2})?[^\p{L}\p{N}]*$/u.test(said);
   return isOneWord && !HOLD.test(said) && !isNo ? "unclear" : undefined;

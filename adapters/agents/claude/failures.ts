@@ -14,6 +14,11 @@ export interface Clues {
   signIn: string;
 }
 
+/** The CLI checks its budget after spending, and so also fails a turn that has said its last word. */
+export function hasFailed({ is_error, subtype, stop_reason }: Result): boolean {
+  return is_error && !(subtype === "error_max_budget_usd" && stop_reason === "end_turn");
+}
+
 export function failureOf(result: Result, { error, resetsAt, signIn }: Clues): Failure {
   const { api_error_status: status, terminal_reason: reason } = result;
   const errors = result.errors?.filter((it) => !it.startsWith("[ede_diagnostic]")).join("\n");

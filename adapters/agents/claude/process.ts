@@ -6,7 +6,7 @@ import type { AgentEvent, AgentProcess, AgentSpec, Prompt } from "../../../ports
 import { type Log, reasonOf } from "../../../ports/log.ts";
 import type { Scope } from "../../../ports/scope.ts";
 import { ASK_TOTALS, Costs } from "./costs.ts";
-import { failureOf, failureOfDeath } from "./failures.ts";
+import { failureOf, failureOfDeath, hasFailed } from "./failures.ts";
 import { signInCommand } from "./installation.ts";
 import { type Machine, prepare } from "./launch.ts";
 import { Link } from "./link.ts";
@@ -302,7 +302,7 @@ export class ClaudeProcess implements AgentProcess {
     const { error, resetsAt = this.limitEndsAt > Date.now() ? this.limitEndsAt : undefined } = turn;
     const typed = this.spec.place.sharesFiles ? this.machine.installation.typed : "claude";
     const signIn = signInCommand({ ...this.machine.installation, typed });
-    turn.outcome = result.is_error
+    turn.outcome = hasFailed(result)
       ? { failure: failureOf(result, { error, resetsAt, signIn }) }
       : {};
     if (turn.offered.size === 0) this.finish(turn.outcome);

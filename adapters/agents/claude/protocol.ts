@@ -37,6 +37,8 @@ export interface Result {
   errors?: string[];
   origin?: { kind: string };
   terminal_reason?: string;
+  /** Why the model's last message ended. */
+  stop_reason?: string | null;
   api_error_status?: number | null;
   startup_failure_reason?: string;
   user_message_uuids?: string[];
