@@ -69,8 +69,7 @@ function fitsRule(rule: string, command: ShellCommand): boolean {
 }
 
 function commandsOf(call: ToolCall, { directory }: Setup): ReturnType<typeof scopesOf> {
-  const { directory: start = directory } = call as { directory?: string };
-  return scopesOf(call.command ?? "", start, directory);
+  return scopesOf(call.command ?? "", call.directory ?? directory, directory);
 }
 
 export class Always {

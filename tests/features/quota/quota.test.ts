@@ -137,3 +137,22 @@ test("/usage gives cost by day, conversation and rule, the allowance, and marks 
   ];
   for (const line of [...lines, "are estimates"]) expect(text).toContain(line);
 });
+
+test("a turn pauses at the day's budget, and only an owner's Continue gives it as much again", async () => {
+  const s = await stage({ SPOTTER_DAILY_BUDGET: "1" });
+  const spent: Scene = () => [
+    { type: "end", failure: { kind: "budget", message: "" }, usage: { dollars: 1.25 } },
+  ];
+  s.scenes.push(costing(0.5), spent, spent);
+  await s.say("hello", "bob");
+  await s.say("order:a:plain", "bob");
+  expect(s.shown(/Paused.*1\.250.*today's budget of \$1/s)).toHaveLength(1);
+  await s.tap("Continue");
+  expect(s.turns).toHaveLength(2);
+  await s.say("/retry");
+  expect(s.shown("Paused")).toHaveLength(2);
+  await s.tap("Continue");
+  expect(s.shown("done:a")).toHaveLength(1);
+  expect(s.turns[1].spec).toBe(s.turns[0].spec);
+  expect(s.turns.map(({ spec }) => spec.budget)).toEqual([1, 1, 1, 1]);
+});

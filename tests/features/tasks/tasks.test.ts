@@ -98,6 +98,17 @@ test("saying done is not enough: it tries again, then asks, and takes advice", a
   expect(await reaches(task.title, "done")).toMatchObject({ tries: 3 });
 });
 
+test("Retry on a stuck task's run is its Try again", async () => {
+  const ready = join(w.root, "ready");
+  const task = byShell("echo all done", { verify: `test -e ${ready}` });
+  await use("delegate", task);
+  await w.button("Try again", task.title);
+  const failed = (await w.request("runs.list")).filter(({ state }) => state === "failed");
+  fs.writeFileSync(ready, "");
+  await w.command(`/retry ${Math.max(...failed.map(({ id }) => id))}`, "Going on");
+  expect(await reaches(task.title, "done")).toMatchObject({ tries: 3 });
+});
+
 test("a failed task's run that is retried by hand tells its own result", async () => {
   const mended = join(w.root, "mended");
   const task = byShell(`cat ${mended}`);

@@ -44,7 +44,16 @@ export async function stage(env: Record<string, string> = {}) {
   onTestFinished(() => expect(ground.violations).toEqual([]));
 
   const it = {
-    ...{ clock, disk, service, scenes, turns, effects: ground.effects },
+    ...{
+      clock,
+      disk,
+      service,
+      scenes,
+      turns,
+      people,
+      effects: ground.effects,
+      allowed: ground.allowed,
+    },
     ...(await boot()),
     async pass(ms = 15_000) {
       let isOver = false;
