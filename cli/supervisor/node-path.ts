@@ -3,7 +3,7 @@
 import { fs, path, processes } from "./node.ts";
 
 /** The last folder in a path that is named like `v22.1.0` or `22.1.0_1`. */
-const VERSIONED = /^(.*\/v?)(\d+)\.\d+\.\d+[^/]*(\/.+)$/;
+const VERSIONED = /^(.*\/v?)(\d+)\.\d+\.\d[^/]*(\/.+)$/s;
 
 const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 

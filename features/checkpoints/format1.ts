@@ -54,7 +54,7 @@ export async function readFormat1(store: Store, checkpoint: Checkpoint): Promise
     after,
   ]);
   const changes = new Map<string, Change>();
-  for (const [, fields = "", name = ""] of listed.matchAll(/:([^\0]+)\0([^\0]+)\0/g)) {
+  for (const [, fields = "", name = ""] of listed.matchAll(/:([^\0]+)\0([^\0]+)\0/gy)) {
     const [oldMode, newMode, oldId, newId, letter] = fields.split(" ");
     const isPassed = letter === "M" ? oldMode === "040000" : isUnseen(name);
     if (isPassed || foreign.includes(name)) continue;

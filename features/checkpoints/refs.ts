@@ -63,7 +63,7 @@ async function staged(
   const options = { index: store.objects.pathOf(entry.id), offline: true };
   const args = ["-c", "core.quotePath=true", "ls-files", "--stage"];
   const listed = await git(toText(folder), args, options).catch(() => undefined);
-  for (const [line, path = ""] of listed?.matchAll(/^.*?\t(.*)\n/gm) ?? []) {
+  for (const [line, path = ""] of listed?.matchAll(/^[^\t\r\n]*\t(.*)\n/gm) ?? []) {
     paths.set(path, (paths.get(path) ?? "") + line);
   }
   return listed === undefined ? undefined : paths;

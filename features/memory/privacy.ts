@@ -17,9 +17,9 @@ import { wording } from "./wording.ts";
 
 /** A folder with more entries is taken to hold a secret. */
 const MOST_ENTRIES = 50_000;
-/** Shell lines that read a folder's files, or their history. */
+/** Shell lines that read a folder's files, or their history. A line's first `grep` or `git` counts. */
 const SEARCHES =
-  /\b(e?grep\s(.*\s)?(-\w*[rR]|--recursive)|(rg|ag|ack|xargs|tar|zip)\s|git\s(.*\s)?(grep|log|show|diff)\b)|\s-exec\s|\*/;
+  /^(?=(.*?\be?grep)\s)\1.*\s(-\w*[rR]|--recursive)|^(?=(.*?\bgit)\s)\3.*\s(grep|log|show|diff)\b|\b(rg|ag|ack|xargs|tar|zip)\s|\s-exec\s|\*/m;
 
 /** The lists and git's history say as much about the owner as the notes do. */
 export function privateFolders(workspace: string): string[] {
