@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { mutations } from "./soak/mutations.js";
 
-const SIZES = { steps: 1_000_000, kills: 1000, claude: 20, mutations: 15 };
+const SIZES = { steps: 1_000_000, kills: 1000, claude: 20, mutations: 15, undo: 1000 };
 const FAULTS = ["lost", "repeated", "orphans", "differences", "ownExits"];
 const KILLS_PER_HOME = 50;
 const HOMES_AT_ONCE = Number(process.env.HOMES ?? 3);
@@ -16,7 +16,9 @@ const seed = Number(process.env.SEED ?? 1);
 
 const chosen = process.argv.slice(2).map((argument) => argument.split("="));
 if (!chosen.every(([part, size = "1"]) => Object.hasOwn(SIZES, part) && /^[1-9]\d*$/.test(size))) {
-  console.error("Usage: node bench/soak.js [steps[=N]] [kills[=N]] [claude[=N]] [mutations[=N]]");
+  console.error(
+    "Usage: node bench/soak.js [steps[=N]] [kills[=N]] [claude[=N]] [mutations[=N]] [undo[=N]]",
+  );
   process.exit(2);
 }
 if (!fs.existsSync("/proc/self/environ") && `${chosen.map(([part]) => part)}` !== "steps") {
@@ -82,6 +84,11 @@ const parts = {
     const { simulate } = await load("tests/kernel/simulation/index.ts");
     const progress = (sums) => sums.steps % 50_000 === 0 && sums.steps < steps && print(sums);
     print(await simulate({ seed, steps, progress }));
+    return true;
+  },
+  async undo(cases) {
+    const { destroyAndUndo } = await load("tests/features/checkpoints/destruction.ts");
+    await destroyAndUndo(seed, cases);
     return true;
   },
   kills: async (kills) => isClean(await kill(kills, "scripted")),

@@ -21,7 +21,7 @@ import { LISTED, type Part, Replies } from "./replies.ts";
 import { gitFolders } from "./repositories.ts";
 import { restore } from "./restore.ts";
 import { limitOf } from "./store.ts";
-import { isWithin, statOf, toBytes, toText } from "./tree.ts";
+import { isFolder, isWithin, statOf, toBytes, toText } from "./tree.ts";
 import undonePrompt from "./undone.md?raw";
 import { type Words, wording } from "./wording.ts";
 
@@ -116,7 +116,8 @@ export function createCheckpoints(needs: CheckpointsNeeds): Feature {
     const ignored = await ignoredAmong(store, turn, paths);
     const open = changes.filter(
       ({ path, from, to }) =>
-        !(from?.left || to?.left || ignored.has(path)) &&
+        [from, to].every((it) => !it || store.objects.has(it.id, it.size) || isFolder(it)) &&
+        !ignored.has(path) &&
         !isSecretFileName(replies.nameOf(path)) &&
         !path.includes("/.git/"),
     );
@@ -241,7 +242,7 @@ export function createCheckpoints(needs: CheckpointsNeeds): Feature {
     const { conversation, language, quoted } = context;
     const words = wording[language];
     if (needs.mostFiles === 0) return words.off;
-    const typed = /^(?:#?(\d{1,15}))?\s*(anyway|rest)?\s*(all)?$/.exec(args);
+    const typed = /^(?:#?(\d{1,15}))?\s*(?:(anyway|rest)\s*)?(all)?$/.exec(args);
     if (!typed) return words.usage(verb);
     const [, number, consent, all] = typed;
     const meant = Number(number ?? quoted?.run);

@@ -38,7 +38,11 @@ export class Pruning {
     const surplus = this.#surplus();
     const mayBeFull = added > 0 && added + (this.#bytes ?? Infinity) > mostBytes;
     const isDue = surplus.size >= SLACK || [...surplus].some((it) => this.#isOver(it));
-    if (mayBeFull || isDue) await store.alone(() => this.#sweep());
+    if (mayBeFull || isDue) await this.sweep();
+  }
+
+  sweep(): Promise<void> {
+    return this.#needs.store.alone(() => this.#sweep());
   }
 
   #all(): Checkpoint[] {

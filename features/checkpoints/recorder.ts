@@ -4,13 +4,14 @@ import type { Kernel, Records, Run } from "../../kernel/index.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
 import { realPath } from "../../ports/paths.ts";
 import { type Coverage, NO_COVERAGE, type Restorable } from "../../ports/restorable.ts";
-import { type Checkpoint, turnOf } from "./checkpoint.ts";
+import { type Checkpoint, statesOf, turnOf } from "./checkpoint.ts";
+import { eraseVersions } from "./forgetting.ts";
 import { Pruning } from "./pruning.ts";
 import { gitFolders, isTrace } from "./repositories.ts";
 import { gitFolderOf } from "./roots.ts";
 import type { Scanned } from "./scan.ts";
 import { limitOf, Store, type StoreNeeds } from "./store.ts";
-import { isWithin, statOf } from "./tree.ts";
+import { isWithin, statOf, toBytes } from "./tree.ts";
 
 export interface RecorderNeeds extends StoreNeeds {
   kernel: Pick<Kernel, "records" | "now" | "transaction">;
@@ -123,6 +124,23 @@ export class Recorder implements Restorable {
       else await this.close({ ...checkpoint, late: true });
     });
     await this.prune();
+  }
+
+  async forget(folder: string, fits: (text: string) => boolean): Promise<void> {
+    const { store } = this;
+    // What no checkpoint holds goes in the sweep.
+    await this.#pruning.sweep();
+    await store.alone(async () => {
+      const open = [...this.#watches.values()].flatMap(({ last }) => last ?? []);
+      const ids = new Set([...this.all().flatMap(statesOf), ...open]);
+      const directories = [...new Set(this.all().flatMap((it) => it.directories ?? []))];
+      const states = [...ids]
+        .filter((id) => statOf(store.objects.pathOf(id)))
+        .map((id) => store.state(id));
+      states.push(store.join(directories.flatMap((it) => store.latest(it) ?? [])).state);
+      if (!(await eraseVersions(store, states, [toBytes(realPath(folder)), fits]))) return;
+      for (const directory of directories) store.readAgain(directory);
+    });
   }
 
   /** It may be called inside a transaction, so it begins once that is over. */

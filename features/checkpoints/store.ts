@@ -18,6 +18,8 @@ export interface StoreNeeds {
   mostBytes: number;
 }
 
+type Latest = Scanned & { isStale?: boolean };
+
 export interface Snapshot {
   state: State;
   readOnly: string[];
@@ -88,15 +90,26 @@ export class Store {
       largestFile: mostBytes * SHARE.file,
     };
     const scan = (last?: Entry) => new Scan(this.objects, limits).run(toBytes(directory), last);
-    const last = this.latest(directory)?.entry;
+    const known = this.latest(directory);
+    const last = known?.isStale ? undefined : known?.entry;
     const scanned = await scan(last).catch((error) => {
       // A power cut may have damaged a listing of the last state.
       if (last && (error instanceof SyntaxError || error.code === "ENOENT")) return scan();
       throw error;
     });
     const result = { ...scanned, readOnly: scanned.readOnly.map(toText) };
-    writeFileSync(join(this.#latest, keyOf(directory)), JSON.stringify(result), { mode: 0o600 });
+    this.#note(directory, result);
     return result;
+  }
+
+  /** The next scan reads every file, since a content that the last one relied on may be erased. */
+  readAgain(directory: string): void {
+    const known = this.latest(directory);
+    if (known) this.#note(directory, { ...known, isStale: true });
+  }
+
+  #note(directory: string, latest: Latest): void {
+    writeFileSync(join(this.#latest, keyOf(directory)), JSON.stringify(latest), { mode: 0o600 });
   }
 
   join(scans: Scanned[]): Snapshot {
@@ -111,7 +124,7 @@ export class Store {
     return this.join(scans);
   }
 
-  latest(directory: string): Scanned | undefined {
+  latest(directory: string): Latest | undefined {
     try {
       return JSON.parse(readFileSync(join(this.#latest, keyOf(directory)), "utf8"));
     } catch {

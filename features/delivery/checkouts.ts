@@ -114,7 +114,7 @@ export class Checkouts {
     await git(path, ["commit", "--allow-empty", "-m", message]);
   }
 
-  /** Where main is checked out its files follow, and git refuses to overwrite a person's edits. */
+  /** Where main is checked out its files follow. Git overwrites no edit and no ignored file. */
   async #move({ repository, main }: Delivery, from: string, to: string): Promise<void> {
     const ref = `refs/heads/${main}`;
     const checkout = (await git(repository, ["worktree", "list", "--porcelain"]))
@@ -122,7 +122,8 @@ export class Checkouts {
       .map((entry) => entry.split("\n"))
       .find((lines) => lines.includes(`branch ${ref}`))?.[0]
       ?.slice("worktree ".length);
-    if (checkout) await git(checkout, ["merge", "--ff-only", "--no-autostash", to]);
+    const careful = ["--ff-only", "--no-autostash", "--no-overwrite-ignore"];
+    if (checkout) await git(checkout, ["merge", ...careful, to]);
     else await git(repository, ["update-ref", "-m", "spotter", ref, to, from]);
   }
 

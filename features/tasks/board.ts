@@ -23,6 +23,7 @@ export interface Planned extends Brief {
 }
 
 const MOST_OPEN = 50;
+const NAMED_OUTPUTS = 8;
 const LONGEST_ANSWER = 12_000;
 
 export class Board {
@@ -103,10 +104,18 @@ export class Board {
         commit &&
         !delivery &&
         words.onBranch(code(checkout.branch), code(checkout.repository)),
+      outcome && this.outputs(task, language),
       outcome === "done" && deliver && !commit && words.unchanged,
       delivery && headlineOf(delivery, language),
     ];
     return parts.filter(Boolean).join("\n\n");
+  }
+
+  outputs({ outputs }: Task, language: Language): string | undefined {
+    if (!outputs) return undefined;
+    const named = outputs.names.slice(0, NAMED_OUTPUTS).map((name) => code(name));
+    const more = outputs.names.length > NAMED_OUTPUTS ? ["…"] : [];
+    return wording[language].outputs(code(outputs.folder), [...named, ...more].join(", "));
   }
 
   answer({ worked }: Task): string {

@@ -4,6 +4,7 @@ import { mkdir, realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { git } from "../changes/index.ts";
 import { addWorktree, commitOf, mainOf, merge, removeWorktree, topOf } from "../steps/index.ts";
+import { keepOutputs, type Outputs, outputsOf, repositoriesIn } from "./outputs.ts";
 import type { Task } from "./task.ts";
 
 /** A worktree with the work of the tasks `before`. Outside git, a task works in place. */
@@ -31,7 +32,12 @@ export async function openCheckout(
 }
 
 async function commitAll(path: string, message: string): Promise<void> {
-  await git(path, ["add", "--all"]);
+  // 1: a repository with no commit, or a file that cannot be read. Both are kept as outputs.
+  await git(path, ["add", "--all", "--ignore-errors"], { accepts: [1] });
+  if (!existsSync(join(path, ".gitmodules"))) {
+    const input = (await repositoriesIn(path)).join("\0");
+    if (input) await git(path, ["update-index", "--force-remove", "-z", "--stdin"], { input });
+  }
   const isMerging = await commitOf(path, "MERGE_HEAD");
   if (!isMerging && !(await git(path, ["diff", "--cached", "--name-only"]))) return;
   await git(path, ["commit", "-m", message]);
@@ -59,12 +65,16 @@ export async function saveCheckout(
   return changed ? commitOf(path, "HEAD") : undefined;
 }
 
-/** The branch stays if it holds work, finished or not. */
-export async function closeCheckout(task: Task, message: string): Promise<void> {
-  if (!task.checkout) return;
+/** The branch stays if it holds work, finished or not. Gives what was kept beside it. */
+export async function closeCheckout(task: Task, message: string): Promise<Outputs | undefined> {
+  if (!task.checkout) return undefined;
   const { repository, path, branch, base } = task.checkout;
   if (task.outcome !== "done" && existsSync(path)) await saveCheckout(task, message);
+  const outputs = existsSync(join(path, ".git")) ? await outputsOf(path, branch) : undefined;
+  if (outputs) await keepOutputs(path, outputs);
   await removeWorktree(repository, path);
-  if ((await commitOf(repository, `refs/heads/${branch}`)) !== base) return;
-  await git(repository, ["update-ref", "-d", `refs/heads/${branch}`, base]);
+  if ((await commitOf(repository, `refs/heads/${branch}`)) === base) {
+    await git(repository, ["update-ref", "-d", `refs/heads/${branch}`, base]);
+  }
+  return outputs;
 }

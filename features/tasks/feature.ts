@@ -9,6 +9,7 @@ import { closeCheckout, openCheckout, saveCheckout } from "./checkout.ts";
 import { Controls } from "./controls.ts";
 import { Course } from "./course.ts";
 import { type GuestNeeds, Guests } from "./guests.ts";
+import { outputsOf } from "./outputs.ts";
 import type { Brief, Outcome, Stage, Task } from "./task.ts";
 import { createTools, type ToolNeeds } from "./tools.ts";
 import { wording } from "./wording.ts";
@@ -113,11 +114,24 @@ export function createTasks(needs: TasksNeeds): Feature {
         docket.update(task.id, { ...opened, project });
       }),
       "task.save": job(async (task, { artifact }) => {
-        docket.update(task.id, { commit: await saveCheckout(task, messageOf(task), artifact) });
+        const commit = await saveCheckout(task, messageOf(task), artifact);
+        const outputs =
+          task.checkout && (await outputsOf(task.checkout.path, task.checkout.branch));
+        docket.update(task.id, { commit, outputs });
         if (!artifact || existsSync(join(task.directory ?? "", artifact))) return;
         throw new Error(wording[task.origin.language].noArtifact(artifact));
       }),
-      "task.close": job((task) => closeCheckout(task, `Unfinished: ${messageOf(task)}`)),
+      "task.close": job(async (task) => {
+        const outputs = await closeCheckout(task, `Unfinished: ${messageOf(task)}`);
+        if (!outputs) return;
+        const closed = { ...task, outputs };
+        const { to, language } = task.origin;
+        docket.update(task.id, { outputs });
+        // The task's report has named the folder, unless it was empty until now.
+        if (task.outputs || task.guest) return;
+        const text = `${board.line(closed, language)}\n\n${board.outputs(closed, language)}`;
+        needs.kernel.outbox.post({ to, message: { text }, silent: true });
+      }),
     },
     feedback: (text, context) => guests.receive(text, context),
     async prepare(run) {

@@ -2,6 +2,7 @@ import { isAbsolute, normalize } from "node:path";
 import { z } from "zod";
 import type { Address, Language } from "../../kernel/index.ts";
 import type { Item, Origin } from "../steps/index.ts";
+import type { Outputs } from "./outputs.ts";
 
 const text = z.string().regex(/\S/, "it is empty").max(20_000);
 
@@ -53,6 +54,8 @@ export interface Task extends Item {
   conflicts?: string[];
   /** What was last saved, if that differs from where it began. */
   commit?: string;
+  /** What no commit held at that time, and where it is put when the task ends. */
+  outputs?: Outputs;
   tries: number;
   /** It asks once it has tried this often. */
   limit: number;

@@ -49,6 +49,8 @@ const en = {
   dropped: (id: number) => `Task ${id} is dropped.`,
   merging: (id: number) => `Task ${id} is being merged or released, and is seen through.`,
   verified: (line: string) => `Verified by ${line}.`,
+  outputs: (folder: string, names: string) =>
+    `What git does not hold is kept in ${folder}: ${names}`,
   onBranch: (branch: string, repository: string) =>
     `The work is on the branch ${branch} in ${repository}, and is not merged.`,
   unchanged: "It changed nothing, so there was nothing to deliver.",
@@ -117,6 +119,7 @@ const zh: typeof en = {
   dropped: (id) => `任务 ${id} 已放弃。`,
   merging: (id) => `任务 ${id} 正在合并或发布，会进行到底。`,
   verified: (line) => `已通过 ${line} 验证。`,
+  outputs: (folder, names) => `git 没有收录的成果保存在 ${folder}：${names}`,
   onBranch: (branch, repository) => `成果在 ${repository} 的分支 ${branch} 上，尚未合并。`,
   unchanged: "它没有改动任何东西，因此无需交付。",
   noArtifact: (path) => `产物 ${path} 不存在。`,

@@ -114,3 +114,14 @@ test("after a restore from a backup, undo says that it has no copy, and turns go
   await p.say("/undo");
   expect(p.read("a")).toBe("1");
 });
+
+test("forgotten words leave the checkpoints, and the rest of a turn is still undone", async () => {
+  const p = project({ "memory/note.md": "swordfish", a: "0" });
+  await p.turn("printf 1 > a; echo more >> memory/note.md");
+  p.write("memory/note.md", "more");
+  await p.feature().restorable.forget(join(p.root, "memory"), (text) => text.includes("swordfish"));
+  expect(p.sh(`grep -rl swordfish ${p.folder} || true`)).toBe("");
+  expect((await p.say("/diff")).text).toMatch(/Not shown.*note.md/s);
+  expect((await p.say("/undo")).text).toMatch(/Not taken back.*note.md/s);
+  expect([p.read("a"), p.read("memory/note.md")]).toEqual(["0", "more"]);
+});

@@ -210,6 +210,16 @@ test("a kill just after main has moved merges, releases and reverts once each", 
   ]);
 });
 
+test("an ignored file of the checkout is not overwritten", async () => {
+  const shop = project();
+  shop.branch("work", { "local.json": "sample" });
+  fs.writeFileSync(join(shop.path, ".git/info/exclude"), "local.json\n");
+  fs.writeFileSync(join(shop.path, "local.json"), "mine");
+  await shop.deliver();
+  await shop.says("could not be merged.*local.json");
+  expect(fs.readFileSync(join(shop.path, "local.json"), "utf8")).toBe("mine");
+});
+
 test("conflicts, a person's uncommitted edits and bad names are explained, and lose nothing", async () => {
   const shop = project();
   shop.branch("work", { "README.md": "Mine.\n" });
