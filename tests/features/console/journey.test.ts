@@ -91,10 +91,14 @@ describe.runIf(hasBrowser)("the chat", () => {
 
   test("an approval is found on the overview, given by a tap, and closes everywhere", async () => {
     const marker = join(world.root, "approved");
-    await phone.say(script(bash(`echo once >> ${marker}`), say("It ran.")));
+    await phone.say(
+      script(bash(`echo once >> ${marker}`, { dangerouslyDisableSandbox: true }), say("It ran.")),
+    );
     await desktop.show("overview");
     await desktop.button("Answer").click();
-    await expect.poll(() => desktop.getByText("Allow Bash?").count()).toBe(2);
+    await expect
+      .poll(() => desktop.getByText(/Allow (Bash|this outside the sandbox)\?/).count())
+      .toBe(2);
     await expect.poll(() => desktop.title()).toBe("(1) Chat · Spotter");
     await phone.button("Allow").tap();
     await desktop.answered("It ran.");
@@ -225,7 +229,7 @@ describe.runIf(hasBrowser)("the views", () => {
     await card("Run #2").locator(".chain").waitFor();
     const chain = await desktop.locator(".chain > li").allInnerTexts();
     expect(chain.join("|")).toMatch(
-      /chat\.message.*\|.*claude.*\|.*Allow Bash.*→ Allow.*\|Outcome.*done/s,
+      /chat\.message.*\|.*claude.*\|.*Allow .*→ Allow.*\|Outcome.*done/s,
     );
     await desktop.show("runs/9999");
     await desktop.getByText("The ledger has no such run").waitFor();
