@@ -1,5 +1,6 @@
 // Hides secrets in text that leaves for a chat or a log. Masked JSON stays JSON.
 import { HIDDEN, maskShapes } from "../../ports/secrets.ts";
+import { literal } from "../../ports/wording.ts";
 
 export interface Mask {
   mask(text: string): string;
@@ -11,12 +12,19 @@ export interface Mask {
 /** A shorter value would be found in ordinary words and numbers. */
 const SHORTEST = 6;
 
+/** Output that was escaped for Markdown has `ghp\_…`, which the chat would show as the token. */
+function maskEscaped(line: string): string {
+  const bare = line.replace(/\\([\\_~*#&|>])/g, (pair, sign) => (sign === "\\" ? pair : sign));
+  const masked = bare === line ? bare : maskShapes(bare);
+  return masked === bare ? line : masked;
+}
+
 export function createMask(): Mask {
   let known: string[] = [];
   return {
     mask(text) {
       const hidden = known.reduce((rest, secret) => rest.replaceAll(secret, HIDDEN), text);
-      return maskShapes(hidden);
+      return maskShapes(hidden.replace(/.+/g, maskEscaped));
     },
     holds: (text) => known.some((secret) => text.includes(secret)),
     add(secret) {
@@ -27,6 +35,7 @@ export function createMask(): Mask {
         encodeURIComponent(value.toWellFormed()),
         new URLSearchParams({ value }).toString().slice("value=".length),
         JSON.stringify(value).slice(1, -1),
+        literal(value),
       ];
       // Longest first, so that a secret which holds another is hidden whole.
       known = [...new Set([...known, ...forms])].sort((a, b) => b.length - a.length);
