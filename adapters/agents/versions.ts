@@ -1,5 +1,7 @@
 // The oldest versions of the agents that work. tests/programs holds exactly these.
 export const OLDEST = { claude: "2.1.293", codex: "0.159.0" };
+/** The oldest Claude Code that was seen to start its sandbox over a read-only project. */
+export const OLDEST_READ_ONLY = "2.1.358";
 
 export const versionIn = (text: string): string | undefined =>
   /(?<!\d)\d+\.\d+\.\d+/.exec(text)?.[0];

@@ -1,12 +1,12 @@
 // Claude Code: the user's own CLI, with their sign-in, settings, skills and MCP servers.
-import type { Agent } from "../../../ports/agent.ts";
+import type { Agent, AgentSpec } from "../../../ports/agent.ts";
 import type { Log } from "../../../ports/log.ts";
 import { type Environment, readSettings } from "../../../ports/settings.ts";
 import { shellLine } from "../../places/shell.ts";
 import { sandboxProbe } from "../sandbox.ts";
 import { proxyVariables } from "../settings.ts";
 import { inspect } from "./health.ts";
-import { forgetVersions, locate } from "./installation.ts";
+import { forgetVersions, forReadOnly, locate } from "./installation.ts";
 import { ClaudeProcess } from "./process.ts";
 import { withSmallModel } from "./provider.ts";
 import { settings } from "./settings.ts";
@@ -17,6 +17,10 @@ export function openClaude(environment: Environment, log: Log): Agent {
   const { SPOTTER_CLAUDE_BIN, SPOTTER_AGENT_PROXY } = readSettings(settings, environment);
   // Looked up each time, so that installing or updating it needs no restart.
   const installation = () => locate(SPOTTER_CLAUDE_BIN, environment);
+  const installationFor = ({ scope }: AgentSpec) =>
+    scope?.narrow || scope?.writes.length === 0
+      ? forReadOnly(installation(), environment)
+      : installation();
   const proxy = proxyVariables(SPOTTER_AGENT_PROXY);
   return {
     announcesCalls: true,
@@ -24,7 +28,7 @@ export function openClaude(environment: Environment, log: Log): Agent {
     start: (spec) =>
       new ClaudeProcess(
         withSmallModel(spec, environment),
-        { installation: installation(), environment, proxy },
+        { installation: installationFor(spec), environment, proxy },
         log,
       ),
     inspect(profile, language = "en") {

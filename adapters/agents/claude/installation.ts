@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import type { Environment } from "../../../ports/settings.ts";
 import { findProgram } from "../../places/programs.ts";
 import { shellLine } from "../../places/shell.ts";
-import { isOlder, OLDEST, versionIn } from "../versions.ts";
+import { isOlder, OLDEST, OLDEST_READ_ONLY, versionIn } from "../versions.ts";
 import { type Words, wording } from "./wording.ts";
 
 const PACKAGE = "@anthropic-ai/claude-code";
@@ -81,6 +81,12 @@ export function locate(
   // What the setting names may be a wrapper that must not be gone round.
   const other = fails && !configured && packaged(environment);
   return other ? { ...at(other), passedOver: words.stub(own) } : at(own);
+}
+
+/** For a run that may see little or write nothing, whose commands an older CLI cannot start. */
+export function forReadOnly(usual: Installation, environment: Environment): Installation {
+  const isOld = usual.path && isOlder(probe(usual.path, environment).version, OLDEST_READ_ONLY);
+  return isOld ? { ...usual, path: packaged(environment) ?? usual.path } : usual;
 }
 
 /** Where npm ran no install script, the package holds a stub, and the platform's the program. */

@@ -15,7 +15,7 @@ import { scratchHome } from "../../support/scratch-home.ts";
 const checks = agentChecks([
   ...(["streaming", "sessions", "commands", "approvals", "steering"] as const),
   ...(["tools", "images", "usage", "failures"] as const),
-]).filter(({ name }) => process.env.ALL_CHECKS || /figures|approv|tools/.test(name));
+]).filter(({ name }) => process.env.ALL_CHECKS || /figures|one conversation/.test(name));
 
 const oldCodex = {
   ...CODEX,
