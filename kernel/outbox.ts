@@ -98,11 +98,6 @@ export class Outbox {
     return this.table.select(`${newest} LIMIT ?`, chatOf(at), limit);
   }
 
-  /** The newest message on screen in a chat. */
-  latest(at: Address): Letter | undefined {
-    return this.recent(at, 1)[0];
-  }
-
   /** The letter behind a message on screen. */
   shownAs(at: Address, message: string): Letter | undefined {
     const letter = "SELECT letter FROM shown WHERE chat = ? AND message = ?";

@@ -9,7 +9,7 @@ export const mutations = [
   {
     name: "a resumed run may not make a call again",
     rises: "repeated",
-    from: "if (!before.some(mayHaveRun) || now.some(mayHaveRun))",
+    from: "if (now.some(mayHaveRun))",
     to: "if (true)",
   },
   {
