@@ -7,7 +7,7 @@ const WEEKDAYS = "mon tue wed thu fri sat sun".split(" ");
 const CHINESE_DIGITS = "〇一二三四五六七八九";
 const OFFSETS: Record<string, number> = {
   ...{ today: 0, tonight: 0, tomorrow: 1, "day after tomorrow": 2, "next week": 7 },
-  ...{ 今天: 0, 今晚: 0, 明天: 1, 明早: 1, 明晚: 1, 后天: 2, 大后天: 3, 下周: 7 },
+  ...{ 今天: 0, 今晚: 0, 明天: 1, 明早: 1, 明晚: 1, 后天: 2, 大后天: 3, 下周: 7, 下下周: 14 },
 };
 
 const MONTH =
@@ -21,7 +21,7 @@ export const FULL_DATE = "\\d{4}[-/.]\\d{1,2}[-/.]\\d{1,2}(?!\\d)";
 export const CHINESE_DATE = `(?:(?:\\d{4} ?|[去今明后])年 ?)?${NUMERAL} ?月 ?${NUMERAL} ?[日号]`;
 const NAMED_DATE = `(?:${MONTH} ${ORDINAL}|${ORDINAL}[ -]${MONTH})(?:,?[ -]\\d{4})?`;
 export const CHINESE_RELATIVE =
-  "(?:下下|下|本|这)?个?(?:周|星期|礼拜)[一二三四五六日天]|今[天晚]|明[天早晚]|大?后天|下周|" +
+  "(?:下下|下|本|这)?个?(?:周|星期|礼拜)[一二三四五六日天]|今[天晚]|明[天早晚]|大?后天|下?下周|" +
   `(?:${NUMERAL}|两)(?:天|周)[之以]?后`;
 /** Dates that mean another day tomorrow. */
 export const RELATIVE_DATE =

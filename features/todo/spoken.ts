@@ -26,7 +26,7 @@ const BINDS_NEXT = new RegExp(
 /** What may follow a day at the end of an English to-do: a time, a full stop, the list's marks. */
 const CLOSING = new RegExp(
   "^(?:[\\s,.!?;。]|at\\b|morning|afternoon|evening|night|noon|please|o'clock|" +
-    "\\d{1,2}(?::\\d\\d|\\s?[ap]m\\b)|(?<=at )\\d{1,2}\\b|(?<=\\d)\\s?[ap]m\\b|p[0-3]\\b|[~#]\\S+(?!\\S))*$",
+    "\\d{1,2}(?::\\d\\d|\\s?[ap]\\.?m\\b)|(?<=at )\\d{1,2}\\b|(?<=\\d)\\s?[ap]\\.?m\\b|p[0-3]\\b|[~#]\\S+(?!\\S))*$",
   "i",
 );
 const BINDS_PREVIOUS =
@@ -70,6 +70,9 @@ export function spokenDay(words: string, narrowed: string, today: string): Spoke
   const found = chinese.length > 0 ? chinese : inEnglish(narrowed);
   const [only, another] = found.filter(({ typed }) => typed);
   if (!only || another) return undefined;
+  // "Friday next week" is one day, of which each half reads as another.
+  if (found.some(({ end }) => end < only.start && !words.slice(end, only.start).trim()))
+    return undefined;
   const [before, after] = [words.slice(0, only.start), words.slice(only.end)];
   if (BINDS_NEXT.test(before) && !/^(?:due|by|on)\b/i.test(narrowed.slice(only.start)))
     return undefined;
@@ -79,6 +82,6 @@ export function spokenDay(words: string, narrowed: string, today: string): Spoke
   const joined = before
     ? before.trimEnd() + time + after
     : time + after.replace(/^[\s,:，：]+/, "");
-  const rest = joined.replace(/(?<![\s,，.。])[\s,，.。]+$/, "").trim();
+  const rest = joined.replace(/(?<![\s,，.。]|\.m)[\s,，.。]+$/, "").trim();
   return day && rest ? { day, rest } : undefined;
 }

@@ -57,6 +57,8 @@ test.each([
   ["周五前往上海", "前往上海 due:2027-01-08"],
   ["三天后复查", "复查 due:2027-01-07"],
   ["下个星期二面试", "面试 due:2027-01-12"],
+  ["下下周搬家", "搬家 due:2027-01-18"],
+  ["call Ed tomorrow at 3:30 p.m.", "call Ed at 3:30 p.m. due:2027-01-05"],
   ["下下周一出差", "出差 due:2027-01-18"],
   ["明年12月31日续签", "续签 due:2028-12-31"],
 ])("adding %s pins its day", (typed, line) => {
@@ -74,6 +76,7 @@ test.each([
   "Monday standup notes",
   "ask about the day before tomorrow",
   "upgrade to 3.14",
+  "pay Friday next week",
   "下周末搬家",
   "每周三开会",
   "一周三次跑步",
