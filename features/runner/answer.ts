@@ -4,9 +4,9 @@ import type { Run } from "../../kernel/index.ts";
 
 const MARKER = "NO_REPLY";
 const WORD = /[\p{L}\p{N}]/u;
-/** What may stand between the end of a sentence and the marker. */
+/** What may stand between the end of a clause and the marker. */
 const DECORATION = /[ \t*_`"'“‘「[(（-]/;
-const SENTENCE_END = /[\n.!?;…—。！？；\p{Extended_Pictographic}]\ufe0f?$/u;
+const CLAUSE_END = /[\n.!?;,…—。！？；，\p{Extended_Pictographic}]\ufe0f?$/u;
 const UNFINISHED_MARKER = /^NO?$|\bNO_(?:R|RE|REP|REPL)?$/;
 
 /** What stands before a closing `NO_REPLY`. Nothing if there is none, or a sentence mentions it. */
@@ -18,7 +18,7 @@ function beforeMarker(text: string): string | undefined {
   if (rest.includes("```")) return undefined;
   while (DECORATION.test(text.charAt(start - 1))) start--;
   const before = text.slice(0, start);
-  return SENTENCE_END.test(before.slice(-3)) ? before.trimEnd() : undefined;
+  return CLAUSE_END.test(before.slice(-3)) ? before.trimEnd().replace(/[,，]$/, "") : undefined;
 }
 
 /** The words without a closing marker, or a paragraph that is only the marker. */

@@ -10,6 +10,8 @@ test.each([
   ["```\nNO_REPLY\n```", ""],
   ["Nothing needs attention.\n\nNO_REPLY", "Nothing needs attention."],
   ["一切正常。NO_REPLY", "一切正常。"],
+  ["一切正常，NO_REPLY", "一切正常"],
+  ["All clear, NO_REPLY.", "All clear"],
   ["All clear ✅ `NO_REPLY`", "All clear ✅"],
 ])("%j sends nothing, unless a person waits for %j", (said, words) => {
   expect(answerOf(rule, said)).toBe("");
