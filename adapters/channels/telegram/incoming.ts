@@ -8,7 +8,8 @@ import type { Menu } from "./menu.ts";
 
 /** Apps cut a long paste at a line or word before 4,096 characters. */
 const NEAR_THE_LIMIT = 3500;
-const COMMAND = /^\/(\w+)(?:@(\w+))?(?=\s|$)/;
+/** Only Telegram's own part, the menu's name and the bot's. The chat reads whatever follows. */
+const COMMAND = /^\/(\w+)(?:@(\w+))?(?![\w@/\\-]|\.\w)/;
 
 /** Gives one entry for each update: nothing where the update is not for the bot. */
 export type Reader = (updates: Update[], username: string) => (Incoming | undefined)[];
@@ -134,7 +135,7 @@ function withRealCommand(text: string, menu: Menu): string {
   if (!typed) return text;
   const name = menu.nameOf(command);
   // Telegram's Start button. What follows it comes from a link that anyone can have made.
-  if (!name && command === "start") return "/help";
+  if (!name && /^\/start(?:@\w+)?(?:\s|$)/.test(text)) return "/help";
   return `/${name ?? command}${text.slice(typed.length)}`;
 }
 

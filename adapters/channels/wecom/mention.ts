@@ -5,7 +5,7 @@ import type { ChannelHost, MenuEntry } from "../../../ports/channel.ts";
 
 /** Where an app puts one of these after a mention, there is nothing to guess. */
 const MARKED = /^@[^\n\u2005\u00a0]{1,40}[\u2005\u00a0]/;
-const BEFORE_COMMAND = /^(@\S{1,40}(?: [^\s/]{1,40}){1,3})\s+\/([\w-]+)/;
+const BEFORE_COMMAND = /^(@\S{1,40}(?: [^\s/／]{1,40}){1,3})\s+[/／]([\w-]+)/;
 
 export class RobotName {
   #store: ChannelHost["remembered"] | undefined;

@@ -44,6 +44,21 @@ test("talk in a topic that the bot opened, and another bot's command, start noth
   expect(heard().map(({ text }) => text)).toEqual(["/help"]);
 });
 
+test("in a group, a command counts with a full stop or Chinese words joined on", async () => {
+  const { server, channel, hear, heard } = await startBot();
+  await channel.setMenu(["stop", "todo"].map((name) => ({ name, description: name })));
+  const typed = [
+    "/stop@other_bot.",
+    "/todo/inbox.md",
+    "/todo.txt",
+    "/stop@spotter_bot.",
+    "/stop。",
+  ];
+  for (const text of typed) server.say(USER, text, { group: GROUP });
+  await hear(server.say(USER, "/todo添加买菜", { group: GROUP }));
+  expect(heard().map(({ text }) => text)).toEqual(["/stop.", "/stop。", "/todo添加买菜"]);
+});
+
 test("with 120 skills and awkward names, the menu is valid and each entry works", async () => {
   const { server, channel, hear } = await startBot();
   const awkward = ["git-activity", "git_activity", "周报", "Deploy", "x".repeat(50)];
