@@ -8,6 +8,7 @@ import { stamp } from "../cli/supervisor/node.ts";
 import { readState } from "../cli/supervisor/state.ts";
 import { createSelf, settings } from "../features/self/index.ts";
 import { createRestored } from "../features/startup/index.ts";
+import type { Language } from "../kernel/index.ts";
 import type { Feature } from "../ports/feature.ts";
 import { reasonOf } from "../ports/log.ts";
 import type { Supervisor } from "../ports/releases.ts";
@@ -32,13 +33,24 @@ function joinSupervisor({ home, exit }: Core): Supervisor {
 }
 
 /** Finds no fault in files that are as this gateway found them. */
-function watchSettings({ home, environment }: Core): (channel: string) => Promise<string> {
+function watchSettings({
+  home,
+  environment,
+}: Core): (channel: string, language: Language) => Promise<string> {
   const read = (): string => JSON.stringify(loadEnvironment(home, {}));
   const atStart = read();
-  return async (channel) => {
+  return async (channel, language) => {
     if (read() === atStart) return "";
     const listed = channelPlugins.find(({ name }) => name === channel)?.allowedUsers(environment);
-    const asked = ["self", "settings", "--", channel, ...(listed?.slice(0, 1) ?? [])];
+    const asked = [
+      "self",
+      "settings",
+      "--language",
+      language,
+      "--",
+      channel,
+      ...(listed?.slice(0, 1) ?? []),
+    ];
     const command = [process.execPath, join(home.program, "dist/cli.js"), ...asked];
     return (await runProgram(command, { env: process.env }).catch(reasonOf)).trim();
   };

@@ -55,6 +55,9 @@ export function register(program: Command, context: Context): void {
   self.command("open <ledger>").action(async (ledger) => (await trials()).open(context, ledger));
   self
     .command("settings <channel> [owner]")
-    .action(async (channel, owner) => (await trials()).settings(context, channel, owner));
+    .option("--language <language>", "en or zh")
+    .action(async (channel, owner, { language }) =>
+      (await trials()).settings(context, channel, owner, language),
+    );
   self.command("reach <channel>").action(async (name) => (await trials()).reach(context, name));
 }

@@ -1,17 +1,34 @@
 // Whether the next gateway could still be reached on `.env` as it is now. A value can be well formed
 // and wrong, and whoever asks from a chat has no terminal at which to take it back.
+
 import { channelPlugins } from "../../adapters/channels/registry.ts";
 import { createHome, loadEnvironment, locateHome } from "../../adapters/home/index.ts";
-import { reasonFrom } from "../../ports/reason.ts";
+import type { Language } from "../../kernel/index.ts";
+import { reasonFrom, reasonIn } from "../../ports/reason.ts";
 import type { Environment } from "../../ports/settings.ts";
+import type { Wording } from "../../ports/wording.ts";
 import { validateSettings } from "../../wiring/settings.ts";
 import { checkAgent, checkChannel } from "./accounts.ts";
+
+const en = {
+  noCredentials: (channel: string) => `It has no credentials for ${channel}.`,
+  ownerMoved: (owner: string, channel: string) =>
+    `The owner, ${owner}, is no longer first on the allow-list of ${channel}.`,
+};
+const wording: Wording<typeof en> = {
+  en,
+  zh: {
+    noCredentials: (channel) => `其中没有 ${channel} 的凭证。`,
+    ownerMoved: (owner, channel) => `所有者 ${owner} 不再是 ${channel} 允许名单里的第一位。`,
+  },
+};
 
 /** `channel` is where the person is, and `owner` is first on its allow-list so far. */
 export async function faultsOfEdit(
   processEnv: Environment,
   channel: string,
   owner?: string,
+  language: Language = "en",
 ): Promise<string[]> {
   const home = locateHome(processEnv);
   const { environment, problems } = loadEnvironment(home, processEnv);
@@ -21,12 +38,12 @@ export async function faultsOfEdit(
   } catch (error) {
     problems.push(reasonFrom(error));
   }
-  if (problems.length > 0) return problems.map(({ reason }) => reason);
+  if (problems.length > 0) return problems.map((it) => reasonIn(it, language));
 
   const app = channelPlugins.find(({ name }) => name === channel);
-  if (app && !app.isConfigured(environment)) return [`It has no credentials for ${channel}.`];
+  if (app && !app.isConfigured(environment)) return [wording[language].noCredentials(channel)];
   if (owner && app?.allowedUsers(environment)[0] !== owner) {
-    return [`The owner, ${owner}, is no longer first on the allow-list of ${channel}.`];
+    return [wording[language].ownerMoved(owner, channel)];
   }
   const [agent, [credentials] = []] = await Promise.all([
     checkAgent(environment),

@@ -1,9 +1,11 @@
 // What the gate and probation ask of a release, in a process of its own. Failing is exit code 1.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import { channelPlugins } from "../../adapters/channels/registry.ts";
 import { GatewayDown } from "../../adapters/control/client.ts";
 import { shapeOf } from "../../adapters/releases/rehearsal.ts";
 import { openLedger } from "../../adapters/sqlite/index.ts";
+import type { Language } from "../../kernel/index.ts";
 import { createKernel } from "../../kernel/index.ts";
 import type { Context } from "../context.ts";
 
@@ -55,9 +57,14 @@ export function open({ print }: Context, ledger: string): void {
 }
 
 /** Prints what would leave a gateway started now of no use in that channel. */
-export async function settings({ print }: Context, channel: string, owner?: string): Promise<void> {
+export async function settings(
+  { print }: Context,
+  channel: string,
+  owner?: string,
+  language?: Language,
+): Promise<void> {
   const { faultsOfEdit } = await import("../doctor/edits.ts");
-  print((await faultsOfEdit(process.env, channel, owner)).join("\n"));
+  print((await faultsOfEdit(process.env, channel, owner, language)).join("\n"));
   process.exit(); // An SDK may hold timers.
 }
 

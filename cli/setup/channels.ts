@@ -95,9 +95,11 @@ export class Connector {
   }
 
   #ask({ settings }: ChannelPlugin, name: string): Promise<string> {
-    const { about = "", expects = "", secret, parse } = settings[name] ?? {};
-    const fault = (text: string): string | undefined =>
-      text && parse?.(text) !== undefined ? undefined : this.words.expects(text ? expects : name);
+    const { about = "", expects = "", expectsZh, secret, parse } = settings[name] ?? {};
+    const fault = (text: string): string | undefined => {
+      if (!text) return this.words.expects(name);
+      return parse?.(text) === undefined ? this.words.expects(expects, expectsZh) : undefined;
+    };
     return this.dialog.ask(`${name}: ${about}`, fault, secret);
   }
 

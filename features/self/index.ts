@@ -1,6 +1,6 @@
 // Spotter changing itself: approval, the gate, the drain, the swap, probation and the way back.
 import { z } from "zod";
-import type { Kernel, Permissions } from "../../kernel/index.ts";
+import type { Kernel, Language, Permissions } from "../../kernel/index.ts";
 import type { Health } from "../../ports/channel.ts";
 import { type Feature, tool } from "../../ports/feature.ts";
 import type { Home } from "../../ports/home.ts";
@@ -37,7 +37,7 @@ export interface SelfNeeds extends ProbeNeeds {
   services(): Record<string, Health>;
   isLocal(channel: string): boolean;
   /** Why a gateway started on `.env` as it is now would be of no use in that channel. */
-  settingsFaults(channel: string): Promise<string>;
+  settingsFaults(channel: string, language: Language): Promise<string>;
   settings: Settings;
   permissions: Permissions;
   timezone: string;
@@ -76,8 +76,9 @@ export function createSelf(needs: SelfNeeds): Feature {
     const standing = supervisor.standing();
     if (standing?.trial?.release !== supervisor.release)
       return void (order && outcomes.succeeded(order));
+    const language = order?.language ?? needs.people.ownerLanguage();
     const probation = new Probation(
-      { ...needs, probe, orders, outcomes },
+      { ...needs, probe, orders, outcomes, language },
       standing,
       stopping.signal,
     );

@@ -2,8 +2,16 @@
 // and hangs. A failure outside is not held against it: the model's service being down or spent, or
 // a chat service that the last good release cannot reach either.
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Failure, hasEnded, type Kernel, type Letter, type Run } from "../../kernel/index.ts";
+import {
+  type Failure,
+  hasEnded,
+  type Kernel,
+  type Language,
+  type Letter,
+  type Run,
+} from "../../kernel/index.ts";
 import type { Health } from "../../ports/channel.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import type { Releases, Standing, Supervisor } from "../../ports/releases.ts";
 import type { Runner } from "../../ports/runner.ts";
 import { formatDuration } from "../../ports/wording.ts";
@@ -12,6 +20,7 @@ import type { Outcomes } from "./outcomes.ts";
 import { PROBE, type Probe } from "./probe.ts";
 import prompt from "./prompts/probe.md?raw";
 import type { Settings } from "./settings.ts";
+import { type Words, wording } from "./wording.ts";
 
 export interface ProbationNeeds {
   kernel: Kernel;
@@ -24,6 +33,8 @@ export interface ProbationNeeds {
   /** The chat services, by name. */
   services(): Record<string, Health>;
   settings: Settings;
+  /** Of whoever is told if the release fails. */
+  language: Language;
 }
 
 const LOOK_EVERY = 50;
@@ -34,12 +45,14 @@ const OWN_FAULTS: Failure["kind"][] = ["crash", "unavailable", "other"];
 
 export class Probation {
   readonly #needs: ProbationNeeds;
+  readonly #words: Words["faults"];
   readonly #good: string;
   readonly #patience: number;
   readonly #signal: AbortSignal;
 
   constructor(needs: ProbationNeeds, { good, trial }: Standing, signal: AbortSignal) {
     this.#needs = needs;
+    this.#words = wording[needs.language].faults;
     this.#good = good;
     this.#patience = trial?.patience ?? 0;
     this.#signal = signal;
@@ -85,11 +98,7 @@ export class Probation {
         .some(({ actor, trust }) => actor && trust === "owner");
     for (let waited = 0; !isHeard(); waited += this.#isUp(channel) ? WATCH_EVERY : 0) {
       if (waited >= limit) {
-        throw new Error(
-          `Nothing came in from ${channel} within ${formatDuration(limit)}. ` +
-            "Whatever was sent meanwhile may have been dropped, so send it again. " +
-            "If nothing was, the change may be sound, and /restart offers it again.",
-        );
+        throw new Error(this.#words.deaf(channel, formatDuration(limit)));
       }
       await sleep(WATCH_EVERY, undefined, { signal: this.#signal });
     }
@@ -151,24 +160,24 @@ export class Probation {
     const { state, failure, answer, sessionId } = now();
     if (!hasEnded(now())) await runner.stop(id);
     if (failure && OWN_FAULTS.includes(failure.kind)) {
-      throw new Error(`It could not run the agent: ${failure.message}`);
+      throw new Error(this.#words.agentFailed(failure.message));
     }
-    if (state === "done" && !answer) throw new Error("It lost the agent's answer.");
-    if (state === "running" && !sessionId) throw new Error("It did not start the agent.");
+    if (state === "done" && !answer) throw new Error(this.#words.answerLost);
+    if (state === "running" && !sessionId) throw new Error(this.#words.agentNotStarted);
   }
 
   /** To the end of probation, since a channel may break only on the first message that it gets. */
   async #watch(channel: string, letter: Letter | undefined, left: () => number): Promise<void> {
-    const { kernel, services } = this.#needs;
+    const { kernel, services, language } = this.#needs;
     const fault = (): string | undefined => {
       const health = services()[channel];
       if (health?.state !== "connected") {
-        const reason = health && "reason" in health ? `: ${health.reason}` : ".";
-        return `It did not connect to ${channel}${reason}`;
+        const reason = health && "reason" in health ? reasonIn(health, language) : undefined;
+        return this.#words.notConnected(channel, reason);
       }
       const sent = letter?.to.channel === channel ? kernel.outbox.get(letter.id) : undefined;
       if (sent?.state !== "pending") return undefined;
-      return `It could not send to ${channel}: ${sent.error ?? "the message never left."}`;
+      return this.#words.notSent(channel, sent.error);
     };
     while (await this.#until(() => Boolean(fault()), left(), WATCH_EVERY)) {
       if (!(await this.#judge(channel, fault))) return;
@@ -188,7 +197,7 @@ export class Probation {
       const reason = fault();
       if (reached < 2 || !reason) continue;
       const time = formatDuration(this.#patience);
-      throw new Error(`${reason}\nThe release before it reached ${channel} twice, ${time} apart.`);
+      throw new Error(`${reason}\n${this.#words.earlierReached(channel, time)}`);
     }
     return true;
   }

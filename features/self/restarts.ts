@@ -1,9 +1,10 @@
 // Takes an order through approval, the gate and the drain, to the supervisor. There is one order
 // at a time, and a later one replaces it. None of a change's code runs before it is approved, and
 // what is built is the tree whose diff was shown.
+
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import type { Kernel, Question, Run } from "../../kernel/index.ts";
+import type { Kernel, Language, Question, Run } from "../../kernel/index.ts";
 import type { Caller } from "../../ports/feature.ts";
 import { reasonOf } from "../../ports/log.ts";
 import type { People } from "../../ports/people.ts";
@@ -29,7 +30,7 @@ export interface RestartsNeeds {
   /** The chat services that are connected now. */
   connected(): string[];
   isLocal(channel: string): boolean;
-  settingsFaults(channel: string): Promise<string>;
+  settingsFaults(channel: string, language: Language): Promise<string>;
   mask(text: string): string;
 }
 
@@ -192,7 +193,7 @@ export class Restarts {
   /** A person at a terminal can mend what follows, and may mean to disconnect a chat app. */
   async #checkSettings({ to, language }: Origin): Promise<void> {
     const { settingsFaults, mask } = this.#needs;
-    const faults = to && (await settingsFaults(to.channel));
+    const faults = to && (await settingsFaults(to.channel, language));
     if (faults) throw new NotRestarted(wording[language].badSettings(fence(mask(faults))));
   }
 

@@ -58,6 +58,22 @@ const en = {
   rolledBack: (release: string) => `I rolled back to the release of ${release}.`,
   failed: (release: string) =>
     `**The new release failed, so I rolled back** to that of ${release}. Nothing stored was lost.`,
+  /** What a release on probation failed to do. */
+  faults: {
+    deaf: (channel: string, time: string) =>
+      `Nothing came in from ${channel} within ${time}. ` +
+      "Whatever was sent meanwhile may have been dropped, so send it again. " +
+      "If nothing was, the change may be sound, and /restart offers it again.",
+    agentFailed: (cause: string) => `It could not run the agent: ${cause}`,
+    answerLost: "It lost the agent's answer.",
+    agentNotStarted: "It did not start the agent.",
+    notConnected: (channel: string, cause?: string) =>
+      `It did not connect to ${channel}${cause ? `: ${cause}` : "."}`,
+    notSent: (channel: string, cause = "the message never left.") =>
+      `It could not send to ${channel}: ${cause}`,
+    earlierReached: (channel: string, time: string) =>
+      `The release before it reached ${channel} twice, ${time} apart.`,
+  },
   sourceKept: "The change is still in the checkout.",
   repairing: "The agent is looking into it.",
   gaveUp: (tries: number) => `That was try ${tries}, so the agent stops here. Write to go on.`,
@@ -128,6 +144,17 @@ const zh: typeof en = {
   undo: "回滚",
   rolledBack: (release) => `已回滚到 ${release} 的版本。`,
   failed: (release) => `**新版本出了问题，已回滚**到 ${release} 的版本。已保存的数据没有丢失。`,
+  faults: {
+    deaf: (channel, time) =>
+      `${time} 内没有收到来自 ${channel} 的消息。这期间发的消息可能丢了，请重发。` +
+      "如果你没有发过，改动也许没有问题，可用 /restart 再试。",
+    agentFailed: (cause) => `新版本无法运行智能体：${cause}`,
+    answerLost: "新版本弄丢了智能体的回答。",
+    agentNotStarted: "新版本没能启动智能体。",
+    notConnected: (channel, cause) => `新版本没能连上 ${channel}${cause ? `：${cause}` : "。"}`,
+    notSent: (channel, cause = "消息一直没有发出。") => `新版本无法向 ${channel} 发消息：${cause}`,
+    earlierReached: (channel, time) => `上一个版本两次都连上了 ${channel}，间隔 ${time}。`,
+  },
   sourceKept: "改动仍留在源码目录里。",
   repairing: "智能体正在排查。",
   gaveUp: (tries) => `这已是第 ${tries} 次尝试，智能体到此为止。想继续请发消息。`,
