@@ -1,6 +1,8 @@
 // What a rule's run is handed beside its prompt or its shell line.
+
 import type { Event, Kernel, Run } from "../../kernel/index.ts";
 import type { Preparation } from "../../ports/feature.ts";
+import { isSecretName } from "../../ports/secrets.ts";
 import type { Tick } from "../../ports/trigger.ts";
 import { fill, formatTime } from "../../ports/wording.ts";
 import type { Evidence } from "./evidence.ts";
@@ -27,13 +29,15 @@ function firstOccurrence(events: Iterable<Event>): Event | undefined {
   return undefined;
 }
 
-/** Programs inherit nothing of `.env`, so a shell line is given the settings that it names. */
+/** Programs inherit nothing of `.env`, so a line gets the settings that it names. Secrets need `env`. */
 function settingsNamedIn(line: string, settings: SettingSource): Record<string, string> {
   const names = [...line.matchAll(/\$\{?([A-Za-z_]\w*)/g)].map(([, name = ""]) => name);
   return Object.fromEntries(
     names.flatMap((name) => {
       const value = settings.get(name);
-      return value === undefined || INHERITED.test(name) ? [] : [[name, value]];
+      return value === undefined || INHERITED.test(name) || isSecretName(name)
+        ? []
+        : [[name, value]];
     }),
   );
 }
