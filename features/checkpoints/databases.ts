@@ -6,6 +6,10 @@ const JOURNAL = /(-wal|-shm|-journal|\.wal)$/;
 /** Files by which the folders of PostgreSQL, MySQL, MongoDB, LevelDB and RocksDB are known. */
 const MARKERS = ["PG_VERSION", "ibdata1", "WiredTiger", "CURRENT"];
 
+export function isDatabaseName(name: string): boolean {
+  return NAMED.test(name) || JOURNAL.test(name);
+}
+
 export function isSqlite(head: Buffer): boolean {
   return head.toString("latin1", 0, 15) === "SQLite format 3";
 }
@@ -15,8 +19,7 @@ export class OpenDatabases {
   #open: Set<string> | undefined;
 
   /** A journal goes with its database. */
-  hasFile(path: string, isDatabase = false): boolean {
-    if (!isDatabase && !NAMED.test(path) && !JOURNAL.test(path)) return false;
+  hasFile(path: string): boolean {
     return this.#files().has(path.replace(JOURNAL, ""));
   }
 

@@ -12,7 +12,7 @@ import {
 } from "node:fs";
 import { setImmediate as breathe } from "node:timers/promises";
 import { type Found, leaveOutHeaviest } from "./budget.ts";
-import { isSqlite, OpenDatabases } from "./databases.ts";
+import { isDatabaseName, isSqlite, OpenDatabases } from "./databases.ts";
 import type { Objects } from "./objects.ts";
 import {
   childrenOf,
@@ -22,6 +22,7 @@ import {
   isLink,
   type LeftOut,
   onDisk,
+  parentOf,
   statOf,
   writeListing,
 } from "./tree.ts";
@@ -58,6 +59,10 @@ export function isCache(path: string): boolean {
 }
 
 const stampOf = (stat: Stats): number => stat.ctimeMs + stat.mtimeMs / 3 + stat.ino;
+
+function isUnchanged({ stamp, size, mode, left }: Entry, stat: Stats): boolean {
+  return !left && stamp === stampOf(stat) && size === stat.size && mode === stat.mode;
+}
 
 function headOf(path: string): Buffer {
   const head = Buffer.alloc(16);
@@ -116,14 +121,23 @@ export class Scan {
 
     const known = childrenOf(this.#objects, last);
     const folder = { entries: [] as Entry[], changed: [] as Found[], wasKept };
+    // Most folders need no look at each name, which a large project would feel.
+    const isPlain =
+      typeof onDisk(path + names.join("")) === "string" &&
+      ![...this.#limits.hidden].some((it) => parentOf(it) === path);
     let fresh = 0;
     for (const child of names) {
       this.#files += 1;
       if (this.#files % 100 === 0) await this.#pace();
       const whole = `${path}/${child}`;
       const old = known.get(child);
-      const its = this.#stat(whole);
+      const its = isPlain ? statOf(whole) : this.#stat(whole);
       if (!its) continue;
+      if (old && isUnchanged(old, its) && !old.isDatabase && its.size <= this.#limits.largestFile) {
+        this.#bytes += its.size;
+        folder.entries.push(old);
+        continue;
+      }
       const found = isFolder(its)
         ? await this.#folder(whole, child, its, old)
         : this.#file(whole, child, its, old);
@@ -142,21 +156,21 @@ export class Scan {
   #file(path: string, name: string, stat: Stats, last?: Entry): Found {
     const { mode, size } = stat;
     const stamp = stampOf(stat);
-    const left = this.#whyLeftOut(path, stat, last);
+    const isDatabase = last?.isDatabase || isDatabaseName(name) || undefined;
+    const left = this.#whyLeftOut(path, stat, isDatabase);
     if (!left) this.#bytes += size;
-    const isKnown = last?.stamp === stamp && last.size === size && last.mode === mode;
-    if (isKnown && !left && !last.left) return { path, entry: last, fresh: 0 };
+    if (last && !left && isUnchanged(last, stat)) return { path, entry: last, fresh: 0 };
     // Within one tick of the file system's clock, a second write would leave the same stamp.
     const tick = stat.ctimeMs % 1000 === 0 ? 2000 : 20;
     const isSure = left || stat.ctimeMs < this.#beganAt - tick;
     const entry = { name, mode, size, id: "", stamp: isSure ? stamp : 0, left };
-    return { path, entry: { ...entry, isDatabase: last?.isDatabase }, fresh: left ? 0 : size };
+    return { path, entry: { ...entry, isDatabase }, fresh: left ? 0 : size };
   }
 
-  #whyLeftOut(path: string, stat: Stats, last?: Entry): LeftOut | undefined {
+  #whyLeftOut(path: string, stat: Stats, isDatabase?: boolean): LeftOut | undefined {
     // A socket or a pipe holds nothing.
     if (!isFile(stat)) return isLink(stat) ? undefined : "cache";
-    if (this.#databases.hasFile(path, last?.isDatabase)) return "database";
+    if (isDatabase && this.#databases.hasFile(path)) return "database";
     return stat.size > this.#limits.largestFile ? "large" : undefined;
   }
 
@@ -176,13 +190,13 @@ export class Scan {
       if (!(entry.mode & 0o400)) this.#open(path, entry.mode, 0o400);
       if (entry.size > SMALL) {
         Object.assign(entry, await objects.putFile(file));
-        entry.isDatabase = isSqlite(headOf(objects.pathOf(entry.id))) || undefined;
+        entry.isDatabase ||= isSqlite(headOf(objects.pathOf(entry.id))) || undefined;
       } else {
         const bytes = isLink(entry) ? readlinkSync(file, "buffer") : readFileSync(file);
         Object.assign(entry, { id: objects.put(bytes), size: bytes.length });
-        entry.isDatabase = isSqlite(bytes) || undefined;
+        entry.isDatabase ||= isSqlite(bytes) || undefined;
       }
-      if (entry.isDatabase && this.#databases.hasFile(path, true)) {
+      if (entry.isDatabase && this.#databases.hasFile(path)) {
         Object.assign(entry, { id: "", left: "database" });
       }
     } catch (error) {
