@@ -1,7 +1,8 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { call, createWorld, OWNER, sayResult, type World, word } from "../support/world.ts";
+import { projectName } from "../../adapters/agents/claude/transcripts.ts";
+import { bash, call, createWorld, OWNER, sayResult, type World, word } from "../support/world.ts";
 
 let w: World;
 beforeAll(async () => {
@@ -12,6 +13,10 @@ afterAll(() => w.close());
 test("a group's turn knows only what is shared, and its to-dos go to the direct chat", async () => {
   const [secret, shared] = [word(), word()];
   w.write("todo/inbox.md", `- [ ] 联系 ${secret}\n`);
+  const claudes = join(w.env.CLAUDE_CONFIG_DIR ?? join(w.root, ".claude"), "projects");
+  const own = join(claudes, projectName(w.file("")), "memory");
+  mkdirSync(own, { recursive: true });
+  writeFileSync(join(own, "MEMORY.md"), `- Claude's note: ${secret}\n`);
   await w.command(`/remember 我的工资是 ${secret}`, "记住了");
   await w.command(`/remember --shared 测试服务器是 ${shared}`, "SHARED.md");
   const steps = [call("mcp__spotter__todo", { command: "all" }), sayResult()];
@@ -19,12 +24,13 @@ test("a group's turn knows only what is shared, and its to-dos go to the direct 
   expect(JSON.stringify(requests)).toContain(shared);
   expect(JSON.stringify(requests)).not.toContain(secret);
   expect((await w.sees(`联系 ${secret}`)).chat).toBe(OWNER);
+  expect(JSON.stringify((await w.turn()).request)).toContain(`Claude's note: ${secret}`);
 });
 
 test("what is forgotten is out of the state's bytes and of the next request", async () => {
   const [secret, other] = [word(), word()];
   await w.command(`/remember 我的诊断是 ${secret}`, "记住了");
-  await w.turn(`先说 ${other}`);
+  await w.turn(`先说 ${other}`, [bash("touch made")]);
   await w.turn("查一下", [call("mcp__spotter__search_memory", { query: "诊断" })]);
   await w.command(`/forget ${secret}`, "？");
   await (await w.button("抹去", secret))();
