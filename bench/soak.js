@@ -1,5 +1,6 @@
 // Proves the guarantees by force; docs/reliability.md has the method. It works on a copy of the
 // build, so the checkout may change meanwhile. Exits with 1 if anything was lost, repeated or left.
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { mutations } from "./soak/mutations.js";
 
-const SIZES = { steps: 1_000_000, kills: 1000, claude: 20, mutations: 15, undo: 1000 };
+const SIZES = { steps: 1_000_000, kills: 1000, claude: 20, mutations: 15, undo: 1000, fuzz: 50 };
 const FAULTS = ["lost", "repeated", "orphans", "differences", "ownExits"];
 const KILLS_PER_HOME = 50;
 const HOMES_AT_ONCE = Number(process.env.HOMES ?? 3);
@@ -17,12 +18,13 @@ const seed = Number(process.env.SEED ?? 1);
 const chosen = process.argv.slice(2).map((argument) => argument.split("="));
 if (!chosen.every(([part, size = "1"]) => Object.hasOwn(SIZES, part) && /^[1-9]\d*$/.test(size))) {
   console.error(
-    "Usage: node bench/soak.js [steps[=N]] [kills[=N]] [claude[=N]] [mutations[=N]] [undo[=N]]",
+    "Usage: node bench/soak.js [steps[=N]] [kills[=N]] [claude[=N]] [mutations[=N]] [fuzz[=N]] [undo[=N]]",
   );
   process.exit(2);
 }
-if (!fs.existsSync("/proc/self/environ") && `${chosen.map(([part]) => part)}` !== "steps") {
-  console.error("Orphans are found through /proc, so only `node bench/soak.js steps` runs here.");
+const isPortable = ([part]) => part === "steps" || part === "fuzz";
+if (!fs.existsSync("/proc/self/environ") && !(chosen.length > 0 && chosen.every(isPortable))) {
+  console.error("Orphans are found through /proc, so only the parts `steps` and `fuzz` run here.");
   process.exit(2);
 }
 const scratch = fs.mkdtempSync(join(tmpdir(), "spotter-soak-"));
@@ -90,6 +92,12 @@ const parts = {
     const { destroyAndUndo } = await load("tests/features/checkpoints/destruction.ts");
     await destroyAndUndo(seed, cases);
     return true;
+  },
+  /** The tests' own fuzzers, with this many times their cases. */
+  fuzz(scale) {
+    const env = { ...process.env, FUZZ_SCALE: String(scale), SEED: String(seed) };
+    const options = { cwd: root, env, stdio: "inherit" };
+    return spawnSync("npx", ["vitest", "run", "tests/fuzz"], options).status === 0;
   },
   kills: async (kills) => isClean(await kill(kills, "scripted")),
   claude: async (kills) => isClean(await kill(kills, "claude")),
