@@ -1,6 +1,10 @@
+import type { Language } from "../kernel/index.ts";
+
 export interface Hints {
   /** Names that are likely to be said, the likeliest first. */
   vocabulary: string[];
+  /** In which a failure is worded. Default: English. */
+  language?: Language;
   /** The chat service's own recogniser: see `Channel.transcribe`. */
   service?(pcm: Uint8Array): Promise<string>;
 }

@@ -1,6 +1,7 @@
 // Decodes a recording once, and offers it to each back end until one has words for it.
 import type { Home } from "../../ports/home.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
+import { joinReasons, type Reason, reasonFrom, reasonIn, WordedError } from "../../ports/reason.ts";
 import type { Environment } from "../../ports/settings.ts";
 import type { Heard, Hints, Spoken } from "../../ports/speech.ts";
 import { findProgram } from "../places/programs.ts";
@@ -16,6 +17,7 @@ import { Local } from "./local/index.ts";
 import type { Recogniser, Recording } from "./recogniser.ts";
 import type { SpeechSettings } from "./settings.ts";
 import { tidy } from "./transcript.ts";
+import { failure, wording } from "./wording.ts";
 
 export interface SpeechNeeds {
   settings: SpeechSettings;
@@ -46,14 +48,16 @@ export class Chain {
 
   async hear(data: Uint8Array, hints: Hints): Promise<Heard> {
     const { settings, log } = this.#needs;
+    const { language = "en" } = hints;
+    const words = wording[language];
     const bytes = Buffer.from(data.buffer, data.byteOffset, data.length);
     const format = formatOf(bytes);
-    if (!format) return { state: "unusable", reason: "It is not audio of a known kind." };
+    if (!format) return { state: "unusable", reason: words.unknownKind };
     let samples: Float32Array | undefined;
     try {
       samples = await this.#decode(bytes, format);
     } catch (error) {
-      const reason = error instanceof Unusable ? error.message : `The ${format} is damaged.`;
+      const reason = error instanceof Unusable ? reasonIn(error, language) : words.damaged(format);
       log.warn("A recording could not be decoded", { format, error: reasonOf(error) });
       return { state: "unusable", reason };
     }
@@ -64,7 +68,7 @@ export class Chain {
       format,
       samples(): Float32Array {
         if (samples) return samples;
-        throw new Error(`This ${format} recording needs ffmpeg. Install it.`);
+        throw failure((it) => it.needsFfmpeg(format));
       },
     };
     const patience = settings.SPEECH_TIMEOUT + (2000 * (samples?.length ?? 0)) / RATE;
@@ -77,7 +81,7 @@ export class Chain {
         return { state: "heard", text: tidy(raw, hints.vocabulary) };
       } catch (error) {
         log.warn("A recogniser failed", { recogniser: name, error: reasonOf(error) });
-        reasons.push(`${name}: ${reasonOf(error) || "It cannot be reached."}`);
+        reasons.push(`${name}: ${reasonIn(error, language) || words.unreachable}`);
       }
     }
     return { state: "failed", reasons };
@@ -91,7 +95,7 @@ export class Chain {
       line && ((signal: AbortSignal) => speakByCommand(line, text, { env, signal })),
       endpoint && ((signal: AbortSignal) => endpoint.speak(text, signal)),
     ];
-    const reasons: string[] = [];
+    const reasons: Reason[] = [];
     for (const speaker of speakers) {
       if (!speaker) continue;
       try {
@@ -99,10 +103,10 @@ export class Chain {
           this.#playable(await speaker(signal), signal),
         );
       } catch (error) {
-        reasons.push(reasonOf(error));
+        reasons.push(reasonFrom(error));
       }
     }
-    throw new Error(reasons.join(" "));
+    throw new WordedError(joinReasons(reasons));
   }
 
   close(): void {
@@ -133,7 +137,7 @@ export class Chain {
 
   async #playable(bytes: Buffer, signal: AbortSignal): Promise<Spoken> {
     const format = formatOf(bytes);
-    if (!format) throw new Error("What came back is not audio.");
+    if (!format) throw failure((words) => words.notAudio);
     const ffmpeg = isOggOpus(bytes) ? undefined : this.#ffmpeg(signal);
     if (!ffmpeg) return { bytes, extension: format };
     return { bytes: await ffmpeg.toOpus(bytes, format), extension: "ogg" };
@@ -151,7 +155,7 @@ export class Chain {
     try {
       return await step(AbortSignal.any([late.signal, this.#closing.signal]));
     } catch (error) {
-      throw late.signal.aborted ? new Error("It took too long. Raise SPEECH_TIMEOUT.") : error;
+      throw late.signal.aborted ? failure((words) => words.tooSlow) : error;
     } finally {
       clearTimeout(timer);
     }

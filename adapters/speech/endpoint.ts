@@ -6,12 +6,13 @@ import { proxyAgentFor } from "../proxy/index.ts";
 import { wavOf } from "./audio/wav.ts";
 import type { Recogniser, Recording } from "./recogniser.ts";
 import type { SpeechSettings } from "./settings.ts";
+import { failure } from "./wording.ts";
 
 const MOST_BYTES = 20 * 1024 * 1024;
-const FIXES: Record<number, string> = {
-  401: "Check SPEECH_API_KEY.",
-  403: "Check SPEECH_API_KEY.",
-  404: "Check SPEECH_URL, which usually ends in /v1, and the model's name.",
+const FIXES: Record<number, "checkKey" | "checkUrl"> = {
+  401: "checkKey",
+  403: "checkKey",
+  404: "checkUrl",
 };
 
 /** OpenAI removes whisper-1 on 2027-02-26. Other servers keep the name, unless they relay to it. */
@@ -67,7 +68,7 @@ export class Endpoint {
     if (vocabulary.length > 0) form.set("prompt", vocabulary.join(", "));
     form.set("file", ...fileOf(recording));
     const { text } = jsonOf(await this.#post("transcriptions", new Response(form), signal));
-    if (typeof text !== "string") throw new Error("Its answer holds no text. Check SPEECH_URL.");
+    if (typeof text !== "string") throw failure((words) => words.noText);
     return text;
   }
 
@@ -93,6 +94,9 @@ export class Endpoint {
     });
     if (status === 200) return body;
     const said = String(jsonOf(body).error?.message ?? "").slice(0, 200);
-    throw new Error([`It answered ${status}.`, said, FIXES[status]].filter(Boolean).join(" "));
+    const fix = FIXES[status];
+    throw failure((words) =>
+      [words.answered(status), said, fix && words[fix]].filter(Boolean).join(" "),
+    );
   }
 }

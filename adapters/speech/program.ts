@@ -5,6 +5,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { buffer, text } from "node:stream/consumers";
+import { failure } from "./wording.ts";
 
 export interface Surroundings {
   env: Record<string, string | undefined>;
@@ -36,7 +37,7 @@ export async function outputOf(
     signal.throwIfAborted();
     if (code === 0) return stdout;
     const lastWords = stderr.trim().split("\n").at(-1)?.slice(0, 300);
-    throw new Error(`It ended with ${killer ?? `code ${code}`}. ${lastWords}`.trim());
+    throw failure((words) => `${words.ended(killer ?? code)} ${lastWords}`.trim());
   } finally {
     signal.removeEventListener("abort", end);
   }

@@ -15,7 +15,7 @@ import type { Feature } from "../../ports/feature.ts";
 import { type InFlight, UNTRACKED } from "../../ports/in-flight.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
 import type { People } from "../../ports/people.ts";
-import { reasonIn } from "../../ports/reason.ts";
+import { reasonFrom, reasonIn } from "../../ports/reason.ts";
 import { excerpt, literal } from "../../ports/wording.ts";
 import type { Switchboard } from "../switchboard/index.ts";
 import { stampOf } from "./buttons.ts";
@@ -164,7 +164,7 @@ export class Courier {
       : this.#send(channel, letter, scene)
     )
       // A channel that throws has a bug, which must not keep its chat's other letters waiting.
-      .catch((error): Refusal => ({ retry: letter.attempts < 2, reason: reasonOf(error) }));
+      .catch((error): Refusal => ({ retry: letter.attempts < 2, ...reasonFrom(error) }));
     if (refusal) this.#refused(letter, refusal);
   }
 

@@ -6,6 +6,7 @@ import type { ToolDescription } from "../../ports/agent.ts";
 import type { Feature, Tool } from "../../ports/feature.ts";
 import { reasonOf } from "../../ports/log.ts";
 import type { People } from "../../ports/people.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import { literal } from "../../ports/wording.ts";
 
 export class Toolbox {
@@ -55,7 +56,7 @@ export class Toolbox {
     try {
       tell(await tool.call(input, { ...run, to, audience: "owner" }));
     } catch (error) {
-      tell(`❌ ${literal(reasonOf(error))}`);
+      tell(`❌ ${literal(reasonIn(error, run.language ?? "en"))}`);
       throw new Error(`It failed. The reason is private. ${sent}`);
     }
     return `Done. The result is private. ${sent}`;

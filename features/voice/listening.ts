@@ -173,13 +173,11 @@ export class Listening {
     { conversation, language }: ChatContext,
   ): Promise<Heard> {
     const transcribe = channel?.transcribe?.bind(channel);
-    const inTheirWords = (error: unknown): never => {
-      throw new Error(reasonIn(error, language));
-    };
     const { speech, vocabulary, conversations } = this.#needs;
     return speech.hear(audio, {
       vocabulary: await vocabulary(conversations.work(conversation, "")),
-      service: transcribe && ((pcm) => transcribe(pcm).catch(inTheirWords)),
+      language,
+      service: transcribe,
     });
   }
 }

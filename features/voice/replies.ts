@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Kernel, Records, Run } from "../../kernel/index.ts";
 import type { ChatContext } from "../../ports/feature.ts";
-import { reasonOf } from "../../ports/log.ts";
+import { reasonIn } from "../../ports/reason.ts";
 import type { Speech } from "../../ports/speech.ts";
 import { literal } from "../../ports/wording.ts";
 import { idOf, type Store } from "../files/index.ts";
@@ -58,7 +58,7 @@ export class Replies {
     } catch (error) {
       if (this.#told.has(conversation)) return;
       this.#told.add(conversation);
-      const text = words.notSpoken(literal(reasonOf(error)));
+      const text = words.notSpoken(literal(reasonIn(error, run.language ?? "en")));
       kernel.outbox.post({ to, message: { text }, run: id, silent: true });
     }
   }

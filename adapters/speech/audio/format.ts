@@ -1,3 +1,5 @@
+import { WordedError } from "../../../ports/reason.ts";
+import { reasonFor } from "../wording.ts";
 export const RATE = 16_000;
 export const LONGEST_MINUTES = 10;
 
@@ -17,7 +19,7 @@ const SIGNATURES = {
 export type Format = keyof typeof SIGNATURES;
 
 /** No recogniser could do anything with the recording. */
-export class Unusable extends Error {}
+export class Unusable extends WordedError {}
 
 export function formatOf(bytes: Buffer): Format | undefined {
   const start = bytes.toString("latin1", 0, 12);
@@ -30,5 +32,5 @@ export function isOggOpus(bytes: Buffer): boolean {
 
 export function checkLength(samples: number): void {
   if (samples <= LONGEST_MINUTES * 60 * RATE) return;
-  throw new Unusable(`It is over ${LONGEST_MINUTES} minutes long. Send it as a file.`);
+  throw new Unusable(reasonFor((words) => words.tooLong(LONGEST_MINUTES)));
 }

@@ -186,6 +186,12 @@ describe("back ends", () => {
         "endpoint: It answered 401. Bad key. Check SPEECH_API_KEY.",
       ],
     });
+    expect(await speech.hear(CLIP, { ...none, language: "zh" })).toMatchObject({
+      reasons: [
+        "command: 程序退出了（3）。 no model",
+        "endpoint: 服务返回了 401。 Bad key. 请检查 SPEECH_API_KEY。",
+      ],
+    });
     const service = async (pcm: Uint8Array) => `${pcm.length / 2} samples`;
     expect(await speech.hear(CLIP, { ...none, service })).toMatchObject({
       text: `${samples.length} samples`,

@@ -222,11 +222,14 @@ test("/restart gives a type error as a reply, where its Markdown is rendered", a
   expect(it.chat()).toBe("");
 });
 
-async function swapped(health, { file = "footer.ts", ...environment } = {}) {
+async function swapped(health, { file = "footer.ts", language = "en", ...environment } = {}) {
   const it = home(environment);
   const changed = patch.replaceAll("footer.ts", file);
   it.releases.difference.mockResolvedValue({ base: "base", tree: "shown", patch: changed });
-  await Promise.all([it.restart(it.turn()).then(() => it.end({ id: 1 })), it.runGate()]);
+  await Promise.all([
+    it.restart(it.turn({ language })).then(() => it.end({ id: 1 })),
+    it.runGate(),
+  ]);
   await expect.poll(() => it.told).toHaveLength(1);
   it.standing = { ...it.standing, trial: { release: NEW, patience: 1 } };
   it.health = { telegram: health };
@@ -250,6 +253,15 @@ test.each([
   const it = await swapped(health);
   it.releases.reaches.mockResolvedValue(true);
   await expect.poll(() => it.told.at(-1).reason).toContain(reason);
+});
+
+test("why a release failed is worded in the language of whoever asked for it", async () => {
+  const health = { state: "offline", reason: "a typo", reasonZh: "有笔误" };
+  const it = await swapped(health, { language: "zh" });
+  it.releases.reaches.mockResolvedValue(true);
+  await expect
+    .poll(() => it.told.at(-1).reason)
+    .toMatch(/^新版本没能连上 telegram：有笔误\n上一个版本/);
 });
 
 test("a channel that breaks after it has connected fails the release too", async () => {
