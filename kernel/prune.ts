@@ -78,8 +78,12 @@ export class Pruner {
       "runs WHERE doc ->> 'joined'",
     ];
     if (places.some((it) => this.#ledger.sql(`SELECT 1 FROM ${it} = ?`).get(run))) return true;
-    const caused = this.#documents<Event>("events", "doc ->> 'cause' = ?", run);
-    return caused.some((event) => event.inbox || this.runsOf(event).length > 0);
+    return this.eventsCausedBy(run).some((event) => event.inbox || this.runsOf(event).length > 0);
+  }
+
+  /** Without their payloads. Only within a step, which makes the index. */
+  eventsCausedBy(run: number): Event[] {
+    return this.#documents("events", "doc ->> 'cause' = ?", run);
   }
 
   removeRun(id: number): void {

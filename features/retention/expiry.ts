@@ -20,12 +20,18 @@ export function* expire(kernel: Kernel, now = kernel.now()): Generator<void> {
   yield* foldRecords(kernel, now);
 }
 
-/** The runs that unfinished work names, with no link that the kernel knows of. */
+/** The runs that unfinished work, a rule or a checkpoint names, with no link that the kernel knows of. */
 function neededRuns({ pruner, records }: Kernel): Set<number | undefined> {
   const deliveries = records<{ origin: { parent?: number } }>("deliveries").values();
   return new Set([
     ...pruner.unfinishedRuns().map((run) => markOf(run)?.of),
     ...deliveries.map(({ origin }) => origin.parent),
+    ...records<{ maker?: number }>("rules")
+      .values()
+      .map(({ maker }) => maker),
+    ...records<{ run: number }>("checkpoints")
+      .values()
+      .map(({ run }) => run),
   ]);
 }
 
@@ -63,7 +69,11 @@ function mayRepeat({ source, key, type }: Event): boolean {
 }
 
 function* expireEvents({ pruner }: Kernel, now: number): Generator<void> {
-  const isOver = ({ state }: Run): boolean => state === "done" || state === "stopped";
+  /** The run that a gate lets through reads the gate's events too. */
+  const isOver = (run: Run): boolean =>
+    (run.state === "done" || run.state === "stopped") &&
+    (markOf(run)?.stage !== "gate" ||
+      pruner.eventsCausedBy(run.id).every((it) => pruner.runsOf(it).every(isOver)));
   function expireOne(event: Event): void {
     if (now - event.at < WEEK || !isForRules(event) || event.outcome === EXPIRED) return;
     const runs = pruner.runsOf(event);

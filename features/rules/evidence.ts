@@ -101,14 +101,27 @@ export class Evidence {
     const now = this.#kernel.now();
     if (now - this.#sweptAt < DAY) return;
     this.#sweptAt = now;
+    const awaited = this.#awaited();
     for (const parent of [this.#attachments, this.#runs]) {
       // There is no folder until its first file has come.
       for (const name of await readdir(parent).catch(() => [])) {
         const folder = join(parent, name);
+        if (awaited.has(folder)) continue;
         const found = statSync(folder, { throwIfNoEntry: false });
         if (found && found.mtimeMs < now - KEPT_FOR) await rm(folder, { recursive: true });
       }
     }
+  }
+
+  /** The folders of the files that a run has yet to read, however long it waits. */
+  #awaited(): Set<string> {
+    const folders = new Set<string>();
+    for (const run of this.#kernel.runs.open().filter(markOf)) {
+      for (const { payload } of this.behind(run)) {
+        for (const path of this.#attachedTo(payload)) folders.add(dirname(path));
+      }
+    }
+    return folders;
   }
 
   /** A sender can write a `files` field too, so only what `keep` stored counts. */

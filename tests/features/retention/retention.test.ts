@@ -1,8 +1,9 @@
-import { mkdtempSync, rmSync, statSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createRetention, expire } from "../../../features/retention/index.ts";
+import { Evidence } from "../../../features/rules/evidence.ts";
 import { replay } from "../../../kernel/index.ts";
 import { madeUpKey } from "../../../ports/trigger.ts";
 import { silentLog, testKernel } from "../../support/kernel.ts";
@@ -97,6 +98,35 @@ test("what was said, what led to it, and what is unfinished stay", () => {
     (id) => events.get(id).payload,
   );
   expect(payloads).toEqual([undefined, "text", "text", "goal"]);
+});
+
+test("a silent run stays while it is a rule's maker or can be undone", () => {
+  const { fire, after, runs, records } = ledger();
+  const [maker, writer] = [fire().run, fire().run];
+  records("rules").set("later", { maker });
+  records("checkpoints").set(String(writer), { run: writer });
+  after(400);
+  expect([runs.get(maker)?.id, runs.get(writer)?.id]).toEqual([maker, writer]);
+});
+
+test("a run that waits behind a gate keeps the gate's event and its files", async () => {
+  const { kernel, fire, after, runs, events, clock } = ledger();
+  const folder = mkdtempSync(join(tmpdir(), "spotter-retention-"));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  clock.now = Date.now();
+  const evidence = new Evidence(kernel, folder);
+  const files = await evidence.keep([{ name: "bill.pdf", bytes: Buffer.from("900") }]);
+  const stage = (stage) => ({ labels: { rules: { stage } } });
+  const gate = fire({ type: "mail", payload: { files } }, stage("gate"));
+  const action = fire({ source: "gate:r", cause: gate.run }, stage("action"), null);
+  async function kept() {
+    after(40);
+    await evidence.sweep();
+    return [events.get(gate.event).payload, existsSync(files[0])];
+  }
+  expect(await kept()).toEqual([{ files }, true]);
+  runs.end(action.run, { state: "done" });
+  expect(await kept()).toEqual([undefined, false]);
 });
 
 test("a key that its source could repeat is known for ever, without its payload", () => {
