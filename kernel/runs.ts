@@ -260,7 +260,7 @@ export class Runs {
 }
 
 type Settled = "permissions" | "directory" | "profile" | "sandbox" | "sessionId" | "place";
-type Amended = "labels" | "answer" | "notBefore" | "session";
+type Amended = "labels" | "answer" | "notBefore" | "session" | "hops";
 type Requeued = "resume" | "orderedAt" | "notBefore" | "profile" | "model" | "setbacks";
 
 function withinRights(

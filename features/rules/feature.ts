@@ -15,6 +15,7 @@ import { Controls, type Viewer } from "./controls.ts";
 import { continueReport, noticeTopics } from "./conversation.ts";
 import { NOTIFY } from "./decide.ts";
 import { DELIVER, type DeliveryNeeds, deliver } from "./delivery.ts";
+import { restAfter } from "./echoes.ts";
 import { draftOf, spoolOf, takeSpooled } from "./emit.ts";
 import { Enforcer } from "./enforcer.ts";
 import { Evidence } from "./evidence.ts";
@@ -143,7 +144,10 @@ export function createRules(needs: RulesNeeds): Rules {
       return changed;
     },
     revise: (run) => revise(roster, run),
-    ended: (run) => ended(parts, run),
+    ended(run) {
+      ended(parts, run);
+      restAfter(kernel, roster, run);
+    },
     async after(run) {
       evidence.sweep().catch(failed);
       if (!markOf(run)) return;

@@ -3,6 +3,7 @@
 import { type Change, type Kernel, MAX_HOPS, type Run } from "../../kernel/index.ts";
 import { literal } from "../../ports/wording.ts";
 import { gatherOf } from "./decide.ts";
+import { recount } from "./echoes.ts";
 import type { Roster } from "./roster.ts";
 import { wording } from "./wording.ts";
 
@@ -14,7 +15,9 @@ export function afterEvents(kernel: Kernel, roster: Roster, changes: Change[]): 
   const [first, last] = [stored[0]?.subject, stored.at(-1)?.subject];
   if (first === undefined || last === undefined) return;
 
-  for (const id of kernel.events.get(last)?.runs ?? []) {
+  const newest = kernel.events.get(last);
+  if (newest?.runs.length) recount(kernel, roster, newest);
+  for (const id of newest?.runs ?? []) {
     const run = kernel.runs.get(id);
     const rule = roster.get(run?.rule?.name);
     if (!rule || run?.state !== "queued" || !run.notBefore || run.attempts > 0) continue;

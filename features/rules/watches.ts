@@ -3,6 +3,7 @@ import type { Kernel, Receipt, Records } from "../../kernel/index.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
 import type { Occurrence, TriggerHost, Watch } from "../../ports/trigger.ts";
 import type { RuleBook } from "./book.ts";
+import { echoed } from "./echoes.ts";
 import type { Evidence } from "./evidence.ts";
 import type { Hooks } from "./hooks.ts";
 import { versionOf } from "./parse.ts";
@@ -31,8 +32,6 @@ interface Active {
   problem?: string;
 }
 
-/** A change is noticed a moment after the run that made it has ended. */
-const ECHO = 1000;
 /** A network that is back within this time is not worth a message. */
 const GRACE = 25_000;
 
@@ -193,23 +192,11 @@ export class Watches {
       trust: trigger.trusted ? "owner" : "outside",
       payload: content,
       cause: trigger.echoes
-        ? this.#echoed()
+        ? echoed(kernel, roster)
         : trigger.timed
           ? roster.standing(rule).maker
           : undefined,
     });
-  }
-
-  /** The run, itself set off by a change, that may have made this one. */
-  #echoed(): number | undefined {
-    const { kernel, roster } = this.#needs;
-    return [...kernel.runs.inState("running"), ...kernel.runs.endedSince(kernel.now() - ECHO)]
-      .filter(
-        (run) =>
-          roster.get(run.rule?.name)?.trigger.echoes &&
-          (run.kind === "command" || run.kind === "agent"),
-      )
-      .sort((one, other) => other.hops - one.hops)[0]?.id;
   }
 }
 

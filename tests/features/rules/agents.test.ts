@@ -129,6 +129,19 @@ test("an urgent rule's question rings in a quiet time, is asked once, and its re
   expect(w.shown().filter(({ text }) => text.includes("Restart the shop?"))).toHaveLength(1);
 });
 
+test("a rule that an approval holds up says so, in its list and at Run now", async () => {
+  const prompt = script(call("Write", { file_path: w.file("held"), content: "x" }), say("gave up"));
+  await w.use(on("careful", { prompt, permissions: "ask", sandbox: false }));
+  await w.emit("careful");
+  const deny = await w.button("Deny", "held");
+  await w.command("/rules", /held up until you answer run \d+/);
+  await w.command("/rules run careful", /Queued careful.*cannot act until you answer run \d+/);
+  await w.command("/rules pause careful", "careful");
+  deny();
+  await w.answered("gave up");
+  expect((await w.rule("careful")).waiting).toBeUndefined();
+});
+
 test("what a rule's agent says after handing work over goes where the rule's results go", async () => {
   const found = word();
   const delegate = call("mcp__spotter__delegate", { goal: script(say(found)) });

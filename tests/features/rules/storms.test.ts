@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { triggers } from "../../../adapters/triggers/registry.ts";
+import { echoed, restAfter } from "../../../features/rules/echoes.ts";
 import { draftOf, loadRule } from "../../../features/rules/index.ts";
 import { notification } from "../../../features/rules/notify.ts";
 import { Roster } from "../../../features/rules/roster.ts";
@@ -44,6 +45,33 @@ test("a storm that never ends does not keep its run waiting for ever", () => {
     clock.now += 500;
   }
   expect(kernel.runs.due(4)).toHaveLength(1);
+});
+
+/** Ten minutes of a file rule whose runs take 10 s. Gives how many events came, and were cut off. */
+function watched(hasChanged: (tenth: number, isWorking: boolean) => boolean) {
+  const { kernel, clock, roster } = ruled({ on: { file: "inbox/" }, command: "true" });
+  const { runs, events } = kernel;
+  const file = { source: "rule:errors", type: "file.added", trust: "outside" } as const;
+  for (let tenth = 0; tenth < 6000; tenth += 5, clock.now += 500) {
+    const [run] = runs.inState("running");
+    if (hasChanged(tenth, Boolean(run)))
+      events.record({ ...file, key: `${tenth}`, cause: echoed(kernel, roster) });
+    if (run && clock.now - run.startedAt >= 10_000)
+      restAfter(kernel, roster, runs.end(run.id, { state: "done" }));
+    for (const { id } of runs.due(4)) runs.start(id);
+  }
+  const cut = events.recent(2000).filter((it) => it.runs.length === 0);
+  return { ran: runs.from(0, 1000).length, cut: cut.length };
+}
+
+test.each([5, 30, 95, 110])("a file each %i tenths of a second is no loop", (period) => {
+  const { ran, cut } = watched((tenth) => tenth % period === 0);
+  expect(cut).toBe(0);
+  expect(ran).toBeGreaterThan(40);
+});
+
+test("changes that come only while the rule works are a loop", () => {
+  expect(watched((tenth, isWorking) => tenth === 0 || isWorking).ran).toBe(9);
 });
 
 test("a kept session that outside text feeds has no more rights when it is run by hand", () => {
