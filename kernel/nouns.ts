@@ -219,11 +219,6 @@ export interface QuestionDraft {
   freeText?: boolean;
   /** A spoken "yes" does not answer it. */
   destructive?: boolean;
-  /**
-   * An outsider chooses when it appears, so it may have pushed another list up. An option's own
-   * words answer it wherever it stands in the chat, and a bare number or yes does not.
-   */
-  byWords?: boolean;
   /** The fingerprint of the call that any option but `deny` permits, once. */
   grants?: string;
   language?: Language;

@@ -12,6 +12,7 @@ import {
 } from "../../kernel/index.ts";
 import type { ChatContext } from "../../ports/feature.ts";
 import type { Conversations } from "../../ports/people.ts";
+import { ADMISSION } from "../people/index.ts";
 import { assentIn } from "./assent.ts";
 import { isHere, onScreen, wasOnScreen } from "./screen.ts";
 import { settle } from "./settle.ts";
@@ -33,6 +34,11 @@ const AGENT_WAITS = 3_600_000;
 
 function takesYes({ grants, freeText, options }: Question): boolean {
   return grants !== undefined || (!freeText && options.length === 2);
+}
+
+/** A stranger chooses when it appears, so a bare number or yes may be meant for what it pushed up. */
+function takesOnlyWords({ kind }: Question): boolean {
+  return kind === ADMISSION;
 }
 
 /** Without a full stop or quotation marks. The signs of `ok?`, `-1` and `C#` have a meaning. */
@@ -124,7 +130,12 @@ export class Answers {
 
     const isRefusal =
       option !== undefined && option === question.options.at(-1) && !question.freeText;
-    if (question.byWords && !context.quoted && !optionLabelled(question, text) && !isRefusal)
+    if (
+      takesOnlyWords(question) &&
+      !context.quoted &&
+      !optionLabelled(question, text) &&
+      !isRefusal
+    )
       return this.#keepOpen(read, question, "only an option's words answer it", words.admitByWords);
     const isOneOfMany =
       question.grants && !context.quoted && seen.filter(({ grants }) => grants).length > 1;
@@ -232,7 +243,7 @@ export class Answers {
       latest?.question ? id === latest.question : run !== undefined && run === latest?.run,
     );
     const [labelled, namesake] = seen.filter(
-      (it) => (it.lane === lane || it.byWords) && optionLabelled(it, text),
+      (it) => (it.lane === lane || takesOnlyWords(it)) && optionLabelled(it, text),
     );
     if (labelled && !namesake && !(last && optionLabelled(last, text))) {
       return { question: labelled, isTheirs: true };

@@ -1,8 +1,9 @@
 // What a person had on screen when they wrote. A letter counts once the service has accepted all of
 // it, and only for a message that was both sent and stored after that.
-import { chatOf, type Kernel, type Letter } from "../../kernel/index.ts";
+import { chatOf, type Event, type Kernel, type Letter } from "../../kernel/index.ts";
 import type { IncomingMessage } from "../../ports/channel.ts";
 import type { ChatContext } from "../../ports/feature.ts";
+import type { Stored } from "./intake.ts";
 
 /** Some services round their times down to the second, and no two clocks quite agree. */
 const CLOCK_SLACK = 2000;
@@ -23,7 +24,24 @@ export function wasOnScreen(kernel: Kernel, letter: Letter, context: ChatContext
   const [stored] = kernel.history("events", event.id);
   if (shown && stored && stored.seq < shown.seq) return false;
   if (isCounted && Number(id) < Number(letter.parts.at(-1))) return false;
-  return (shown?.at ?? letter.createdAt) <= sentAt + CLOCK_SLACK;
+  const early = (shown?.at ?? letter.createdAt) - sentAt - CLOCK_SLACK;
+  return early <= 0 || early <= clockLead(kernel, event);
+}
+
+/**
+ * How far this computer's clock is ahead of the service's: the least that its last messages seemed
+ * to take on their way. One message alone cannot tell a clock from a delay.
+ */
+function clockLead(kernel: Kernel, { id, source, type }: Event): number {
+  // The plus keeps SQLite from sorting all of the channel's events.
+  const last = "+source = ? AND doc ->> 'type' = ? AND id <= ? ORDER BY id DESC LIMIT ?";
+  const delays = kernel.events.table
+    .select(last, source, type, id, LOOKED_BACK)
+    .flatMap(({ at, payload }) => {
+      const message = payload as Stored | undefined;
+      return message?.sentAt && !message.tapped ? at - message.sentAt : [];
+    });
+  return delays.length > 1 ? Math.min(...delays) : 0;
 }
 
 /** The last letters that the person had on screen, newest first. */

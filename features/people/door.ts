@@ -158,7 +158,6 @@ export class Door {
         label: words.choices[id],
       })),
       destructive: true,
-      byWords: true,
       language: roster.ownerLanguage(),
       data: { account, name: excerpt(name, 40), language },
     });

@@ -8,7 +8,7 @@ import type { Roster } from "./roster.ts";
 import { wording } from "./wording.ts";
 
 export { CONVERSATIONS, ConversationBook } from "./conversations.ts";
-export type { Door } from "./door.ts";
+export { ADMISSION, type Door } from "./door.ts";
 export { accountOf, PEOPLE, Roster } from "./roster.ts";
 
 export interface PeopleNeeds {

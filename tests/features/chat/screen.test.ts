@@ -101,3 +101,14 @@ test("a second tap within moments is the same tap, whenever the first one came",
     expect(s.shown("Nothing is waiting")).toHaveLength(round);
   }
 });
+
+test("a computer whose clock runs ahead takes a quick yes, and still no early one", async () => {
+  const s = await stage();
+  const began = s.clock.now() - 90_000;
+  await send(s, "order:a:approve", { sentAt: began });
+  await send(s, "yes", { sentAt: began - 5000 });
+  expect([isOpen(s), s.shown("before the question").length]).toEqual([true, 1]);
+  s.allowed.add("a.guarded");
+  await send(s, "yes", { sentAt: s.clock.now() - 90_000 });
+  expect(s.effects).toContain("a.guarded");
+});
