@@ -6,7 +6,7 @@ import type { ToolCall } from "../../ports/agent.ts";
 import { excerpt } from "../../ports/wording.ts";
 import { deploys, destroys } from "./destructive.ts";
 import type { Setup } from "./profiles.ts";
-import { type Scope, scopesOf } from "./scopes.ts";
+import { isWidened, type Scope, scopesOf } from "./scopes.ts";
 import { parseLine, type ShellCommand } from "./shell.ts";
 import { subjectsOf } from "./subjects.ts";
 
@@ -28,6 +28,8 @@ export type Offer = Pick<Standing, "covers" | "rules" | "fingerprint" | "scopes"
 
 /** A stored rule for commands, such as `Bash(git push *)`. */
 const COMMAND_RULE = /^(?:Bash|PowerShell|Monitor)(?:\((.*)\))?$/s;
+/** Claude Code leaves such variables out of the rule that it makes for a command. */
+const MANNER = /^(CI|NODE_ENV|NO_COLOR|FORCE_COLOR|LANG|LC_ALL|TZ)=/;
 /** Longer words than these are not typed a second time. */
 const LONGEST_SCOPE = 300;
 
@@ -60,11 +62,14 @@ function fitsRule(rule: string, command: ShellCommand): boolean {
   const start = pattern.replace(/[ :]\*$/, "");
   const [named] = parseLine(start).commands;
   const wanted = [...(named?.assignments ?? []), ...(named?.words ?? [])];
+  const assignments = command.assignments.filter((it) => wanted.includes(it) || !MANNER.test(it));
   const fits = (words: string[]): boolean =>
-    wanted.every((word, at) => word === [...command.assignments, ...words][at]);
+    wanted.every((word, at) => word === [...assignments, ...words][at]);
   if (fits(command.words) && command.words.length === named?.words.length) return true;
   if (start === pattern || (deploys(command) && !(named && deploys(named)))) return false;
-  const targets = subjectsOf(command).filter(({ kind }) => kind === "target");
+  const subjects = subjectsOf(command);
+  if (subjects.some((it) => it.kind !== "program" && isWidened(it))) return false;
+  const targets = subjects.filter(({ kind }) => kind === "target");
   return targets.length > 1 ? targets.every(({ words }) => fits(words)) : fits(command.words);
 }
 

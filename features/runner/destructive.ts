@@ -32,7 +32,7 @@ const FORMS: [program: RegExp, ...words: RegExp[]][] = [
 /** They run what a project has named. */
 const RUNNERS = /^(g?make|npm|pnpm|yarn|bun|just|task|rake|rails|prisma)$/;
 const DESTROYS = /^(?!-)(.*[:_./-])?(destroy|drop|reset|wipe|purge)([:_./-]|$)/i;
-const DEPLOYS = /^(?!-)(.*[:_./-])?deploy([:_./-]|$)/i;
+const DEPLOYS = /^(?!-)(.*[:_./-])?(deploy|release|publish|migrate)([:_./-]|$)/i;
 /** Somewhere among their words stands another command. */
 const CARRIERS =
   /^(ssh|find|parallel|watch|su|flock|npx|bunx|pnpm|yarn|uv|poetry|bundle|docker|podman|kubectl)$/;
@@ -76,7 +76,7 @@ export function destroys({ tool, command, input, kind }: ToolCall): boolean {
   return CODE.test(JSON.stringify(input)) || texts.flatMap(innermost).some(destroysData);
 }
 
-/** It runs a script or target that deploys. Only an Always that names that one covers it. */
+/** It runs a script or target that deploys or migrates. Only an Always that names that one covers it. */
 export function deploys(command: ShellCommand): boolean {
   return RUNNERS.test(programOf(command)) && command.words.some((word) => DEPLOYS.test(word));
 }

@@ -26,6 +26,10 @@ const OPEN_ENDED = /^(run|exec|x|dlx|api|config|bisect|foreach|ssh|cp|create|ini
 const WIDENS =
   /^--?(force|delete|remove|prune|purge|hard|reset|drop|wipe|overwrite|no-verify|exec|receive-pack|upload-pack|repo|prefix|workspace|filter|dir|cwd|script-shell|global|[gwx]$)|:\/\/|^[\w.-]+@[\w.-]+:/;
 
+export function isWidened({ rest }: Subject): boolean {
+  return rest.some((word) => WIDENS.test(word));
+}
+
 function written(words: string[]): string {
   return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : quote([word]))).join(" ");
 }
@@ -46,7 +50,7 @@ function nameOf(subject: Subject, { assignments, reads, writes }: ShellCommand):
   // A script's first word is often its own subcommand.
   const verb = kind === "file" || kind === "script" ? rest.filter(isName).slice(0, 1) : [];
   const isOpenEnded = kind === "subcommand" && words.some((word) => OPEN_ENDED.test(word));
-  const isExact = kind === "program" || isOpenEnded || rest.some((word) => WIDENS.test(word));
+  const isExact = kind === "program" || isOpenEnded || isWidened(subject);
   return [
     written([...assignments, ...words, ...(isExact ? rest : verb)]),
     ...(isExact || kind === "target" ? [] : ["…"]),

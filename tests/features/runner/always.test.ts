@@ -118,3 +118,19 @@ test("an agent's stored rules cover their harmless forms, and the agent is not h
   expect(always.covers(work, setup, query("select 1"), "")).toBe(true);
   expect(always.covers(work, setup, query("drop table users"), "")).toBe(false);
 });
+
+// Each rule is what Claude Code suggests for the first command beside it, and so what was stored.
+test.each([
+  ["git push *", ["git push origin feature"], ["git push --receive-pack=x", "git push ssh://a/b"]],
+  ["npm run *", ["cd sub && npm run build"], ["npm run release", "npm run db:migrate"]],
+  ["npm test *", ["CI=1 npm test", "npm test 2>&1 | tail -5"], ["NODE_OPTIONS=x npm test"]],
+  ["./tool.sh status *", ["./tool.sh status"], ["./tool.sh status --force"]],
+  ["docker compose *", ["docker compose up -d"], ["docker compose down"]],
+  ["timeout 60 npm test", ["timeout 60 npm test"], ["timeout 60 npm test x"]],
+  ["pytest tests/*.py", ["pytest tests/*.py"], ["pytest other.py"]],
+  ["git -C sub push", ["git -C sub push"], ["git -C sub push -f"]],
+])("the stored rule %s covers %j, and not %j", (rule, covered, asked) => {
+  const { store, covers } = project();
+  store({ rules: [`Bash(${rule})`], covers: "" });
+  expect([...covered, ...asked].filter(covers)).toEqual(covered);
+});
