@@ -20,7 +20,7 @@ import type { Profiles } from "./profiles.ts";
 import { handoverOf, promptFor } from "./prompt.ts";
 import type { Session, Sessions } from "./sessions.ts";
 import { Turn } from "./turn.ts";
-import { withdrawnBefore } from "./withdrawn.ts";
+import { withdrawalNote, withdrawnBefore } from "./withdrawn.ts";
 
 export interface AgentExecutorNeeds extends GateNeeds {
   kernel: Kernel;
@@ -136,13 +136,14 @@ export class AgentExecutor {
       await hooks.gather("beforeCall", (feature) => feature.beforeCall?.(run, undefined));
     if (signal.aborted) return {};
 
+    const withdrawn = agent.forgets ? [] : withdrawnBefore(kernel.runs, run, session.id);
     const told = COMPACT.test(run.prompt)
       ? []
       : [
           notes.of(run.lane),
           note,
           handoverOf(sessions.unseen(run, agent.forgets ? undefined : session)),
-          agent.forgets ? undefined : withdrawnBefore(kernel.runs, run, session.id),
+          withdrawalNote(withdrawn),
         ];
     const prompt = isUnprompted ? undefined : this.#prompt(run, told, isForbidden);
     if (!agent.announcesCalls || isUnprompted) kernel.runs.markActed(run.id);
@@ -158,6 +159,7 @@ export class AgentExecutor {
         confinement,
         process: seat.process,
         isRecorded: confinement.hasScope && agent.announcesCalls,
+        withdrawn: withdrawn.at(-1),
       }),
       promptIds: this.#promptIds,
       approvalWaitMs: this.#needs.approvalWaitMs,

@@ -7,6 +7,7 @@ import { code, excerpt } from "../../ports/wording.ts";
 import { type Always, digest, isAgentsToAllow } from "./always.ts";
 import type { Asking } from "./asking.ts";
 import type { Confinement, ConfinementNeeds } from "./confinement.ts";
+import { isDestructive } from "./destructive.ts";
 import type { Endings } from "./endings.ts";
 import { isReadOnly, strictest } from "./policy.ts";
 import type { Setup } from "./profiles.ts";
@@ -39,6 +40,8 @@ interface Surroundings {
   process: Pick<AgentProcess, "confine">;
   /** It has a scope, and none of its calls can run before it is in the ledger. */
   isRecorded: boolean;
+  /** The last withdrawn order that the agent may take for part of this turn. */
+  withdrawn?: string;
 }
 
 const SUMMARY_LENGTH = 300;
@@ -189,7 +192,8 @@ export class Gate {
       const isConfined = ruling.isWithin && call.sandbox === "inside";
       const repeated =
         isResumed && againstRepeats(run, marks, callsSoFar(kernel.runs, run), words, isConfined);
-      let guarding = strictest([...guardings, repeated || undefined]);
+      const leftOver = isConfined ? undefined : this.#againstWithdrawn(run, call, fingerprint);
+      let guarding = strictest([...guardings, repeated || undefined, leftOver]);
       // What the person allows by its own question must really work.
       const isAsked = guarding?.decision === "ask";
       const outside = ruling.outside ?? (isAsked && call.sandbox ? {} : undefined);
@@ -216,6 +220,19 @@ export class Gate {
       this.#seen.set(call.id, seen);
       return seen;
     });
+  }
+
+  /** Consent that was given in advance does not show that this call is still wanted. */
+  #againstWithdrawn(run: Run, call: ToolCall, fingerprint: string): Guarding | undefined {
+    const { withdrawn } = this.#around;
+    if (withdrawn === undefined || isReadOnly(call)) return undefined;
+    const destructive = isDestructive(call);
+    const isUnasked =
+      run.permissions === "full"
+        ? destructive
+        : this.#needs.always.covers(run, this.#setup, call, fingerprint);
+    const reason = wording[run.language ?? "en"].afterWithdrawn(code(withdrawn));
+    return isUnasked ? { decision: "ask", reason, destructive } : undefined;
   }
 
   #isCovered(run: Run, call: ToolCall, fingerprint: string): boolean {

@@ -59,3 +59,28 @@ test("a message that the quota holds keeps its session across /clear", async () 
   const ids = s.kernel.runs.from(1, 3).map(({ sessionId }) => sessionId === sessionsOf(s)[0]);
   expect([ids, s.shown("done:").length]).toEqual([[true, true, false], 3]);
 });
+
+test.each([
+  ["ask", "git push"],
+  ["full", "make deploy"],
+])("under %s, the turn after a withdrawn order asks before %s", async (mode, command) => {
+  const s = await stage({ SPOTTER_PERMISSIONS: mode, SPOTTER_APPROVAL_WAIT: "10m" });
+  const call = { tool: "Bash", kind: "command", command, summary: command, input: {}, paths: [] };
+  const verdicts = [];
+  async function* calling() {
+    let answer;
+    const answered = new Promise((resolve) => (answer = resolve));
+    yield { type: "approval", call: { ...call, id: `c${verdicts.length}` }, answer };
+    verdicts.push((await answered).allow);
+    yield { type: "end" };
+  }
+  s.scenes.push(calling, failing("other"), calling, calling);
+  await s.say("first");
+  if (mode === "ask") await s.say("/approve always");
+  await s.say("ship it");
+  await s.say("hello");
+  expect([verdicts, s.shown(/did not finish.*ship it/).length]).toEqual([[true], 1]);
+  await s.say("/deny");
+  await s.say("now ship it");
+  expect(verdicts).toEqual([true, false, true]);
+});
