@@ -33,8 +33,10 @@ export async function rule(
 ): Promise<Ruling> {
   const unsure = (reason: string): Guarding => ({ decision: "ask", reason });
   const mayWrite = call.kind === "command" || call.kind === "edit";
+  // A guard must not count on a sandbox that the call is going to leave.
+  const guarded = isGranted ? { ...call, sandbox: undefined } : call;
   const [guardings, , scope, executed, outsides] = await Promise.all([
-    hooks.gather("guard", (feature) => feature.guard?.(run, call), unsure),
+    hooks.gather("guard", (feature) => feature.guard?.(run, guarded), unsure),
     hooks.gather("beforeCall", (feature) => feature.beforeCall?.(run, call)),
     mayWrite ? confinement.before(run, call.id) : call.kind === "read" && confinement.forReading(),
     mayWrite ? confinement.executed() : [],
