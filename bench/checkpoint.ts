@@ -81,7 +81,7 @@ export async function measure(): Promise<Row[]> {
       folder: join(locateHome(stage.env).state, "checkpoints"),
       ...{ userHome: join(root, "home"), workspace: directory },
       conversations: { work: () => ({ lane: "bench" }) as Work },
-      runner: { note() {} },
+      runner: { note() {}, hasBackground: () => false },
       log: { debug() {}, info() {}, warn: console.error, error: console.error },
     });
     const undo = checkpoints.commands?.find(({ name }) => name === "undo");

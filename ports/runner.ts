@@ -8,6 +8,8 @@ export interface Runner {
   stop(run: number): Promise<void>;
   /** Tells the agent something at the start of the lane's next turn. Keep it short. */
   note(lane: string, text: string): void;
+  /** Whether something that one of the lane's turns started is still running in the background. */
+  hasBackground(lane: string): boolean;
   /** Warm processes are replaced before their next turn, so that instructions are read anew. */
   renew(): void;
   /** No session is taken up again that served one of these runs, or heard a text that fits. */

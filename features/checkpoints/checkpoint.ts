@@ -20,8 +20,10 @@ export interface Checkpoint {
   failure?: string;
   /** How many things changed. */
   files?: number;
-  /** The turn was cut short, and `end` was taken later. */
+  /** `end` was taken after the turn, which was cut short or left a command running. */
   late?: boolean;
+  /** A command ran on in the background, so `end` may not be its last state. */
+  goesOn?: boolean;
   undoneAt?: number;
   /** Format 1: git trees in place of `start` and `end`, and files that they lack or others wrote. */
   before?: string;

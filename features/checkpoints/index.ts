@@ -31,7 +31,7 @@ export { settings } from "./settings.ts";
 export interface CheckpointsNeeds extends RecorderNeeds {
   kernel: Pick<Kernel, "records" | "now" | "transaction" | "runs">;
   conversations: Pick<Conversations, "work">;
-  runner: Pick<Runner, "note">;
+  runner: Pick<Runner, "note" | "hasBackground">;
   mask(text: string): string;
 }
 
@@ -204,7 +204,8 @@ export function createCheckpoints(needs: CheckpointsNeeds): Feature {
     if (objected) return objected;
     const aside = await restore(store.objects, move.steps);
     kernel.transaction(() => {
-      recorder.save({ ...checkpoint, undoneAt: isUndo ? kernel.now() : undefined });
+      const undoneAt = isUndo ? kernel.now() : undefined;
+      recorder.save({ ...checkpoint, undoneAt, goesOn: undefined });
       if (move.steps.length > 0) tellAgent(checkpoint, move, order);
     });
     const replies = new Replies(directory, words);
@@ -255,6 +256,7 @@ export function createCheckpoints(needs: CheckpointsNeeds): Feature {
       return { text: words.busy(nameOf(open.id)), buttons: [[stop]] };
     }
     return recorder.inTurn(lane, async () => {
+      await recorder.catchUp(lane);
       const found = named ? recorder.get(named.id) : latest(verb, lane);
       if (!found) return named ? words.noChange(nameOf(named.id)) : words.nothing[verb];
       // An older turn must not pass for the last one.

@@ -4,6 +4,7 @@ import type { Kernel, Records, Run } from "../../kernel/index.ts";
 import { type Log, reasonOf } from "../../ports/log.ts";
 import { realPath } from "../../ports/paths.ts";
 import { type Coverage, NO_COVERAGE, type Restorable } from "../../ports/restorable.ts";
+import type { Runner } from "../../ports/runner.ts";
 import { type Checkpoint, statesOf, turnOf } from "./checkpoint.ts";
 import { eraseVersions } from "./forgetting.ts";
 import { Pruning } from "./pruning.ts";
@@ -15,6 +16,7 @@ import { isWithin, statOf, toBytes } from "./tree.ts";
 
 export interface RecorderNeeds extends StoreNeeds {
   kernel: Pick<Kernel, "records" | "now" | "transaction">;
+  runner: Pick<Runner, "hasBackground">;
   userHome: string;
   workspace: string;
   log: Log;
@@ -115,15 +117,34 @@ export class Recorder implements Restorable {
 
   async after(run: Run): Promise<void> {
     const watch = this.#watches.get(run.id);
+    const goesOn = this.#needs.runner.hasBackground(run.lane) || undefined;
+    if (!watch) await this.inTurn(run.lane, () => this.catchUp(run.lane));
     if (!watch && run.attempts <= 1 && run.continues === undefined) return;
     this.#watches.delete(run.id);
     await this.inTurn(run.lane, async () => {
       const checkpoint = this.get(run.id) ?? this.#inherit(run);
       if (!checkpoint?.start || (!watch && checkpoint.end)) return;
-      if (watch) await this.close(checkpoint, watch.isIdle ? watch.last : undefined);
+      if (watch) await this.close({ ...checkpoint, goesOn }, watch.isIdle ? watch.last : undefined);
       else await this.close({ ...checkpoint, late: true });
     });
     await this.prune();
+  }
+
+  /**
+   * Adds to a turn what its background commands have written since it ended. `isLast`: another
+   * turn's checkpoint holds what they write from here on. Call it in the lane's turn.
+   */
+  async catchUp(lane: string, { isLast = false } = {}): Promise<void> {
+    const goesOn = (!isLast && this.#needs.runner.hasBackground(lane)) || undefined;
+    for (const it of this.all()) {
+      if (it.lane !== lane || !it.goesOn || !it.end || it.undoneAt) continue;
+      const now = await this.store.snapshot(it.directories ?? []).catch((error) => {
+        this.#warn(it.run, error); // The end that it has still holds.
+      });
+      if (now && this.store.state(it.end).changesTo(now.state).length > 0)
+        await this.close({ ...it, goesOn, late: true }, now.state.id);
+      else this.save({ ...it, goesOn });
+    }
   }
 
   async forget(folder: string, fits: (text: string) => boolean): Promise<void> {
@@ -173,6 +194,7 @@ export class Recorder implements Restorable {
   async #beforeTool(run: Run, watch: Watch): Promise<Coverage> {
     const known = this.get(run.id) ?? this.#inherit(run);
     if (known && !known.start) return NO_COVERAGE;
+    if (!known) await this.catchUp(run.lane, { isLast: true });
     const idleSince = watch.isIdle ? watch.last : known?.end;
     watch.isIdle = false;
     const snapshot = known

@@ -42,7 +42,7 @@ const en = {
   leftAlone: "Left alone, because someone else has changed them:",
   overlapped: (runs: string) =>
     `Other work used this directory at the same time, or does now, and its changes may be among these: ${runs}.`,
-  late: "That turn was cut short, so later changes by others may be among these.",
+  late: "That turn was cut short or left a command running, so later changes by others may be among these.",
   goAhead: "Go ahead with these files?",
   ignored: "Git ignores these, so a running service may own them. They would be overwritten:",
   beyond:
@@ -99,7 +99,7 @@ const zh: typeof en = {
   conflicts: "没有改动任何文件，因为以下文件被别人修改过：",
   leftAlone: "以下文件被别人修改过，保持不变：",
   overlapped: (runs) => `其他工作同时或正在使用这个目录，它们的改动可能也在其中：${runs}。`,
-  late: "那一轮被中断了，之后别人的改动可能也在其中。",
+  late: "那一轮被中断了，或留下了后台命令，之后别人的改动可能也在其中。",
   goAhead: "要继续处理这些文件吗？",
   ignored: "以下文件被 git 忽略，可能属于正在运行的服务。它们会被覆盖：",
   beyond: "以下内容没有撤销，因为缓存、超大文件、正在使用的数据库和已忘记的笔记不保留副本：",

@@ -213,6 +213,10 @@ export class Controls implements Runner {
     for (const id of ids) processes.retire(id);
   }
 
+  hasBackground(lane: string): boolean {
+    return this.#needs.processes.hasBackground(lane);
+  }
+
   renew(): void {
     this.#needs.launcher.renew();
   }

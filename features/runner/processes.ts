@@ -113,6 +113,10 @@ export class Processes {
     if (this.#seats.get(session) === seat) this.#seats.delete(session);
   }
 
+  hasBackground(lane: string): boolean {
+    return [...this.#seats].some(([id, { run }]) => run?.lane === lane && this.#isAtWork(id));
+  }
+
   /** Ends the lane's processes that are between turns with background work. Says if there were any. */
   async endBackground(lane: string): Promise<boolean> {
     const working = [...this.#idle.keys()].filter(

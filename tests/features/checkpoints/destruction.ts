@@ -125,7 +125,12 @@ async function tryCase(tree: string[], calls: string[][]): Promise<void> {
         mostFiles: 1e5,
         mostBytes: 1e9,
       },
-      ...{ userHome: "/nowhere", workspace: root, mask: String, runner: { note() {} } },
+      ...{
+        userHome: "/nowhere",
+        workspace: root,
+        mask: String,
+        runner: { note() {}, hasBackground: () => false },
+      },
       conversations: { work: () => ({ lane: "me" }) },
       log: { debug() {}, info() {}, warn: fail, error: fail },
     });

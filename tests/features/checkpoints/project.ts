@@ -18,7 +18,7 @@ export function project(files = {}, more = {}) {
       ...{ kernel, folder, log: silentLog, hidden: [], mostFiles: 1000, mostBytes: 200e6 },
       ...{ userHome: "/nowhere", workspace: own.root },
       conversations: { work: () => ({ lane: "me" }) },
-      runner: { note: (_lane, text) => notes.push(text) },
+      runner: { note: (_lane, text) => notes.push(text), hasBackground: () => false },
       mask: (text) => text.replaceAll("hunter2", "***"),
       ...(typeof more === "function" ? more(own.root) : more),
     });
