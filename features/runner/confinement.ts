@@ -1,6 +1,14 @@
 // Puts one attempt's scope together. It writes what the checkpoint holds, less what is later run
 // outside the sandbox. It never reads Spotter's own files or the usual credentials.
-import { existsSync, lstatSync, readdirSync, readFileSync, renameSync } from "node:fs";
+import {
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  symlinkSync,
+} from "node:fs";
 import { dirname, join } from "node:path";
 import type { Run, Work } from "../../kernel/index.ts";
 import { seesPrivate } from "../../ports/audience.ts";
@@ -48,6 +56,14 @@ const SETTINGS = [".envrc", ".mcp.json"];
 /** It cannot do so for these: make would stop at the empty file that stands in for one. */
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 
+function targetOf(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined; // It is no link.
+  }
+}
+
 const unique = (paths: string[]): string[] => [...new Set(paths.map(realPath))].sort();
 
 function secretsOf({ home, user }: NonNullable<ConfinementNeeds["folders"]>): string[] {
@@ -79,6 +95,8 @@ export class Confinement {
   readonly #surveys = new Map<string, Promise<Survey>>();
   /** Executed files that did not exist when the last call began. */
   #absent: string[] | undefined;
+  /** Executed files that were links then. A sandbox holds what a link names, and not the link. */
+  #links: Map<string, string> | undefined;
   /** The agent tells of a command only once it has run. */
   #hearsLate = false;
 
@@ -131,10 +149,22 @@ export class Confinement {
     this.#hearsLate ||= call === undefined;
     // What came while no command ran is the person's own.
     if (!this.#hearsLate) this.#absent = this.#absent?.filter((path) => !existsSync(path));
-    this.#absent ??= [
-      ...scope.writes.flatMap((it) => [...MAKEFILES, ...SETTINGS].map((name) => join(it, name))),
-      ...(await this.executed()).filter((it) => scope.writes.some((root) => isInside(root, it))),
-    ].filter((path) => !existsSync(path));
+    const names = [...MAKEFILES, ...SETTINGS, ".codex"];
+    const watched = [
+      ...scope.writes.flatMap((it) => names.map((name) => join(it, name))),
+      ...surveys.flatMap((it) => [...it.executed, ...it.redirects]),
+      ...(await this.executed()),
+    ].filter((path) => scope.writes.some((root) => isInside(root, dirname(path))));
+    // A link that leads nowhere is watched as a link.
+    const absent = watched.filter((path) => !existsSync(path) && !targetOf(path));
+    this.#absent = [...new Set([...(this.#absent ?? []), ...absent])];
+    if (!this.#hearsLate) this.#links = undefined;
+    this.#links ??= new Map(
+      watched.flatMap((path) => {
+        const target = targetOf(path);
+        return target ? [[path, target]] : [];
+      }),
+    );
     const isSure = this.#seesSecrets || surveys.every(({ isWhole }) => isWhole);
     return { ...scope, sandboxed: scope.sandboxed && isSure };
   }
@@ -151,18 +181,24 @@ export class Confinement {
   /** A call that a person allowed may have made a Makefile or a repository. */
   lookAgain(): void {
     this.#absent = this.#absent?.filter((path) => !existsSync(path));
+    this.#links = undefined;
     this.#surveys.clear();
   }
 
   /** Renames the executed files that a sandboxed command has made, and gives their new names. */
   setAside(): string[] {
-    return (this.#absent ?? []).flatMap((path) => {
+    const replaced = [...(this.#links ?? [])].filter(([path, it]) => targetOf(path) !== it);
+    const links = new Map(replaced);
+    return [...(this.#absent ?? []), ...links.keys()].flatMap((path) => {
       const found = lstatSync(path, { throwIfNoEntry: false });
       // An empty one does nothing, and may be the sandbox's own placeholder.
       if (!found || (found.isFile() && found.size === 0)) return [];
+      if (found.isDirectory() && readdirSync(path).length === 0) return [];
       let aside = `${path}.unapproved`;
       for (let count = 2; existsSync(aside); count++) aside = `${path}.unapproved-${count}`;
       renameSync(path, aside);
+      const target = links.get(path);
+      if (target) symlinkSync(target, path);
       return aside;
     });
   }
@@ -213,7 +249,7 @@ export class Confinement {
     ]);
     const executed = unique([
       ...writes.flatMap((folder) => SETTINGS.map((name) => join(folder, name))),
-      ...surveys.flatMap((it) => it.executed),
+      ...surveys.flatMap((it) => [...it.executed, ...it.redirects.filter(existsSync)]),
       ...parts.flatMap((part) => part.executed ?? []).filter(existsSync),
     ]);
     const isWritten = (path: string): boolean => writes.some((folder) => isInside(folder, path));

@@ -158,6 +158,8 @@ export class Gate {
   /** The process is going. Its questions stay open, and their answers will resume the run. */
   detach(): void {
     this.#waiting.clear();
+    // A command that is cut short never reports its end.
+    if ([...this.#seen.values()].some(({ call }) => call.sandbox)) this.#setAside();
   }
 
   finished(reference: string, failed: boolean): void {
@@ -170,11 +172,14 @@ export class Gate {
     this.#seen.delete(reference);
     const { confinement } = this.#around;
     if (seen && mayWriteAnywhere(seen)) confinement.lookAgain();
-    else if (seen?.call.sandbox && ![...this.#seen.values()].some(mayWriteAnywhere)) {
-      for (const path of confinement.setAside())
-        this.#needs.endings.remark(this.#run(), (words) => words.setAside(code(path)));
-    }
+    else if (seen?.call.sandbox) this.#setAside();
     confinement.release(this.#run(), reference);
+  }
+
+  #setAside(): void {
+    if ([...this.#seen.values()].some(mayWriteAnywhere)) return;
+    for (const path of this.#around.confinement.setAside())
+      this.#needs.endings.remark(this.#run(), (words) => words.setAside(code(path)));
   }
 
   async #inspect(call: ToolCall, signal: AbortSignal): Promise<Seen> {

@@ -8,6 +8,8 @@ import { isSecretFileName } from "../../ports/secrets.ts";
 
 export interface Survey {
   executed: string[];
+  /** Files by which git would take its settings from elsewhere. It fails on an empty one. */
+  redirects: string[];
   secrets: string[];
   /** Every folder was looked at. */
   isWhole: boolean;
@@ -20,6 +22,7 @@ const PLAN = /\/\.claude\/plans\/[\w-]+\.md$/;
 const INSTALLED = new Set(["node_modules", ".venv", "__pycache__"]);
 /** A build writes the Makefiles in a folder that holds one of these. */
 const GENERATED = new Set(["CACHEDIR.TAG", "CMakeCache.txt"]);
+const REDIRECTS = ["commondir", "config.worktree"];
 const MOST_FOLDERS = 50_000;
 /** Each is a mount in every command. Those nearest the top come first. */
 const MOST_MAKEFILES = 200;
@@ -47,8 +50,12 @@ async function executedByGit(folder: string): Promise<string[]> {
   const [own, inForce] = [resolve(folder, common), resolve(folder, hooks)];
   // A hook may be a link to a script of the project. A folder that is not there has none.
   const entries = await readdir(inForce, { withFileTypes: true }).catch(() => []);
+  const worktrees = await readdir(join(own, "worktrees")).catch(() => []);
   return [
     ...[join(own, "config"), join(own, "hooks"), inForce],
+    ...worktrees
+      .flatMap((name) => REDIRECTS.map((it) => join(own, "worktrees", name, it)))
+      .filter(existsSync),
     // Husky's hooks run the scripts in the folder above them.
     ...(basename(inForce) === "_" ? [dirname(inForce)] : []),
     ...entries.filter((it) => it.isSymbolicLink()).map(({ name }) => join(inForce, name)),
@@ -59,20 +66,24 @@ async function executedByGit(folder: string): Promise<string[]> {
 export async function survey(root: string): Promise<Survey> {
   const [makefiles, settings, secrets]: [string[], string[], string[]] = [[], [], []];
   const repositories = new Set([root]);
+  const generated: string[] = [];
   let level = [root];
   let count = 0;
   async function look(folder: string): Promise<string[]> {
     // What cannot be listed here cannot be listed by a command either.
     const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
     const isGenerated = folder !== root && entries.some(({ name }) => GENERATED.has(name));
-    return (isGenerated ? [] : entries).flatMap((entry) => {
+    if (isGenerated) generated.push(`${folder}/`);
+    // Any command can put such a file beside a repository, so only a cache's depths are passed over.
+    const isCache = isGenerated && entries.some(({ name }) => name === "CACHEDIR.TAG");
+    return entries.flatMap((entry) => {
       const { name } = entry;
       const path = `${folder}/${name}`;
       if (name === ".git") repositories.add(folder);
       if (SETTINGS.test(name) || (name === ".git" && !entry.isDirectory())) settings.push(path);
       if (MAKEFILE.test(name)) makefiles.push(path);
       if (isSecretFileName(name)) secrets.push(path);
-      return entry.isDirectory() && name !== ".git" && !INSTALLED.has(name) ? path : [];
+      return entry.isDirectory() && !isCache && name !== ".git" && !INSTALLED.has(name) ? path : [];
     });
   }
   while (level.length > 0 && count + level.length <= MOST_FOLDERS) {
@@ -86,8 +97,13 @@ export async function survey(root: string): Promise<Survey> {
   const assumed = all
     .slice(MOST_REPOSITORIES)
     .flatMap((it) => [join(it, ".git/config"), join(it, ".git/hooks")].filter(existsSync));
+  const written = makefiles.filter((path) => !generated.some((it) => path.startsWith(it)));
+  const ofGit = [...asked.flat(), ...assumed];
   return {
-    executed: [...nearest(makefiles, MOST_MAKEFILES), ...settings, ...asked.flat(), ...assumed],
+    executed: [...nearest(written, MOST_MAKEFILES), ...settings, ...ofGit],
+    redirects: ofGit
+      .filter((path) => basename(path) === "config")
+      .flatMap((path) => REDIRECTS.map((name) => join(dirname(path), name))),
     secrets,
     isWhole: level.length === 0,
   };

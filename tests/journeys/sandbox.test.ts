@@ -100,6 +100,55 @@ describe.runIf(installed("bubblewrap", "socat", "curl"))("in the sandbox", () =>
     fs.rmSync(at("GNUmakefile.unapproved"));
   });
 
+  test("no link, marker or redirection opens what is later run outside", async () => {
+    fs.writeFileSync(at("a/CMakeCache.txt"), "");
+    fs.symlinkSync("local.inc", at("linked.mk"));
+    const made = [".git/commondir", ".codex", "linked.mk"];
+    onTestFinished(() => {
+      for (const name of ["linked.mk", ...made.map((it) => `${it}.unapproved`)])
+        fs.rmSync(at(name), { recursive: true, force: true });
+    });
+    const { questions } = await order([
+      bash("echo '#x' >> a/b/c/d/nested/.git/config; echo . > .git/commondir"),
+      bash("mkdir .codex; echo '#' > .codex/config.toml; rm linked.mk; echo '#' > linked.mk"),
+    ]);
+    expect(questions).toEqual([]);
+    expect(read(at("a/b/c/d/nested/.git/config"))).not.toContain("#x");
+    expect(made.filter((it) => fs.existsSync(at(it)))).toEqual(["linked.mk"]);
+    expect(read(at(".codex.unapproved/config.toml")) + read(at("linked.mk.unapproved"))).toBe(
+      "#\n#\n",
+    );
+    expect(fs.readlinkSync(at("linked.mk"))).toBe("local.inc");
+  });
+
+  test("a Makefile does not stay because its command was stopped", async () => {
+    w.chat.say(OWNER, script(bash("echo '#' > GNUmakefile; sleep 60")));
+    await w.until("the file", () => read(at("GNUmakefile")));
+    const sent = w.watch();
+    w.chat.say(OWNER, "/stop");
+    await w.until("the stop", () => sent().some(({ text }) => text.includes("Stopped")));
+    expect(fs.existsSync(at("GNUmakefile"))).toBe(false);
+    fs.rmSync(at("GNUmakefile.unapproved"));
+    await w.command("/clear");
+  });
+
+  test("what a background command destroys after its turn comes back", async () => {
+    fs.writeFileSync(at("only-copy"), "mine");
+    const line = "until [ -e ../go ]; do sleep 0.1; done; rm only-copy";
+    const step = bash(line, { run_in_background: true });
+    // The next turn is told this one's first words, which must not be a script.
+    await answering((end) => w.chat.say(OWNER, `${"Tidy up. ".repeat(30)}${script(step, end)}`));
+    const sent = w.watch();
+    fs.writeFileSync(join(w.root, "go"), "");
+    await w.until("the turn that its end begins", () => sent().some((it) => /\$\d/.test(it.text)));
+    expect(read(at("only-copy"))).toBe("");
+    const asked = await w.command("/undo");
+    expect(asked.text).toMatch(/left a command running.*only-copy/s);
+    w.chat.tap(OWNER, asked, asked.buttons[0].label);
+    await w.sees("Undid");
+    expect(read(at("only-copy"))).toBe("mine");
+  });
+
   test("leaving is one question in the model's words, and its Always runs outside from then on", async () => {
     fs.writeFileSync(at("ship.js"), "require('fs').appendFileSync('../shipped', 'x')");
     const leaving = { dangerouslyDisableSandbox: true, description: "Ship the cart" };
