@@ -3,15 +3,20 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { channelPlugins } from "./adapters/channels/registry.ts";
-import { createHome, locateHome, type Settled, settleEnvironment } from "./adapters/home/index.ts";
-import { createLog } from "./adapters/log/index.ts";
-import { createMask } from "./adapters/secrets/index.ts";
-import { openLedger, takeLock } from "./adapters/sqlite/index.ts";
+import {
+  createHome,
+  locateHome,
+  type Settled,
+  settleEnvironment,
+} from "./adapters/host/home/index.ts";
+import { createLog } from "./adapters/host/log/index.ts";
+import { createMask } from "./adapters/host/secrets/index.ts";
+import { openLedger, takeLock } from "./adapters/host/sqlite/index.ts";
 import { followNodeUpgrades } from "./cli/supervisor/node-path.ts";
-import { Switchboard } from "./features/switchboard/index.ts";
-import { createKernel, isStorageError } from "./kernel/index.ts";
-import { reasonOf } from "./ports/log.ts";
-import { type Environment, readSettings, SettingsError } from "./ports/settings.ts";
+import { createKernel, isStorageError } from "./core/kernel/index.ts";
+import { reasonOf } from "./core/ports/log.ts";
+import { type Environment, readSettings, SettingsError } from "./core/ports/settings.ts";
+import { Switchboard } from "./features/chat/channels/index.ts";
 import { settings } from "./wiring/basics.ts";
 import { proveSettings } from "./wiring/good-settings.ts";
 import { sortSecrets } from "./wiring/secrets.ts";

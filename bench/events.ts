@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { openLedger, type Sqlite } from "../adapters/sqlite/index.ts";
-import { createKernel, type EventDraft, type RunDraft } from "../kernel/index.ts";
+import { openLedger, type Sqlite } from "../adapters/host/sqlite/index.ts";
+import { createKernel, type EventDraft, type RunDraft } from "../core/kernel/index.ts";
 import { median, type Row, spread } from "./figures.ts";
 
 const ROUNDS = 5;

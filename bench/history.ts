@@ -1,8 +1,8 @@
 // The same gateway on 100,000 ledger entries and on 1,000,000: one chat, with a turn every five minutes.
 import { setTimeout as sleep } from "node:timers/promises";
-import { locateHome } from "../adapters/home/index.ts";
-import { openLedger } from "../adapters/sqlite/index.ts";
-import { createKernel, type Kernel } from "../kernel/index.ts";
+import { locateHome } from "../adapters/host/home/index.ts";
+import { openLedger } from "../adapters/host/sqlite/index.ts";
+import { createKernel, type Kernel } from "../core/kernel/index.ts";
 import { OWNER } from "../tests/support/world.ts";
 import { type Row, within } from "./figures.ts";
 import { STATUS, startWithSocket } from "./socket-chat.ts";

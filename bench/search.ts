@@ -4,9 +4,9 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { openDatabase } from "../adapters/sqlite/index.ts";
-import { createSearch } from "../features/search/index.ts";
-import { createKernel } from "../kernel/index.ts";
+import { openDatabase } from "../adapters/host/sqlite/index.ts";
+import { createKernel } from "../core/kernel/index.ts";
+import { createSearch } from "../features/memory/search/index.ts";
 import { percentile, type Row, round, spread } from "./figures.ts";
 import labelled from "./search-set.md?raw";
 

@@ -30,7 +30,7 @@ if (!fs.existsSync("/proc/self/environ") && !(chosen.length > 0 && chosen.every(
 const scratch = fs.mkdtempSync(join(tmpdir(), "spotter-soak-"));
 process.on("exit", () => fs.rmSync(scratch, { recursive: true, force: true }));
 const frozen = join(scratch, "build");
-for (const name of "dist bin bench/soak starter skills memory todo recipes package.json".split(" "))
+for (const name of "dist bin bench/soak skills memory todo package.json".split(" "))
   fs.cpSync(join(root, name), join(frozen, name), { recursive: true });
 fs.symlinkSync(join(root, "node_modules"), join(frozen, "node_modules"));
 
@@ -83,13 +83,13 @@ function mutate({ name, from, to }) {
 const isClean = (sums) => FAULTS.every((name) => sums[name] === 0) && sums.effects > 0;
 const parts = {
   async steps(steps) {
-    const { simulate } = await load("tests/kernel/simulation/index.ts");
+    const { simulate } = await load("tests/core/kernel/simulation/index.ts");
     const progress = (sums) => sums.steps % 50_000 === 0 && sums.steps < steps && print(sums);
     print(await simulate({ seed, steps, progress }));
     return true;
   },
   async undo(cases) {
-    const { destroyAndUndo } = await load("tests/features/checkpoints/destruction.ts");
+    const { destroyAndUndo } = await load("tests/features/projects/checkpoints/destruction.ts");
     await destroyAndUndo(seed, cases);
     return true;
   },

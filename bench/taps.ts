@@ -118,7 +118,7 @@ function copyOfSource(): string {
       fs.readFileSync(join(source, name), "utf8").replace(from, to),
     );
   rewrite("package.json", /"test:quick": ".*"/, '"test:quick": "node --version"');
-  rewrite("tsconfig.json", /"include": \[[^\]]*\]/, '"include": ["ports/log.ts"]');
+  rewrite("tsconfig.json", /"include": \[[^\]]*\]/, '"include": ["core/ports/log.ts"]');
   execFileSync(process.execPath, ["scripts/build.js"], { cwd: source });
   const { git } = makeRepository(source);
   git("add", "--all");
@@ -137,7 +137,7 @@ async function selfChange(): Promise<Row> {
       bash("spotter source"),
       bash(`git -C ${source} status --short && grep -rn "function footerOf" ${source}/features`),
       edit(
-        join(source, "features/runner/report.ts"),
+        join(source, "features/runs/runner/report.ts"),
         "export function footerOf",
         "/** Gym. */\nexport function footerOf",
       ),

@@ -2,13 +2,13 @@
 // through the kernel on a simulated clock, and pruned each day by the gateway's own code.
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
-import { locateHome } from "../adapters/home/index.ts";
-import { openLedger } from "../adapters/sqlite/index.ts";
+import { locateHome } from "../adapters/host/home/index.ts";
+import { openLedger } from "../adapters/host/sqlite/index.ts";
 import { triggers } from "../adapters/triggers/registry.ts";
-import { expire } from "../features/retention/index.ts";
-import { loadRule } from "../features/rules/index.ts";
-import { Roster } from "../features/rules/roster.ts";
-import { createKernel, type Kernel, replay } from "../kernel/index.ts";
+import { createKernel, type Kernel, replay } from "../core/kernel/index.ts";
+import { loadRule } from "../features/automation/rules/index.ts";
+import { Roster } from "../features/automation/rules/roster.ts";
+import { expire } from "../features/runs/retention/index.ts";
 import { seeded } from "../tests/support/random.ts";
 import { OWNER } from "../tests/support/world.ts";
 import { type Row, round, within } from "./figures.ts";

@@ -1,9 +1,9 @@
 // `spotter agents`. A running gateway is asked, since its PATH and its plugins are what count.
 import { existsSync, readFileSync } from "node:fs";
 import { agentPlugins } from "../adapters/agents/registry.ts";
-import { GatewayDown } from "../adapters/control/client.ts";
-import { type Listing, type PluginState, survey } from "../features/agents/index.ts";
-import { describeProblems, parseRules } from "../features/rules/index.ts";
+import { GatewayDown } from "../adapters/host/control/client.ts";
+import { describeProblems, parseRules } from "../features/automation/rules/index.ts";
+import { type Listing, type PluginState, survey } from "../features/runs/agents/index.ts";
 import type { Context } from "./context.ts";
 import { table } from "./table.ts";
 

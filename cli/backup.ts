@@ -18,8 +18,8 @@ import {
 } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { promisify } from "node:util";
-import { openDatabase } from "../adapters/sqlite/index.ts";
-import type { Home } from "../ports/home.ts";
+import { openDatabase } from "../adapters/host/sqlite/index.ts";
+import type { Home } from "../core/ports/home.ts";
 import { UsageError } from "./context.ts";
 import { stamp } from "./supervisor/node.ts";
 

@@ -1,9 +1,9 @@
 // What a subcommand is handed. Data goes to stdout, and everything else to stderr.
 import { text } from "node:stream/consumers";
-import { type CallOptions, callGateway } from "../adapters/control/client.ts";
-import { loadEnvironment, locateHome } from "../adapters/home/index.ts";
-import type { Home } from "../ports/home.ts";
-import type { Environment } from "../ports/settings.ts";
+import { type CallOptions, callGateway } from "../adapters/host/control/client.ts";
+import { loadEnvironment, locateHome } from "../adapters/host/home/index.ts";
+import type { Home } from "../core/ports/home.ts";
+import type { Environment } from "../core/ports/settings.ts";
 
 /** The command was typed wrongly; the exit code is 2. */
 export class UsageError extends Error {}

@@ -2,7 +2,7 @@
 import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 import { StringDecoder } from "node:string_decoder";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LEVELS, type Level, type LogLine, readable } from "../adapters/log/index.ts";
+import { LEVELS, type Level, type LogLine, readable } from "../adapters/host/log/index.ts";
 import type { Context } from "./context.ts";
 
 export interface LogsOptions {

@@ -1,7 +1,7 @@
 // The `spotter` command. Exit codes: 0 success, 1 failure or findings, 2 bad usage or settings.
 import { CommanderError } from "commander";
-import { reasonOf } from "../ports/log.ts";
-import { SettingsError } from "../ports/settings.ts";
+import { reasonOf } from "../core/ports/log.ts";
+import { SettingsError } from "../core/ports/settings.ts";
 import { addTools } from "./commands/tools.ts";
 import { createContext, printable, UsageError } from "./context.ts";
 import { createProgram } from "./program.ts";

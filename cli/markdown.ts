@@ -1,5 +1,11 @@
 // Markdown for a terminal. Without colours it is plain text that loses no word and no address.
-import { type Block, type Inline, inlineText, markerOf, parse } from "../ports/markdown/index.ts";
+import {
+  type Block,
+  type Inline,
+  inlineText,
+  markerOf,
+  parse,
+} from "../core/system/markdown/index.ts";
 import type { Context } from "./context.ts";
 import { table } from "./table.ts";
 

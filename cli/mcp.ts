@@ -6,7 +6,7 @@ import {
   ListToolsRequestSchema,
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
-import { reasonOf } from "../ports/log.ts";
+import { reasonOf } from "../core/ports/log.ts";
 import type { Context } from "./context.ts";
 
 export async function serveTools({ request }: Context, version: string): Promise<void> {

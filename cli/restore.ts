@@ -3,14 +3,14 @@
 
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { createHome } from "../adapters/home/index.ts";
-import { openDatabase, openLedger, takeLock } from "../adapters/sqlite/index.ts";
+import { createHome } from "../adapters/host/home/index.ts";
+import { openDatabase, openLedger, takeLock } from "../adapters/host/sqlite/index.ts";
+import { createKernel, type Run } from "../core/kernel/index.ts";
+import type { Home } from "../core/ports/home.ts";
+import { reasonOf } from "../core/ports/log.ts";
+import { excerpt } from "../core/ports/wording.ts";
+import { type Present, readPresent, settleRestored } from "../features/chat/startup/index.ts";
 import { Orders } from "../features/self/order.ts";
-import { type Present, readPresent, settleRestored } from "../features/startup/index.ts";
-import { createKernel, type Run } from "../kernel/index.ts";
-import type { Home } from "../ports/home.ts";
-import { reasonOf } from "../ports/log.ts";
-import { excerpt } from "../ports/wording.ts";
 import { BACKUPS, LOCAL, MANIFEST, type Manifest, tar, withStage } from "./backup.ts";
 import { type Context, UsageError } from "./context.ts";
 import { keepRevocations } from "./revocations.ts";

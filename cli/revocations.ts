@@ -2,12 +2,12 @@
 // backup, is taken out of the backup's copy before that is put in place.
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { readEnvFile, writeSettings } from "../adapters/home/files.ts";
-import { openDatabase, openLedger } from "../adapters/sqlite/index.ts";
-import { PEOPLE } from "../features/people/index.ts";
-import { createKernel, type Kernel } from "../kernel/index.ts";
-import type { Home } from "../ports/home.ts";
-import { isSecretName } from "../ports/secrets.ts";
+import { readEnvFile, writeSettings } from "../adapters/host/home/files.ts";
+import { openDatabase, openLedger } from "../adapters/host/sqlite/index.ts";
+import { createKernel, type Kernel } from "../core/kernel/index.ts";
+import type { Home } from "../core/ports/home.ts";
+import { isSecretName } from "../core/system/secrets.ts";
+import { PEOPLE } from "../features/chat/people/index.ts";
 
 type Collection = Map<string, unknown>;
 interface Present {

@@ -1,4 +1,4 @@
-import type { Health } from "../ports/channel.ts";
+import type { Health } from "../core/ports/channel.ts";
 import type { Context } from "./context.ts";
 
 export interface Status {

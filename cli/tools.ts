@@ -1,6 +1,6 @@
 // The gateway's tools as subcommands. Their arguments and help come from each tool's schema.
 import { type Command, InvalidArgumentError } from "commander";
-import type { ToolDescription } from "../ports/agent.ts";
+import type { ToolDescription } from "../core/ports/agent.ts";
 import { type Context, UsageError } from "./context.ts";
 
 interface Field {

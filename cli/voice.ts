@@ -1,7 +1,7 @@
 // `spotter voice`. Neither command needs a gateway, and a running one needs no restart.
 import { readFile } from "node:fs/promises";
 import { basename, join, resolve } from "node:path";
-import { createMask } from "../adapters/secrets/index.ts";
+import { createMask } from "../adapters/host/secrets/index.ts";
 import { createSpeech, settings } from "../adapters/speech/index.ts";
 import { installationIn } from "../adapters/speech/local/folder.ts";
 import {
@@ -12,7 +12,7 @@ import {
   modelIn,
   type Report,
 } from "../adapters/speech/local/install.ts";
-import { readSettings } from "../ports/settings.ts";
+import { readSettings } from "../core/ports/settings.ts";
 import { type Context, UsageError } from "./context.ts";
 
 async function wordsIn(context: Context, file: string, order?: string): Promise<string> {

@@ -1,5 +1,5 @@
 // Bundles each program into dist/. What is imported on demand becomes a chunk of its own.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -77,7 +77,7 @@ const results = await Promise.all([
     entryPoints: { gateway: "gateway.ts", cli: "cli/main.ts" },
   }),
   // Apart from the programs, whose chunks it would otherwise cut smaller.
-  build({ ...common, entryPoints: { index: "index.ts" } }),
+  build({ ...common, entryPoints: { index: "adapters/index.ts" } }),
   // Local speech recognition runs apart, and `spotter voice install` tries it on the sample.
   build({
     ...common,
@@ -112,6 +112,10 @@ for (const { entryPoint, exports } of Object.values(results[0].metafile.outputs)
   console.error(`${entryPoint} loses its named exports when bundled. Leave its package out.`);
   process.exit(1);
 }
+
+// A release that was copied from a build has no `features/`.
+cpSync(`${root}/features/memory/starter`, `${root}/dist/starter`, { recursive: true });
+cpSync(`${root}/features/automation/recipes/ready`, `${root}/dist/recipes`, { recursive: true });
 
 // What is bundled keeps its licence.
 const inputs = results.flatMap(({ metafile }) => Object.keys(metafile.inputs));

@@ -1,6 +1,6 @@
-import type { Agent, AgentPlugin } from "../ports/agent.ts";
-import type { Log } from "../ports/log.ts";
-import type { Environment } from "../ports/settings.ts";
+import type { Agent, AgentPlugin } from "../core/ports/agent.ts";
+import type { Log } from "../core/ports/log.ts";
+import type { Environment } from "../core/ports/settings.ts";
 import { foreignSignIns } from "./secrets.ts";
 
 export interface AgentShelf {

@@ -1,9 +1,9 @@
 import { agentPlugins } from "../adapters/agents/registry.ts";
-import { pluginSettings } from "../adapters/plugins/settings.ts";
-import { agents, plugins } from "../features/agents/index.ts";
-import { settings as runnerSettings } from "../features/runner/settings.ts";
-import type { Feature } from "../ports/feature.ts";
-import { readSettings } from "../ports/settings.ts";
+import { pluginSettings } from "../adapters/host/plugins/settings.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { readSettings } from "../core/ports/settings.ts";
+import { agents, plugins } from "../features/runs/agents/index.ts";
+import { settings as runnerSettings } from "../features/runs/runner/settings.ts";
 import type { Core } from "./core.ts";
 
 export const settings = pluginSettings;

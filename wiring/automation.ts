@@ -1,15 +1,19 @@
 import { join } from "node:path";
-import { writePrivately } from "../adapters/home/files.ts";
-import { loadEnvironment } from "../adapters/home/index.ts";
+import { writePrivately } from "../adapters/host/home/files.ts";
+import { loadEnvironment } from "../adapters/host/home/index.ts";
 import { triggers } from "../adapters/triggers/registry.ts";
 import { post } from "../adapters/triggers/webhook/post.ts";
-import { createInbox, settings as inboxSettings } from "../features/inbox/index.ts";
-import { ProjectBook } from "../features/projects/index.ts";
-import { createRules, RuleBook, settings as ruleSettings } from "../features/rules/index.ts";
-import type { Language } from "../kernel/index.ts";
-import type { Feature } from "../ports/feature.ts";
-import { readSettings } from "../ports/settings.ts";
-import { resolvePath } from "../ports/trigger.ts";
+import type { Language } from "../core/kernel/index.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { readSettings } from "../core/ports/settings.ts";
+import { resolvePath } from "../core/ports/trigger.ts";
+import {
+  createRules,
+  RuleBook,
+  settings as ruleSettings,
+} from "../features/automation/rules/index.ts";
+import { createInbox, settings as inboxSettings } from "../features/chat/inbox/index.ts";
+import { ProjectBook } from "../features/projects/list/index.ts";
 import type { Core } from "./core.ts";
 
 export const settings = { ...ruleSettings, ...inboxSettings };

@@ -1,7 +1,7 @@
-import { openPower } from "../adapters/power/index.ts";
-import { createAwake, settings } from "../features/awake/index.ts";
-import type { Feature } from "../ports/feature.ts";
-import { readSettings } from "../ports/settings.ts";
+import { openPower } from "../adapters/host/power/index.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { readSettings } from "../core/ports/settings.ts";
+import { createAwake, settings } from "../features/runs/awake/index.ts";
 import type { Core } from "./core.ts";
 
 export { settings };

@@ -1,9 +1,9 @@
 // The `spotter` that agents and rules' commands find on their PATH.
 import { delimiter, dirname, join } from "node:path";
 import { writeLauncher } from "../cli/supervisor/node-path.ts";
-import type { RunnerNeeds } from "../features/runner/index.ts";
-import type { Home } from "../ports/home.ts";
-import type { Log } from "../ports/log.ts";
+import type { Home } from "../core/ports/home.ts";
+import type { Log } from "../core/ports/log.ts";
+import type { RunnerNeeds } from "../features/runs/runner/index.ts";
 
 /** It stays in one place across releases, for the services that a run leaves behind. */
 export function installCommand(home: Home, path: string | undefined, log: Log): RunnerNeeds["cli"] {

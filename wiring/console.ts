@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ConsoleChannel } from "../adapters/channels/console/index.ts";
-import { createConsole, settings } from "../features/console/index.ts";
-import { settings as fileSettings } from "../features/files/index.ts";
-import { CONSOLE } from "../ports/console.ts";
-import type { Feature } from "../ports/feature.ts";
-import { readSettings } from "../ports/settings.ts";
+import { CONSOLE } from "../core/ports/console.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { readSettings } from "../core/ports/settings.ts";
+import { settings as fileSettings } from "../features/chat/files/index.ts";
+import { createConsole, settings } from "../features/console/web/index.ts";
 import type { Core } from "./core.ts";
 
 export { settings };

@@ -1,13 +1,13 @@
-import type { Kernel, Language, Permissions } from "../kernel/index.ts";
-import type { Agent, AgentPlugin } from "../ports/agent.ts";
-import type { Channel, Health } from "../ports/channel.ts";
-import type { Caller, Feature } from "../ports/feature.ts";
-import type { Home } from "../ports/home.ts";
-import type { Log } from "../ports/log.ts";
-import type { Conversations, People } from "../ports/people.ts";
-import type { Places } from "../ports/place.ts";
-import type { Runner } from "../ports/runner.ts";
-import type { Declarations, Environment } from "../ports/settings.ts";
+import type { Kernel, Language, Permissions } from "../core/kernel/index.ts";
+import type { Agent, AgentPlugin } from "../core/ports/agent.ts";
+import type { Channel, Health } from "../core/ports/channel.ts";
+import type { Caller, Feature } from "../core/ports/feature.ts";
+import type { Home } from "../core/ports/home.ts";
+import type { Log } from "../core/ports/log.ts";
+import type { Conversations, People } from "../core/ports/people.ts";
+import type { Places } from "../core/ports/place.ts";
+import type { Runner } from "../core/ports/runner.ts";
+import type { Declarations, Environment } from "../core/ports/settings.ts";
 
 /** The parts that the files in this folder pick from. No feature is handed the whole of it. */
 export interface Core {

@@ -4,30 +4,34 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { agentPlugins } from "../adapters/agents/registry.ts";
-import { type Call, serveControl } from "../adapters/control/server.ts";
-import { listen } from "../adapters/http/index.ts";
-import { openInFlight } from "../adapters/in-flight/index.ts";
-import { createMirror } from "../adapters/mirror/index.ts";
+import { type Call, serveControl } from "../adapters/host/control/server.ts";
+import { listen } from "../adapters/host/http/index.ts";
+import { openInFlight } from "../adapters/host/in-flight/index.ts";
+import { createMirror } from "../adapters/host/mirror/index.ts";
 import { createPlaces } from "../adapters/places/index.ts";
-import { settings as chatSettings, createChat } from "../features/chat/index.ts";
-import { createCourier } from "../features/courier/index.ts";
+import type { Health } from "../core/ports/channel.ts";
+import type { Feature, Route } from "../core/ports/feature.ts";
+import type { Reason } from "../core/ports/reason.ts";
+import { readSettings } from "../core/ports/settings.ts";
+import type { Switchboard } from "../features/chat/channels/index.ts";
+import { settings as chatSettings, createChat } from "../features/chat/messages/index.ts";
+import { createCourier } from "../features/chat/outbox/index.ts";
 import {
   CONVERSATIONS,
   ConversationBook,
   createPeople,
   PEOPLE,
   Roster,
-} from "../features/people/index.ts";
-import { createUsage, Quota, settings as quotaSettings } from "../features/quota/index.ts";
-import { createRunner, settings as runnerSettings, SESSIONS } from "../features/runner/index.ts";
-import { createStartup } from "../features/startup/index.ts";
-import { createStatus } from "../features/status/index.ts";
-import type { Switchboard } from "../features/switchboard/index.ts";
-import { createWhy } from "../features/why/index.ts";
-import type { Health } from "../ports/channel.ts";
-import type { Feature, Route } from "../ports/feature.ts";
-import type { Reason } from "../ports/reason.ts";
-import { readSettings } from "../ports/settings.ts";
+} from "../features/chat/people/index.ts";
+import { createStartup } from "../features/chat/startup/index.ts";
+import { createStatus } from "../features/console/status/index.ts";
+import { createWhy } from "../features/console/why/index.ts";
+import { createUsage, Quota, settings as quotaSettings } from "../features/runs/quota/index.ts";
+import {
+  createRunner,
+  settings as runnerSettings,
+  SESSIONS,
+} from "../features/runs/runner/index.ts";
 import { shelveAgents } from "./agent-shelf.ts";
 import { areas } from "./areas.ts";
 import { settings as basicSettings } from "./basics.ts";

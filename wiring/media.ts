@@ -1,15 +1,15 @@
 import { join } from "node:path";
 import { createSpeech, settings as speechSettings } from "../adapters/speech/index.ts";
-import { createFiles, settings as fileSettings, Store } from "../features/files/index.ts";
+import type { Run } from "../core/kernel/index.ts";
+import type { ToolCall } from "../core/ports/agent.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { readSettings } from "../core/ports/settings.ts";
+import { createFiles, settings as fileSettings, Store } from "../features/chat/files/index.ts";
 import {
   createVocabulary,
   createVoice,
   settings as voiceSettings,
-} from "../features/voice/index.ts";
-import type { Run } from "../kernel/index.ts";
-import type { ToolCall } from "../ports/agent.ts";
-import type { Feature } from "../ports/feature.ts";
-import { readSettings } from "../ports/settings.ts";
+} from "../features/chat/voice/index.ts";
 import type { Core } from "./core.ts";
 
 export const settings = { ...fileSettings, ...speechSettings, ...voiceSettings };

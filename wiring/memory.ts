@@ -1,11 +1,11 @@
 import { join } from "node:path";
-import { openDatabase } from "../adapters/sqlite/index.ts";
-import { createKeeper, createMemory, openSearch } from "../features/memory/index.ts";
-import { createToday, type Service } from "../features/today/index.ts";
-import { createTodo } from "../features/todo/index.ts";
-import { openWorkspace, type Workspace } from "../features/workspace/index.ts";
-import type { Feature } from "../ports/feature.ts";
-import { formatDay } from "../ports/wording.ts";
+import { openDatabase } from "../adapters/host/sqlite/index.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { formatDay } from "../core/ports/wording.ts";
+import { createKeeper, createMemory, openSearch } from "../features/memory/notes/index.ts";
+import { createToday, type Service } from "../features/memory/today/index.ts";
+import { createTodo } from "../features/memory/todo/index.ts";
+import { openWorkspace, type Workspace } from "../features/memory/workspace/index.ts";
 import { ruleBookOf } from "./automation.ts";
 import type { Core } from "./core.ts";
 

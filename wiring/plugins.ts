@@ -1,11 +1,11 @@
 // Adds what the plugins bring. One that fails is left out and reported; the others go on.
 import { agentPlugins } from "../adapters/agents/registry.ts";
-import { fileOf, inTime, isInStack, loadPlugin } from "../adapters/plugins/index.ts";
+import { fileOf, inTime, isInStack, loadPlugin } from "../adapters/host/plugins/index.ts";
 import { triggers } from "../adapters/triggers/registry.ts";
-import { Crashes, type PluginState } from "../features/agents/index.ts";
-import { reasonOf } from "../ports/log.ts";
-import type { Additions } from "../ports/plugin.ts";
-import { readSettings } from "../ports/settings.ts";
+import { reasonOf } from "../core/ports/log.ts";
+import type { Additions } from "../core/ports/plugin.ts";
+import { readSettings } from "../core/ports/settings.ts";
+import { Crashes, type PluginState } from "../features/runs/agents/index.ts";
 import type { Core } from "./core.ts";
 
 const CHANNEL_METHODS = ["start", "stop", "directChat", "split", "send"] as const;

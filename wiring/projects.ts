@@ -1,11 +1,11 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { expandPath } from "../adapters/home/index.ts";
-import { createCheckpoints, settings } from "../features/checkpoints/index.ts";
-import { createProjects, ProjectBook } from "../features/projects/index.ts";
-import { createServices } from "../features/services/index.ts";
-import type { Feature } from "../ports/feature.ts";
-import { readSettings } from "../ports/settings.ts";
+import { expandPath } from "../adapters/host/home/index.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { readSettings } from "../core/ports/settings.ts";
+import { createCheckpoints, settings } from "../features/projects/checkpoints/index.ts";
+import { createProjects, ProjectBook } from "../features/projects/list/index.ts";
+import { createServices } from "../features/projects/services/index.ts";
 import type { Core } from "./core.ts";
 
 export { settings };

@@ -1,9 +1,9 @@
 // Who may call which request. A call with a token acts as that token's run, never as the owner.
 
-import type { Call } from "../adapters/control/server.ts";
-import { hasEnded, type Run } from "../kernel/index.ts";
-import { seesPrivate } from "../ports/audience.ts";
-import type { Feature } from "../ports/feature.ts";
+import type { Call } from "../adapters/host/control/server.ts";
+import { hasEnded, type Run } from "../core/kernel/index.ts";
+import { seesPrivate } from "../core/ports/audience.ts";
+import type { Feature } from "../core/ports/feature.ts";
 
 interface Needs {
   features: readonly Feature[];

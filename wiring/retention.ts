@@ -1,6 +1,6 @@
 import { readState } from "../cli/supervisor/state.ts";
-import { createRetention } from "../features/retention/index.ts";
-import type { Feature } from "../ports/feature.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { createRetention } from "../features/runs/retention/index.ts";
 import type { Core } from "./core.ts";
 
 export const settings = {};

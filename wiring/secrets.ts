@@ -1,9 +1,9 @@
 // Which values are secrets, and which variables the programs that Spotter starts may have. They
 // inherit the user's environment. Of `.env` they get only what an agent needs to reach its model.
-import type { Settled } from "../adapters/home/index.ts";
-import type { Mask } from "../adapters/secrets/index.ts";
-import { isSecretName } from "../ports/secrets.ts";
-import type { Declarations, Environment } from "../ports/settings.ts";
+import type { Settled } from "../adapters/host/home/index.ts";
+import type { Mask } from "../adapters/host/secrets/index.ts";
+import type { Declarations, Environment } from "../core/ports/settings.ts";
+import { isSecretName } from "../core/system/secrets.ts";
 
 export interface Secrets {
   childEnvironment: Record<string, string>;

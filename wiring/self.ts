@@ -1,18 +1,18 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { channelPlugins } from "../adapters/channels/registry.ts";
-import { loadEnvironment, originOf } from "../adapters/home/index.ts";
-import { createReleases } from "../adapters/releases/index.ts";
-import { runProgram } from "../adapters/releases/program.ts";
+import { loadEnvironment, originOf } from "../adapters/host/home/index.ts";
+import { createReleases } from "../adapters/host/releases/index.ts";
+import { runProgram } from "../adapters/host/releases/program.ts";
 import { stamp } from "../cli/supervisor/node.ts";
 import { readState } from "../cli/supervisor/state.ts";
+import type { Language } from "../core/kernel/index.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { reasonOf } from "../core/ports/log.ts";
+import type { Supervisor } from "../core/ports/releases.ts";
+import { readSettings } from "../core/ports/settings.ts";
+import { createRestored } from "../features/chat/startup/index.ts";
 import { createSelf, settings } from "../features/self/index.ts";
-import { createRestored } from "../features/startup/index.ts";
-import type { Language } from "../kernel/index.ts";
-import type { Feature } from "../ports/feature.ts";
-import { reasonOf } from "../ports/log.ts";
-import type { Supervisor } from "../ports/releases.ts";
-import { readSettings } from "../ports/settings.ts";
 import type { Core } from "./core.ts";
 
 export { settings };

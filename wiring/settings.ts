@@ -2,10 +2,10 @@
 import { closest, distance } from "fastest-levenshtein";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { channelPlugins } from "../adapters/channels/registry.ts";
-import { settings as chat } from "../features/chat/index.ts";
-import { settings as quota } from "../features/quota/index.ts";
-import { settings as runner } from "../features/runner/index.ts";
-import { type Declarations, type Environment, readSettings } from "../ports/settings.ts";
+import { type Declarations, type Environment, readSettings } from "../core/ports/settings.ts";
+import { settings as chat } from "../features/chat/messages/index.ts";
+import { settings as quota } from "../features/runs/quota/index.ts";
+import { settings as runner } from "../features/runs/runner/index.ts";
 import { areas } from "./areas.ts";
 import { settings as basics } from "./basics.ts";
 

@@ -1,13 +1,13 @@
 import { join } from "node:path";
 import { triggers } from "../adapters/triggers/registry.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { readSettings } from "../core/ports/settings.ts";
 import { createChanges, openRepository } from "../features/changes/index.ts";
-import { runCheck } from "../features/check/index.ts";
-import { createEvolve, settings as evolveSettings } from "../features/evolve/index.ts";
-import { openCorrections, openForgotten } from "../features/memory/index.ts";
-import { createSkills } from "../features/skills/index.ts";
-import { createWorkshop, settings as workshopSettings } from "../features/workshop/index.ts";
-import type { Feature } from "../ports/feature.ts";
-import { readSettings } from "../ports/settings.ts";
+import { openCorrections, openForgotten } from "../features/memory/notes/index.ts";
+import { runCheck } from "../features/skills/check/index.ts";
+import { createEvolve, settings as evolveSettings } from "../features/skills/evolve/index.ts";
+import { createSkills } from "../features/skills/library/index.ts";
+import { createWorkshop, settings as workshopSettings } from "../features/skills/workshop/index.ts";
 import type { Core } from "./core.ts";
 import { workspaceOf } from "./memory.ts";
 

@@ -1,12 +1,12 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { createDelivery, Pipeline } from "../features/delivery/index.ts";
-import { ProjectBook } from "../features/projects/index.ts";
-import { createRecipes } from "../features/recipes/index.ts";
-import { createTasks, settings } from "../features/tasks/index.ts";
-import type { Feature } from "../ports/feature.ts";
-import { readSettings } from "../ports/settings.ts";
-import { resolvePath } from "../ports/trigger.ts";
+import type { Feature } from "../core/ports/feature.ts";
+import { readSettings } from "../core/ports/settings.ts";
+import { resolvePath } from "../core/ports/trigger.ts";
+import { createRecipes } from "../features/automation/recipes/index.ts";
+import { createDelivery, Pipeline } from "../features/projects/delivery/index.ts";
+import { ProjectBook } from "../features/projects/list/index.ts";
+import { createTasks, settings } from "../features/projects/tasks/index.ts";
 import { ruleBookOf } from "./automation.ts";
 import type { Core } from "./core.ts";
 
@@ -38,7 +38,7 @@ export function wire(core: Core): Feature[] {
     }),
     createRecipes({
       people,
-      folder: join(home.program, "recipes"),
+      folder: join(home.program, "dist/recipes"),
       book: ruleBookOf(core),
       directoryOf,
       runNow: (name) =>

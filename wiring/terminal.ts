@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { createRequests, TERMINAL, TerminalChannel } from "../adapters/channels/terminal/index.ts";
-import type { Feature, Request } from "../ports/feature.ts";
+import type { Feature, Request } from "../core/ports/feature.ts";
 import type { Core } from "./core.ts";
 
 export const settings = {};

@@ -1,8 +1,8 @@
 // Claude Code finds the workspace's CLAUDE.md and skills by itself. Every other agent is told.
 import { readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { AgentSpec } from "../../ports/agent.ts";
-import { excerpt, fill } from "../../ports/wording.ts";
+import type { AgentSpec } from "../../core/ports/agent.ts";
+import { excerpt, fill } from "../../core/ports/wording.ts";
 import briefedPrompt from "./prompts/briefed.md?raw";
 import skillPrompt from "./prompts/skill.md?raw";
 import skillsPrompt from "./prompts/skills.md?raw";

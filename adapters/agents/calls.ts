@@ -1,8 +1,8 @@
 // Tool calls in the words of the port. A person approves what `detail` shows, so it holds the whole
 // effect, and nothing in it can leave its fence or hide from the eye.
 import { relative } from "node:path";
-import type { ToolCall } from "../../ports/agent.ts";
-import { excerpt } from "../../ports/wording.ts";
+import type { ToolCall } from "../../core/ports/agent.ts";
+import { excerpt } from "../../core/ports/wording.ts";
 import { fence, fieldsOf } from "./claude/calls.ts";
 
 const SUMMARY_LENGTH = 120;

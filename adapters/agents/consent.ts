@@ -1,8 +1,8 @@
 // Gives agents that ask about everything the permissions that Claude Code has: reading the project
 // is free, editing it is free from `edits` on unless a scope decides, and the rest is an approval.
 
-import type { AgentSpec, Approval, ToolCall, Verdict } from "../../ports/agent.ts";
-import { isInside } from "../../ports/paths.ts";
+import type { AgentSpec, Approval, ToolCall, Verdict } from "../../core/ports/agent.ts";
+import { isInside } from "../../core/system/paths.ts";
 import { skillFolders } from "./briefing.ts";
 import type { TurnEvents } from "./turn-events.ts";
 

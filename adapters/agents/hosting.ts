@@ -1,9 +1,9 @@
 // A long-lived program as an `AgentProcess`. Whatever its protocol does or fails to do, each turn
 // ends exactly once: by itself, by a stop, or by the program's death.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Failure } from "../../kernel/index.ts";
-import type { AgentProcess, AgentSpec, Prompt } from "../../ports/agent.ts";
-import { reasonOf } from "../../ports/log.ts";
+import type { Failure } from "../../core/kernel/index.ts";
+import type { AgentProcess, AgentSpec, Prompt } from "../../core/ports/agent.ts";
+import { reasonOf } from "../../core/ports/log.ts";
 import { Consent } from "./consent.ts";
 import type { Ending, Program } from "./program.ts";
 import { type End, TurnEvents } from "./turn-events.ts";

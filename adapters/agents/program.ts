@@ -1,10 +1,10 @@
 // Starts an agent's program in its place, and says in words why it ended.
 import { dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import type { AgentHealth, AgentSpec, Profile } from "../../ports/agent.ts";
-import type { Exit, Launch, Launched } from "../../ports/place.ts";
-import { type Environment, readSettings } from "../../ports/settings.ts";
-import { literal } from "../../ports/wording.ts";
+import type { AgentHealth, AgentSpec, Profile } from "../../core/ports/agent.ts";
+import type { Exit, Launch, Launched } from "../../core/ports/place.ts";
+import { type Environment, readSettings } from "../../core/ports/settings.ts";
+import { literal } from "../../core/ports/wording.ts";
 import { filesOf, findProgram } from "../places/programs.ts";
 import { shellLine } from "../places/shell.ts";
 import { skillFolders } from "./briefing.ts";

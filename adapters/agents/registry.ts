@@ -1,4 +1,4 @@
-import type { AgentPlugin } from "../../ports/agent.ts";
+import type { AgentPlugin } from "../../core/ports/agent.ts";
 import { acp } from "./acp/index.ts";
 import { claude } from "./claude/index.ts";
 import { codex } from "./codex/index.ts";

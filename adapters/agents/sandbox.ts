@@ -4,11 +4,11 @@ import { createHash } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { readdir, rm, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Language } from "../../kernel/index.ts";
-import type { AgentSpec, SandboxObstacle } from "../../ports/agent.ts";
-import { realPath } from "../../ports/paths.ts";
-import { isSecretName, maskShapes } from "../../ports/secrets.ts";
-import type { Environment } from "../../ports/settings.ts";
+import type { Language } from "../../core/kernel/index.ts";
+import type { AgentSpec, SandboxObstacle } from "../../core/ports/agent.ts";
+import type { Environment } from "../../core/ports/settings.ts";
+import { realPath } from "../../core/system/paths.ts";
+import { isSecretName, maskShapes } from "../../core/system/secrets.ts";
 import { findProgram, homeOf } from "../places/programs.ts";
 import serviceGuard from "./sandbox.mk?raw";
 

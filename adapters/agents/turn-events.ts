@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../../ports/agent.ts";
+import type { AgentEvent } from "../../core/ports/agent.ts";
 
 export type End = Omit<Extract<AgentEvent, { type: "end" }>, "type">;
 

@@ -1,5 +1,5 @@
-import { type Environment, SettingsError } from "../../ports/settings.ts";
-import type { Wording } from "../../ports/wording.ts";
+import { type Environment, SettingsError } from "../../core/ports/settings.ts";
+import type { Wording } from "../../core/ports/wording.ts";
 
 /** True if all of these settings are given, false if none is; anything between is refused. */
 export function allOrNone(

@@ -1,6 +1,6 @@
 // The less common channels' SDKs are optional dependencies, so one may be missing.
 import { createRequire } from "node:module";
-import { SettingsError } from "../../ports/settings.ts";
+import { SettingsError } from "../../core/ports/settings.ts";
 
 export function requireSdk<Sdk>(name: string): Sdk {
   try {

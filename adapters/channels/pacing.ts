@@ -2,7 +2,7 @@
 // text and the final answer do not wait; progress never takes the last place in a burst.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Sent } from "../../ports/channel.ts";
+import type { Sent } from "../../core/ports/channel.ts";
 import { because } from "./wording.ts";
 
 export interface Rate {

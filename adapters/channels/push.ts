@@ -2,8 +2,8 @@
 // It reconnects for ever, holds a message until it is stored, and owns up to the time it was away.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ChannelHost, Health, Incoming, Received } from "../../ports/channel.ts";
-import { reasonOf } from "../../ports/log.ts";
+import type { ChannelHost, Health, Incoming, Received } from "../../core/ports/channel.ts";
+import { reasonOf } from "../../core/ports/log.ts";
 import { because, type Service } from "./wording.ts";
 
 const PULSE = 10_000;

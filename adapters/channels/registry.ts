@@ -1,4 +1,4 @@
-import type { ChannelPlugin } from "../../ports/channel.ts";
+import type { ChannelPlugin } from "../../core/ports/channel.ts";
 import { desktop } from "./desktop/index.ts";
 import { dingtalk } from "./dingtalk/index.ts";
 import { feishu } from "./feishu/index.ts";

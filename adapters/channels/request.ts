@@ -3,8 +3,8 @@
 
 import http from "node:http";
 import https from "node:https";
-import { reasonOf } from "../../ports/log.ts";
-import { WordedError } from "../../ports/reason.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import { WordedError } from "../../core/ports/reason.ts";
 import { MEGABYTE } from "./upload.ts";
 import { because } from "./wording.ts";
 

@@ -1,10 +1,10 @@
 // The bytes of a file that is to be sent. A file that cannot be sent is a failure for good.
 
 import { readFile, stat } from "node:fs/promises";
-import type { AttachedFile } from "../../kernel/index.ts";
-import type { Sent } from "../../ports/channel.ts";
-import { reasonOf } from "../../ports/log.ts";
-import type { Reason } from "../../ports/reason.ts";
+import type { AttachedFile } from "../../core/kernel/index.ts";
+import type { Sent } from "../../core/ports/channel.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import type { Reason } from "../../core/ports/reason.ts";
 import { because, type Service } from "./wording.ts";
 
 export const MEGABYTE = 1024 * 1024;

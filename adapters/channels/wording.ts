@@ -1,7 +1,7 @@
 // The words that several channels share.
-import type { Language } from "../../kernel/index.ts";
-import { reasonsFrom } from "../../ports/reason.ts";
-import type { Wording } from "../../ports/wording.ts";
+import type { Language } from "../../core/kernel/index.ts";
+import { reasonsFrom } from "../../core/ports/reason.ts";
+import type { Wording } from "../../core/ports/wording.ts";
 
 const en = {
   services: { Telegram: "Telegram", Feishu: "Feishu", DingTalk: "DingTalk", WeCom: "WeCom" },

@@ -1,10 +1,10 @@
 // Every place starts its programs through the local one, so none outlives the gateway.
 import { rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { Home } from "../../ports/home.ts";
-import type { Log } from "../../ports/log.ts";
-import type { Places } from "../../ports/place.ts";
-import type { Environment } from "../../ports/settings.ts";
+import type { Home } from "../../core/ports/home.ts";
+import type { Log } from "../../core/ports/log.ts";
+import type { Places } from "../../core/ports/place.ts";
+import type { Environment } from "../../core/ports/settings.ts";
 import { openLocal, reapLocal } from "./local/index.ts";
 import { findProgram } from "./programs.ts";
 import { readOnlyPlace } from "./read-only.ts";

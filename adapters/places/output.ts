@@ -1,5 +1,5 @@
 import { buffer, text } from "node:stream/consumers";
-import type { Launched } from "../../ports/place.ts";
+import type { Launched } from "../../core/ports/place.ts";
 
 /** All that a short program printed. Rejects with its own words if it fails. */
 export async function outputOf(launched: Launched, input?: Uint8Array): Promise<Buffer> {

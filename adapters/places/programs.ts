@@ -2,7 +2,7 @@
 import { accessSync, constants, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
-import type { Environment } from "../../ports/settings.ts";
+import type { Environment } from "../../core/ports/settings.ts";
 
 export const IN_HOME = [".local/bin", ".claude/local", ".npm-global/bin", ".bun/bin", ".volta/bin"];
 export const SYSTEM = ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin"];

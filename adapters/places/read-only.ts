@@ -1,8 +1,8 @@
 // This machine, for a program that should only look. It sees the real processes and ports, and so
 // the truth about a service, but writes no file and cannot reach Spotter's secrets or its socket.
 import { existsSync, statSync } from "node:fs";
-import { isInside, realPath } from "../../ports/paths.ts";
-import type { Launch, Place } from "../../ports/place.ts";
+import type { Launch, Place } from "../../core/ports/place.ts";
+import { isInside, realPath } from "../../core/system/paths.ts";
 
 /** Root keeps what it needs to ask after another user's process, and to read that one's logs. */
 const ROOTS = ["--cap-drop", "ALL", "--cap-add", "CAP_KILL", "--cap-add", "CAP_DAC_READ_SEARCH"];

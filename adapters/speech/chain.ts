@@ -1,9 +1,15 @@
 // Decodes a recording once, and offers it to each back end until one has words for it.
-import type { Home } from "../../ports/home.ts";
-import { type Log, reasonOf } from "../../ports/log.ts";
-import { joinReasons, type Reason, reasonFrom, reasonIn, WordedError } from "../../ports/reason.ts";
-import type { Environment } from "../../ports/settings.ts";
-import type { Heard, Hints, Spoken } from "../../ports/speech.ts";
+import type { Home } from "../../core/ports/home.ts";
+import { type Log, reasonOf } from "../../core/ports/log.ts";
+import {
+  joinReasons,
+  type Reason,
+  reasonFrom,
+  reasonIn,
+  WordedError,
+} from "../../core/ports/reason.ts";
+import type { Environment } from "../../core/ports/settings.ts";
+import type { Heard, Hints, Spoken } from "../../core/ports/speech.ts";
 import { findProgram } from "../places/programs.ts";
 import { Ffmpeg } from "./audio/ffmpeg.ts";
 import { type Format, formatOf, isOggOpus, RATE, Unusable } from "./audio/format.ts";

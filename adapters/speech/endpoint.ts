@@ -1,8 +1,8 @@
 // An OpenAI-compatible API, for both directions.
-import { reasonOf } from "../../ports/log.ts";
-import type { Environment } from "../../ports/settings.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import type { Environment } from "../../core/ports/settings.ts";
 import { request } from "../channels/request.ts";
-import { proxyAgentFor } from "../proxy/index.ts";
+import { proxyAgentFor } from "../host/proxy/index.ts";
 import { wavOf } from "./audio/wav.ts";
 import type { Recogniser, Recording } from "./recogniser.ts";
 import type { SpeechSettings } from "./settings.ts";

@@ -1,5 +1,5 @@
 // Nothing of speech is loaded before the first recording.
-import type { Speech } from "../../ports/speech.ts";
+import type { Speech } from "../../core/ports/speech.ts";
 import type { Chain, SpeechNeeds } from "./chain.ts";
 
 export { settings } from "./settings.ts";

@@ -1,4 +1,4 @@
-import type { Hints } from "../../ports/speech.ts";
+import type { Hints } from "../../core/ports/speech.ts";
 import type { Format } from "./audio/format.ts";
 
 export interface Recording {

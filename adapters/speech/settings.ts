@@ -1,4 +1,4 @@
-import { setting, type Values } from "../../ports/settings.ts";
+import { setting, type Values } from "../../core/ports/settings.ts";
 
 export const settings = {
   SPEECH_ORDER: {

@@ -1,5 +1,5 @@
-import { reasonsFrom, WordedError } from "../../ports/reason.ts";
-import type { Wording } from "../../ports/wording.ts";
+import { reasonsFrom, WordedError } from "../../core/ports/reason.ts";
+import type { Wording } from "../../core/ports/wording.ts";
 
 const en = {
   unknownKind: "It is not audio of a known kind.",

@@ -1,6 +1,6 @@
 // Fields that several triggers have in their `on`.
 import { z } from "zod";
-import { parseDuration } from "../../ports/settings.ts";
+import { parseDuration } from "../../core/ports/settings.ts";
 
 /** Written like `30m`, and read as milliseconds. */
 export const interval = z

@@ -1,4 +1,4 @@
-import type { TriggerPlugin } from "../../ports/trigger.ts";
+import type { TriggerPlugin } from "../../core/ports/trigger.ts";
 import { at, cron, every } from "./cron/index.ts";
 import { event } from "./event/index.ts";
 import { file } from "./file/index.ts";

@@ -1,7 +1,7 @@
 // Looks again shortly after a hint that something changed. Looks never overlap, and a hint that
 // comes during one leads to one more.
-import { reasonOf } from "../../ports/log.ts";
-import type { TriggerHost } from "../../ports/trigger.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import type { TriggerHost } from "../../core/ports/trigger.ts";
 
 const SETTLE = 200;
 const RETRY = 30_000;

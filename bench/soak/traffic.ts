@@ -1,8 +1,8 @@
 // The people and services around the gateway. They know what they sent and what is on their screens.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { openDatabase } from "../../adapters/sqlite/index.ts";
-import { createKernel, replay } from "../../kernel/index.ts";
+import { openDatabase } from "../../adapters/host/sqlite/index.ts";
+import { createKernel, replay } from "../../core/kernel/index.ts";
 import type { Said } from "../../tests/support/chat-service.ts";
 import { bash, OWNER, say, script, type World } from "../../tests/support/world.ts";
 import { change, FILE_RULE, GIT_RULE } from "./changes.ts";

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, join } from "node:path";
-import { writePrivately } from "../../adapters/home/files.ts";
-import { reasonOf } from "../../ports/log.ts";
+import { writePrivately } from "../../adapters/host/home/files.ts";
+import { reasonOf } from "../../core/ports/log.ts";
 import type { Context } from "../context.ts";
 import { writeLauncher } from "../supervisor/node-path.ts";
 import { readPayload } from "./emit.ts";

@@ -1,12 +1,12 @@
 // An event is on disk when `spotter emit` succeeds, whether or not the gateway is up.
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { GatewayDown } from "../../adapters/control/client.ts";
-import { writePrivately } from "../../adapters/home/files.ts";
-import { draftOf, type Emission, spoolOf } from "../../features/rules/emit.ts";
-import { readJson } from "../../ports/json.ts";
-import { reasonOf } from "../../ports/log.ts";
-import { madeUpKey } from "../../ports/trigger.ts";
+import { GatewayDown } from "../../adapters/host/control/client.ts";
+import { writePrivately } from "../../adapters/host/home/files.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import { madeUpKey } from "../../core/ports/trigger.ts";
+import { readJson } from "../../core/system/json.ts";
+import { draftOf, type Emission, spoolOf } from "../../features/automation/rules/emit.ts";
 import { type Context, UsageError } from "../context.ts";
 
 interface Receipt {

@@ -1,6 +1,8 @@
 // `spotter rules`. Checking and trying work on the file alone when there is no gateway.
 import { existsSync, readFileSync } from "node:fs";
-import { GatewayDown } from "../../adapters/control/client.ts";
+import { GatewayDown } from "../../adapters/host/control/client.ts";
+import { resolvePath, type TriggerPlugin } from "../../core/ports/trigger.ts";
+import { excerpt, formatTime } from "../../core/ports/wording.ts";
 import {
   describeProblems,
   explain,
@@ -12,9 +14,7 @@ import {
   type RuleSummary,
   triggerText,
   type Verdict,
-} from "../../features/rules/index.ts";
-import { resolvePath, type TriggerPlugin } from "../../ports/trigger.ts";
-import { excerpt, formatTime } from "../../ports/wording.ts";
+} from "../../features/automation/rules/index.ts";
 import { type Context, UsageError } from "../context.ts";
 import { table } from "../table.ts";
 import { readPayload } from "./emit.ts";

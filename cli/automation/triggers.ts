@@ -1,10 +1,10 @@
 // The triggers that the gateway would have, for commands that work without one.
-import { loadPlugin } from "../../adapters/plugins/index.ts";
-import { pluginSettings } from "../../adapters/plugins/settings.ts";
+import { loadPlugin } from "../../adapters/host/plugins/index.ts";
+import { pluginSettings } from "../../adapters/host/plugins/settings.ts";
 import { triggers } from "../../adapters/triggers/registry.ts";
-import { reasonOf } from "../../ports/log.ts";
-import { readSettings } from "../../ports/settings.ts";
-import type { TriggerPlugin } from "../../ports/trigger.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import { readSettings } from "../../core/ports/settings.ts";
+import type { TriggerPlugin } from "../../core/ports/trigger.ts";
 import type { Context } from "../context.ts";
 
 export async function allTriggers({ environment, home, warn }: Context): Promise<TriggerPlugin[]> {

@@ -2,8 +2,8 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Said, Shown } from "../../adapters/channels/terminal/index.ts";
-import { GatewayDown } from "../../adapters/control/client.ts";
-import { reasonOf } from "../../ports/log.ts";
+import { GatewayDown } from "../../adapters/host/control/client.ts";
+import { reasonOf } from "../../core/ports/log.ts";
 import { type Context, UsageError } from "../context.ts";
 import { renderMarkdown } from "../markdown.ts";
 import { Screen } from "./screen.ts";

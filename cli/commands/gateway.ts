@@ -1,9 +1,9 @@
 // Talking to the gateway, and looking into it.
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { GatewayDown } from "../../adapters/control/client.ts";
-import { LEVELS } from "../../adapters/log/index.ts";
-import { reasonOf } from "../../ports/log.ts";
+import { GatewayDown } from "../../adapters/host/control/client.ts";
+import { LEVELS } from "../../adapters/host/log/index.ts";
+import { reasonOf } from "../../core/ports/log.ts";
 import type { Context } from "../context.ts";
 import { asOwner } from "../rights.ts";
 import { readStatus } from "../status.ts";
@@ -88,8 +88,8 @@ async function compare({ home, show }: Context, options: Json): Promise<void> {
   if (!existsSync(home.ledger)) {
     throw new Error(`There is no ledger at ${home.ledger}. Check SPOTTER_HOME, or start Spotter.`);
   }
-  const { openDatabase } = await import("../../adapters/sqlite/index.ts");
-  const { replay } = await import("../../kernel/index.ts");
+  const { openDatabase } = await import("../../adapters/host/sqlite/index.ts");
+  const { replay } = await import("../../core/kernel/index.ts");
   const database = openDatabase(home.ledger, { readonly: true });
   const result = replay(database);
   database.close();

@@ -1,8 +1,8 @@
 // Searching memory. Without a gateway, the owner's own terminal reads the files and the ledger.
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
-import { GatewayDown } from "../../adapters/control/client.ts";
-import type { Hit } from "../../features/search/index.ts";
+import { GatewayDown } from "../../adapters/host/control/client.ts";
+import type { Hit } from "../../features/memory/search/index.ts";
 import { type Context, UsageError } from "../context.ts";
 
 function limitOf(text: string): number {
@@ -30,7 +30,7 @@ export function register(program: Command, context: Context): void {
         });
       if (hits.length === 0) process.exitCode = 1;
       if (hits.length === 0 && !options.json) return context.warn("No match.");
-      const { plainHits } = await import("../../features/memory/index.ts");
+      const { plainHits } = await import("../../features/memory/notes/index.ts");
       context.show(options, hits, plainHits(hits));
     });
 }
@@ -38,10 +38,10 @@ export function register(program: Command, context: Context): void {
 async function searchHere(context: Context, query: string, limit: number): Promise<Hit[]> {
   const { home, environment } = context;
   if (!existsSync(home.ledger)) throw new GatewayDown();
-  const { openDatabase } = await import("../../adapters/sqlite/index.ts");
-  const { mask } = (await import("../../adapters/secrets/index.ts")).createMask();
-  const { createKernel } = await import("../../kernel/index.ts");
-  const { openSearch } = await import("../../features/memory/index.ts");
+  const { openDatabase } = await import("../../adapters/host/sqlite/index.ts");
+  const { mask } = (await import("../../adapters/host/secrets/index.ts")).createMask();
+  const { createKernel } = await import("../../core/kernel/index.ts");
+  const { openSearch } = await import("../../features/memory/notes/index.ts");
   const database = openDatabase(home.ledger, { readonly: true });
   const { runs } = createKernel({ database, now: Date.now, soon: setImmediate });
   const timezone = environment.SPOTTER_TIMEZONE || Intl.DateTimeFormat().resolvedOptions().timeZone;

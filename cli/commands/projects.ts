@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import { expandPath } from "../../adapters/home/index.ts";
-import type { ServiceState } from "../../features/services/index.ts";
-import type { Project } from "../../ports/people.ts";
+import { expandPath } from "../../adapters/host/home/index.ts";
+import type { Project } from "../../core/ports/people.ts";
+import type { ServiceState } from "../../features/projects/services/index.ts";
 import type { Context } from "../context.ts";
 import { table } from "../table.ts";
 

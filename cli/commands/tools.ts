@@ -1,7 +1,7 @@
 // Spotter's own tools, for any agent: as subcommands, and as an MCP server.
 import type { Command } from "commander";
-import { GatewayDown } from "../../adapters/control/client.ts";
-import type { ToolDescription } from "../../ports/agent.ts";
+import { GatewayDown } from "../../adapters/host/control/client.ts";
+import type { ToolDescription } from "../../core/ports/agent.ts";
 import type { Context } from "../context.ts";
 import { table } from "../table.ts";
 import { addTool, dashed } from "../tools.ts";

@@ -1,12 +1,12 @@
 // The checks that need an account: the agent's sign-in and each chat service's credentials.
 import { agentPlugins } from "../../adapters/agents/registry.ts";
-import { createMask } from "../../adapters/secrets/index.ts";
-import type { Language } from "../../kernel/index.ts";
-import type { Agent } from "../../ports/agent.ts";
-import type { ChannelPlugin, CheckOptions } from "../../ports/channel.ts";
-import type { Check } from "../../ports/check.ts";
-import { type Log, reasonOf } from "../../ports/log.ts";
-import type { Environment } from "../../ports/settings.ts";
+import { createMask } from "../../adapters/host/secrets/index.ts";
+import type { Language } from "../../core/kernel/index.ts";
+import type { Agent } from "../../core/ports/agent.ts";
+import type { ChannelPlugin, CheckOptions } from "../../core/ports/channel.ts";
+import type { Check } from "../../core/ports/check.ts";
+import { type Log, reasonOf } from "../../core/ports/log.ts";
+import type { Environment } from "../../core/ports/settings.ts";
 import { allSettings } from "../../wiring/settings.ts";
 
 /** What goes wrong comes back as a check, so there is nothing to log. */

@@ -2,11 +2,11 @@
 // and wrong, and whoever asks from a chat has no terminal at which to take it back.
 
 import { channelPlugins } from "../../adapters/channels/registry.ts";
-import { createHome, loadEnvironment, locateHome } from "../../adapters/home/index.ts";
-import type { Language } from "../../kernel/index.ts";
-import { reasonFrom, reasonIn } from "../../ports/reason.ts";
-import type { Environment } from "../../ports/settings.ts";
-import type { Wording } from "../../ports/wording.ts";
+import { createHome, loadEnvironment, locateHome } from "../../adapters/host/home/index.ts";
+import type { Language } from "../../core/kernel/index.ts";
+import { reasonFrom, reasonIn } from "../../core/ports/reason.ts";
+import type { Environment } from "../../core/ports/settings.ts";
+import type { Wording } from "../../core/ports/wording.ts";
 import { validateSettings } from "../../wiring/settings.ts";
 import { checkAgent, checkChannel } from "./accounts.ts";
 

@@ -3,13 +3,13 @@
 
 import { existsSync } from "node:fs";
 import { channelPlugins } from "../../adapters/channels/registry.ts";
-import { GatewayDown } from "../../adapters/control/client.ts";
-import { type Loaded, loadEnvironment } from "../../adapters/home/index.ts";
-import type { Check } from "../../ports/check.ts";
-import type { Home } from "../../ports/home.ts";
-import { reasonOf } from "../../ports/log.ts";
-import { type Environment, SettingsError } from "../../ports/settings.ts";
-import { languageIn } from "../../ports/wording.ts";
+import { GatewayDown } from "../../adapters/host/control/client.ts";
+import { type Loaded, loadEnvironment } from "../../adapters/host/home/index.ts";
+import type { Check } from "../../core/ports/check.ts";
+import type { Home } from "../../core/ports/home.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import { type Environment, SettingsError } from "../../core/ports/settings.ts";
+import { languageIn } from "../../core/ports/wording.ts";
 import { allSettings, misspeltSettings, validateSettings } from "../../wiring/settings.ts";
 import type { Context } from "../context.ts";
 import { initOf } from "../self/init.ts";

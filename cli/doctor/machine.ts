@@ -1,12 +1,12 @@
 // The checks of this machine and of the home's files.
 import { existsSync, statfsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
+import { openDatabase } from "../../adapters/host/sqlite/index.ts";
 import { findProgram } from "../../adapters/places/programs.ts";
-import { openDatabase } from "../../adapters/sqlite/index.ts";
-import type { Check } from "../../ports/check.ts";
-import type { Home } from "../../ports/home.ts";
-import { reasonOf } from "../../ports/log.ts";
-import { type Environment, SettingsError } from "../../ports/settings.ts";
+import type { Check } from "../../core/ports/check.ts";
+import type { Home } from "../../core/ports/home.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import { type Environment, SettingsError } from "../../core/ports/settings.ts";
 
 const GIGABYTE = 1e9;
 

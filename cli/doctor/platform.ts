@@ -1,9 +1,9 @@
 // What macOS and WSL do to a service. Spotter cannot mend these, so each is named with the way round.
 import { homedir, release } from "node:os";
 import { join } from "node:path";
-import type { Check } from "../../ports/check.ts";
-import type { Home } from "../../ports/home.ts";
-import type { Environment } from "../../ports/settings.ts";
+import type { Check } from "../../core/ports/check.ts";
+import type { Home } from "../../core/ports/home.ts";
+import type { Environment } from "../../core/ports/settings.ts";
 
 const GUARDED = ["Documents", "Desktop", "Downloads", "Library/Mobile Documents"];
 

@@ -1,6 +1,6 @@
 // A service has none of the shell's variables. Those that Spotter or its agent work by are carried
 // over, and the few that cannot be are named.
-import type { Environment } from "../../ports/settings.ts";
+import type { Environment } from "../../core/ports/settings.ts";
 
 export interface Carried {
   /** For the service's file: what must be set before `.env` is read. Never a secret. */

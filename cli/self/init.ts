@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { runProgram } from "../../adapters/releases/program.ts";
-import { reasonOf } from "../../ports/log.ts";
+import { runProgram } from "../../adapters/host/releases/program.ts";
+import { reasonOf } from "../../core/ports/log.ts";
 import type { Context } from "../context.ts";
 import { launchdAgent, type Service, systemdUnit } from "./units.ts";
 

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { GatewayDown } from "../../adapters/control/client.ts";
+import { GatewayDown } from "../../adapters/host/control/client.ts";
 import type { Outcome, Taken } from "../../features/self/index.ts";
 import type { Context } from "../context.ts";
 import { readHolders, signal } from "../supervisor/lock.ts";

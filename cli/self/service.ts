@@ -3,8 +3,8 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
-import { writeSettings } from "../../adapters/home/files.ts";
-import { createHome, loadEnvironment } from "../../adapters/home/index.ts";
+import { writeSettings } from "../../adapters/host/home/files.ts";
+import { createHome, loadEnvironment } from "../../adapters/host/home/index.ts";
 import { type Context, UsageError } from "../context.ts";
 import { checkMacService, checkWsl, isWsl } from "../doctor/platform.ts";
 import { writeLauncher } from "../supervisor/node-path.ts";

@@ -2,11 +2,11 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { channelPlugins } from "../../adapters/channels/registry.ts";
-import { GatewayDown } from "../../adapters/control/client.ts";
-import { shapeOf } from "../../adapters/releases/rehearsal.ts";
-import { openLedger } from "../../adapters/sqlite/index.ts";
-import type { Language } from "../../kernel/index.ts";
-import { createKernel } from "../../kernel/index.ts";
+import { GatewayDown } from "../../adapters/host/control/client.ts";
+import { shapeOf } from "../../adapters/host/releases/rehearsal.ts";
+import { openLedger } from "../../adapters/host/sqlite/index.ts";
+import type { Language } from "../../core/kernel/index.ts";
+import { createKernel } from "../../core/kernel/index.ts";
 import type { Context } from "../context.ts";
 
 /** Waits for the gateway, then for a message to go the whole way through it. */

@@ -1,6 +1,6 @@
 // What `make start` does after building: the one front door.
 import { existsSync } from "node:fs";
-import { loadEnvironment } from "../../adapters/home/index.ts";
+import { loadEnvironment } from "../../adapters/host/home/index.ts";
 import type { Context } from "../context.ts";
 import { checkAgent } from "../doctor/accounts.ts";
 import { isSupervised, start } from "../self/background.ts";

@@ -1,10 +1,10 @@
 // Connects chat apps. Credentials are saved only once their service has accepted them.
 import { renderUnicodeCompact } from "uqr";
 import { channelPlugins } from "../../adapters/channels/registry.ts";
-import { loadEnvironment, writeSettings } from "../../adapters/home/index.ts";
-import type { ChannelPlugin } from "../../ports/channel.ts";
-import { reasonIn } from "../../ports/reason.ts";
-import type { Environment } from "../../ports/settings.ts";
+import { loadEnvironment, writeSettings } from "../../adapters/host/home/index.ts";
+import type { ChannelPlugin } from "../../core/ports/channel.ts";
+import { reasonIn } from "../../core/ports/reason.ts";
+import type { Environment } from "../../core/ports/settings.ts";
 import type { Context } from "../context.ts";
 import { checkChannel } from "../doctor/accounts.ts";
 import { APP_TITLES } from "../status.ts";

@@ -1,7 +1,7 @@
 // How setup talks: with prompts in a terminal, or without, where each question takes its default.
 import { emitKeypressEvents, type Key } from "node:readline";
 import * as clack from "@clack/prompts";
-import type { Check } from "../../ports/check.ts";
+import type { Check } from "../../core/ports/check.ts";
 import { type Context, printable } from "../context.ts";
 import type { Words } from "./wording.ts";
 

@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
-import { expandPath, originOf } from "../../adapters/home/index.ts";
+import { expandPath, originOf } from "../../adapters/host/home/index.ts";
 import { findProgram } from "../../adapters/places/programs.ts";
-import { reasonOf } from "../../ports/log.ts";
+import { reasonOf } from "../../core/ports/log.ts";
 import { runSpotter } from "../child.ts";
 import { type Context, printable } from "../context.ts";
 import { openAgent } from "../doctor/accounts.ts";

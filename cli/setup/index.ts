@@ -1,10 +1,10 @@
 // `spotter setup`: from nothing to a first answer on the phone. Each step first looks at what is
 // already there, so it can be stopped anywhere and run again.
 
-import { createHome, loadEnvironment } from "../../adapters/home/index.ts";
-import type { Check } from "../../ports/check.ts";
-import { joinReasons } from "../../ports/reason.ts";
-import { SettingsError } from "../../ports/settings.ts";
+import { createHome, loadEnvironment } from "../../adapters/host/home/index.ts";
+import type { Check } from "../../core/ports/check.ts";
+import { joinReasons } from "../../core/ports/reason.ts";
+import { SettingsError } from "../../core/ports/settings.ts";
 import { runSpotter } from "../child.ts";
 import type { Context } from "../context.ts";
 import { checkAgent, checkSandbox } from "../doctor/accounts.ts";

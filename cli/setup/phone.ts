@@ -1,6 +1,6 @@
 // The steps that happen on the phone: pairing, a real tap, and a first answer.
 import { setTimeout as sleep } from "node:timers/promises";
-import { hasEnded, type Run } from "../../kernel/index.ts";
+import { hasEnded, type Run } from "../../core/kernel/index.ts";
 import type { Context } from "../context.ts";
 import { APP_TITLES, readStatus } from "../status.ts";
 import type { Dialog } from "./dialog.ts";

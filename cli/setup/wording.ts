@@ -1,5 +1,5 @@
-import type { Language } from "../../kernel/index.ts";
-import type { Environment } from "../../ports/settings.ts";
+import type { Language } from "../../core/kernel/index.ts";
+import type { Environment } from "../../core/ports/settings.ts";
 
 const en = {
   title: "Spotter setup",

@@ -1,9 +1,9 @@
 // `spotter check`. It reads the files and the ledger itself, so it works while the gateway is down.
 import { existsSync } from "node:fs";
-import { createMask } from "../../adapters/secrets/index.ts";
-import { openDatabase } from "../../adapters/sqlite/index.ts";
-import { runCheck, WEIGHTS } from "../../features/check/index.ts";
-import { createKernel } from "../../kernel/index.ts";
+import { createMask } from "../../adapters/host/secrets/index.ts";
+import { openDatabase } from "../../adapters/host/sqlite/index.ts";
+import { createKernel } from "../../core/kernel/index.ts";
+import { runCheck, WEIGHTS } from "../../features/skills/check/index.ts";
 import { allTriggers } from "../automation/triggers.ts";
 import type { Context } from "../context.ts";
 import { requireWorkspace, shelvesOf } from "./skills.ts";

@@ -1,16 +1,16 @@
 // `spotter skills`. It needs no gateway. Under an agent, what it installs becomes a proposal.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { GatewayDown } from "../../adapters/control/client.ts";
+import { GatewayDown } from "../../adapters/host/control/client.ts";
+import type { Home } from "../../core/ports/home.ts";
+import { excerpt } from "../../core/ports/wording.ts";
+import { isAdopted } from "../../features/memory/workspace/index.ts";
 import {
   type InstallOptions,
   installSkills,
   listSkills,
   type Shelves,
-} from "../../features/skills/index.ts";
-import { isAdopted } from "../../features/workspace/index.ts";
-import type { Home } from "../../ports/home.ts";
-import { excerpt } from "../../ports/wording.ts";
+} from "../../features/skills/library/index.ts";
 import type { Context } from "../context.ts";
 
 export function requireWorkspace({ workspace }: Home): void {

@@ -1,5 +1,5 @@
-import type { DeliverySummary } from "../../features/delivery/index.ts";
-import type { TaskSummary } from "../../features/tasks/index.ts";
+import type { DeliverySummary } from "../../features/projects/delivery/index.ts";
+import type { TaskSummary } from "../../features/projects/tasks/index.ts";
 import type { Context } from "../context.ts";
 import { table } from "../table.ts";
 

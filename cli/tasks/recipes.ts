@@ -1,10 +1,14 @@
 import { join } from "node:path";
-import { describeRecipe, listRecipes, parseValues } from "../../features/recipes/index.ts";
+import {
+  describeRecipe,
+  listRecipes,
+  parseValues,
+} from "../../features/automation/recipes/index.ts";
 import type { Context } from "../context.ts";
 import { renderMarkdown } from "../markdown.ts";
 
 export async function list(context: Context, options: { json?: boolean }): Promise<void> {
-  const recipes = await listRecipes(join(context.home.program, "recipes"));
+  const recipes = await listRecipes(join(context.home.program, "dist/recipes"));
   context.show(options, recipes, recipes.map((it) => describeRecipe(it, "en")).join("\n\n"));
 }
 

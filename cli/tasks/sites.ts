@@ -1,7 +1,7 @@
 // What the recipes fetch. curl does it, and so follows the user's proxy and certificate settings.
 import { execa } from "execa";
-import { reasonOf } from "../../ports/log.ts";
-import { excerpt, literal } from "../../ports/wording.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import { excerpt, literal } from "../../core/ports/wording.ts";
 import type { Context } from "../context.ts";
 import { linesOf, near } from "./page.ts";
 

@@ -8,7 +8,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { INSTALL, locate } from "../../adapters/agents/claude/installation.ts";
 import type { Shown } from "../../adapters/channels/terminal/index.ts";
-import { originOf } from "../../adapters/home/index.ts";
+import { originOf } from "../../adapters/host/home/index.ts";
 import { type Context, createContext } from "../context.ts";
 import { renderMarkdown } from "../markdown.ts";
 import { awaitGateway } from "../self/background.ts";

@@ -1,8 +1,8 @@
 // A change is approved as it was shown: the question carries the hash of its base and its patch,
 // and whoever applies it compares that with the hash of what they are about to apply.
 import { createHash } from "node:crypto";
-import type { Address, Kernel, Language, Question } from "../../kernel/index.ts";
-import type { Check } from "../../ports/check.ts";
+import type { Address, Kernel, Language, Question } from "../../core/kernel/index.ts";
+import type { Check } from "../../core/ports/check.ts";
 import { renderDiff } from "./diff.ts";
 import { wording } from "./wording.ts";
 

@@ -1,8 +1,8 @@
 // A patch as a phone can show it. Whatever is left out or cut short is said to be, and then the
 // whole patch goes with it as a file, so that nobody approves what they could not see.
 
-import type { AttachedFile, Language } from "../../kernel/index.ts";
-import { code, fence } from "../../ports/wording.ts";
+import type { AttachedFile, Language } from "../../core/kernel/index.ts";
+import { code, fence } from "../../core/ports/wording.ts";
 import { maskPatch } from "./masking.ts";
 import { showInvisible } from "./scan.ts";
 import { wording } from "./wording.ts";

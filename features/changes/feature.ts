@@ -1,8 +1,8 @@
 // /changes: every commit that Spotter made in the workspace can be read and taken back from a phone.
 
-import type { Language, Message } from "../../kernel/index.ts";
-import type { Feature, Reply } from "../../ports/feature.ts";
-import { code, formatTime, literal } from "../../ports/wording.ts";
+import type { Language, Message } from "../../core/kernel/index.ts";
+import type { Feature, Reply } from "../../core/ports/feature.ts";
+import { code, formatTime, literal } from "../../core/ports/wording.ts";
 import { type FileDiff, parsePatch, renderDiff } from "./diff.ts";
 import { maskPatch } from "./masking.ts";
 import type { Commit, Repository } from "./repository.ts";

@@ -3,8 +3,8 @@
 import { lstatSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { reasonOf } from "../../ports/log.ts";
-import { isInside, realPath } from "../../ports/paths.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import { isInside, realPath } from "../../core/system/paths.ts";
 import { gitDirectories, openFiles } from "./processes.ts";
 
 const LOCKED = /Unable to create '(.+\.lock)': File exists/;

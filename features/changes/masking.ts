@@ -1,6 +1,6 @@
 // A diff is read in a chat, so it shows that a secret changed and never its value. Lines are only
 // masked, never dropped: the counts stay right, and code stays readable for whoever approves it.
-import { HIDDEN, isSecretFileName, isSecretName, maskShapes } from "../../ports/secrets.ts";
+import { HIDDEN, isSecretFileName, isSecretName, maskShapes } from "../../core/system/secrets.ts";
 
 /** In these a bare word after a name is a value. In source code it is a variable or a type. */
 const SOURCE_CODE =

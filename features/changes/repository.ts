@@ -4,8 +4,8 @@ import { randomUUID } from "node:crypto";
 import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { reasonOf } from "../../ports/log.ts";
-import { decodeText } from "../../ports/text.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import { decodeText } from "../../core/system/text.ts";
 import { git, gitClient, PLAIN_DIFF } from "./git.ts";
 import { type Concern, scan, scanAdded } from "./scan.ts";
 

@@ -1,9 +1,9 @@
 // Finds secrets, planted instructions and invisible text in what will be read to an agent later.
 // It stops accidents and the common tricks, not a determined author. A concern never holds a secret.
 
-import type { Language } from "../../kernel/index.ts";
-import { SECRET_SHAPES } from "../../ports/secrets.ts";
-import { code, excerpt } from "../../ports/wording.ts";
+import type { Language } from "../../core/kernel/index.ts";
+import { code, excerpt } from "../../core/ports/wording.ts";
+import { SECRET_SHAPES } from "../../core/system/secrets.ts";
 import { wording } from "./wording.ts";
 
 export interface Concern {

@@ -1,9 +1,9 @@
 // The ways to give an order: chat commands, and the requests behind `spotter restart`.
-import type { Language, Permissions } from "../../kernel/index.ts";
-import type { Caller, ChatCommand, ChatContext, Reply, Request } from "../../ports/feature.ts";
-import type { People } from "../../ports/people.ts";
-import type { Releases, Supervisor } from "../../ports/releases.ts";
-import { code, translated } from "../../ports/wording.ts";
+import type { Language, Permissions } from "../../core/kernel/index.ts";
+import type { Caller, ChatCommand, ChatContext, Reply, Request } from "../../core/ports/feature.ts";
+import type { People } from "../../core/ports/people.ts";
+import type { Releases, Supervisor } from "../../core/ports/releases.ts";
+import { code, translated } from "../../core/ports/wording.ts";
 import type { Order, Orders, Outcome } from "./order.ts";
 import type { Outcomes } from "./outcomes.ts";
 import endTurn from "./prompts/end-turn.md?raw";

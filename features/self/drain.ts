@@ -1,10 +1,10 @@
 // Waits for the moment at which a swap cuts nothing short. Runs that are queued, or that wait for a
 // person, are in the ledger and go on under the next gateway.
-import type { Kernel, Question, Run } from "../../kernel/index.ts";
-import type { People } from "../../ports/people.ts";
-import type { Runner } from "../../ports/runner.ts";
-import { formatDuration } from "../../ports/wording.ts";
-import { titleOf } from "../runner/index.ts";
+import type { Kernel, Question, Run } from "../../core/kernel/index.ts";
+import type { People } from "../../core/ports/people.ts";
+import type { Runner } from "../../core/ports/runner.ts";
+import { formatDuration } from "../../core/ports/wording.ts";
+import { titleOf } from "../runs/runner/index.ts";
 import type { Order } from "./order.ts";
 import { wording } from "./wording.ts";
 

@@ -1,14 +1,14 @@
 // Spotter changing itself: approval, the gate, the drain, the swap, probation and the way back.
 import { z } from "zod";
-import type { Kernel, Language, Permissions } from "../../kernel/index.ts";
-import type { Health } from "../../ports/channel.ts";
-import { type Feature, tool } from "../../ports/feature.ts";
-import type { Home } from "../../ports/home.ts";
-import { type Log, reasonOf } from "../../ports/log.ts";
-import type { People } from "../../ports/people.ts";
-import type { Releases, Supervisor } from "../../ports/releases.ts";
-import type { Runner } from "../../ports/runner.ts";
-import { fill } from "../../ports/wording.ts";
+import type { Kernel, Language, Permissions } from "../../core/kernel/index.ts";
+import type { Health } from "../../core/ports/channel.ts";
+import { type Feature, tool } from "../../core/ports/feature.ts";
+import type { Home } from "../../core/ports/home.ts";
+import { type Log, reasonOf } from "../../core/ports/log.ts";
+import type { People } from "../../core/ports/people.ts";
+import type { Releases, Supervisor } from "../../core/ports/releases.ts";
+import type { Runner } from "../../core/ports/runner.ts";
+import { fill } from "../../core/ports/wording.ts";
 import { createCommands, createRequests } from "./asking.ts";
 import { DRAIN_QUESTION, openDrainQuestions } from "./drain.ts";
 import { type Order, Orders } from "./order.ts";

@@ -1,6 +1,6 @@
 // A restart outlives the gateway that began it, so each stage is in the ledger before it begins.
-import type { Address, Kernel, Language, Records } from "../../kernel/index.ts";
-import type { Tested } from "../../ports/releases.ts";
+import type { Address, Kernel, Language, Records } from "../../core/kernel/index.ts";
+import type { Tested } from "../../core/ports/releases.ts";
 
 /** Who asked. */
 export interface Origin {

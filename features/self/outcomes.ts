@@ -7,11 +7,11 @@ import {
   type Message,
   type Run,
   workOf,
-} from "../../kernel/index.ts";
-import type { People } from "../../ports/people.ts";
-import type { Standing } from "../../ports/releases.ts";
-import type { Runner } from "../../ports/runner.ts";
-import { code, fence, fill, formatDuration, formatTime } from "../../ports/wording.ts";
+} from "../../core/kernel/index.ts";
+import type { People } from "../../core/ports/people.ts";
+import type { Standing } from "../../core/ports/releases.ts";
+import type { Runner } from "../../core/ports/runner.ts";
+import { code, fence, fill, formatDuration, formatTime } from "../../core/ports/wording.ts";
 import type { Order, Orders } from "./order.ts";
 import limit from "./prompts/limit.md?raw";
 import repair from "./prompts/repair.md?raw";

@@ -9,12 +9,12 @@ import {
   type Language,
   type Letter,
   type Run,
-} from "../../kernel/index.ts";
-import type { Health } from "../../ports/channel.ts";
-import { reasonIn } from "../../ports/reason.ts";
-import type { Releases, Standing, Supervisor } from "../../ports/releases.ts";
-import type { Runner } from "../../ports/runner.ts";
-import { formatDuration } from "../../ports/wording.ts";
+} from "../../core/kernel/index.ts";
+import type { Health } from "../../core/ports/channel.ts";
+import { reasonIn } from "../../core/ports/reason.ts";
+import type { Releases, Standing, Supervisor } from "../../core/ports/releases.ts";
+import type { Runner } from "../../core/ports/runner.ts";
+import { formatDuration } from "../../core/ports/wording.ts";
 import type { Order, Orders } from "./order.ts";
 import type { Outcomes } from "./outcomes.ts";
 import { PROBE, type Probe } from "./probe.ts";

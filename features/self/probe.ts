@@ -1,9 +1,9 @@
 // A message that goes the whole way: in by a channel, through the chat, the ledger and the runner,
 // and out by the outbox. Its two ends are stand-ins, so no outage and no spent quota can fail it.
 import { randomUUID } from "node:crypto";
-import type { Kernel, Work } from "../../kernel/index.ts";
-import type { Agent, AgentEvent, AgentPlugin } from "../../ports/agent.ts";
-import type { Channel, ChannelHost } from "../../ports/channel.ts";
+import type { Kernel, Work } from "../../core/kernel/index.ts";
+import type { Agent, AgentEvent, AgentPlugin } from "../../core/ports/agent.ts";
+import type { Channel, ChannelHost } from "../../core/ports/channel.ts";
 
 export interface ProbeNeeds {
   kernel: Kernel;

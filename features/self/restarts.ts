@@ -4,13 +4,18 @@
 
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import type { Kernel, Language, Question, Run } from "../../kernel/index.ts";
-import type { Caller } from "../../ports/feature.ts";
-import { reasonOf } from "../../ports/log.ts";
-import type { People } from "../../ports/people.ts";
-import { type Difference, Refusal, type Releases, type Supervisor } from "../../ports/releases.ts";
-import type { Runner } from "../../ports/runner.ts";
-import { fence } from "../../ports/wording.ts";
+import type { Kernel, Language, Question, Run } from "../../core/kernel/index.ts";
+import type { Caller } from "../../core/ports/feature.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import type { People } from "../../core/ports/people.ts";
+import {
+  type Difference,
+  Refusal,
+  type Releases,
+  type Supervisor,
+} from "../../core/ports/releases.ts";
+import type { Runner } from "../../core/ports/runner.ts";
+import { fence } from "../../core/ports/wording.ts";
 import { askApproval, decisionOf } from "../changes/index.ts";
 import { blockersOf, drain, LANE, listOf } from "./drain.ts";
 import type { Order, Orders, Origin } from "./order.ts";
@@ -48,7 +53,8 @@ export class NotRestarted extends Error {}
 export const APPROVAL = "self.approval";
 export const BUILD = "self.build";
 /** What a message from a chat service passes through, and the test message does not. */
-const WAY_IN = /^diff --git a\/(adapters\/(channels|proxy)|features\/(people|switchboard))\//m;
+const WAY_IN =
+  /^diff --git a\/(adapters\/(channels|host\/proxy)|features\/chat\/(people|channels))\//m;
 
 export class Restarts {
   readonly #needs: RestartsNeeds;

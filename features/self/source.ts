@@ -3,13 +3,13 @@
 // without one, or is not in that diff, is left to the usual permissions.
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Run, Work } from "../../kernel/index.ts";
-import type { ToolCall } from "../../ports/agent.ts";
-import type { Home } from "../../ports/home.ts";
-import { isInside, mayBeInside, pathInside } from "../../ports/paths.ts";
-import type { Outside, ScopePart } from "../../ports/scope.ts";
-import { resolvePath } from "../../ports/trigger.ts";
-import { loneCommand } from "../runner/index.ts";
+import type { Run, Work } from "../../core/kernel/index.ts";
+import type { ToolCall } from "../../core/ports/agent.ts";
+import type { Home } from "../../core/ports/home.ts";
+import type { Outside, ScopePart } from "../../core/ports/scope.ts";
+import { resolvePath } from "../../core/ports/trigger.ts";
+import { isInside, mayBeInside, pathInside } from "../../core/system/paths.ts";
+import { loneCommand } from "../runs/runner/index.ts";
 
 type Places = Pick<Home, "source" | "root" | "workspace">;
 

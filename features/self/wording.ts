@@ -1,5 +1,5 @@
-import type { Step } from "../../ports/releases.ts";
-import type { Wording } from "../../ports/wording.ts";
+import type { Step } from "../../core/ports/releases.ts";
+import type { Wording } from "../../core/ports/wording.ts";
 
 const en = {
   aboutRestart: "Restart Spotter, on its changed source if that passes the checks",

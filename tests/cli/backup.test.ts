@@ -2,13 +2,13 @@ import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { takeLock } from "../../adapters/sqlite/index.ts";
+import { takeLock } from "../../adapters/host/sqlite/index.ts";
 import { backUp } from "../../cli/backup.ts";
 import { createContext } from "../../cli/context.ts";
 import { restore } from "../../cli/restore.ts";
+import { replay } from "../../core/kernel/index.ts";
+import { createRestored } from "../../features/chat/startup/index.ts";
 import { Orders } from "../../features/self/order.ts";
-import { createRestored } from "../../features/startup/index.ts";
-import { replay } from "../../kernel/index.ts";
 import { silentLog, testKernel } from "../support/kernel.ts";
 import { scratchHome } from "../support/scratch-home.ts";
 

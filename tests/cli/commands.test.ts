@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { openLedger } from "../../adapters/sqlite/index.ts";
+import { openLedger } from "../../adapters/host/sqlite/index.ts";
 import {
   bash,
   CHECKOUT,

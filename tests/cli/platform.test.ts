@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { openLedger } from "../../adapters/sqlite/index.ts";
+import { openLedger } from "../../adapters/host/sqlite/index.ts";
 import { checkMacService, fixOfUnreachable } from "../../cli/doctor/platform.ts";
 import { carry } from "../../cli/self/carried.ts";
 import { scratchHome } from "../support/scratch-home.ts";

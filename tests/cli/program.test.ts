@@ -10,7 +10,7 @@ import { createContext, printable, UsageError } from "../../cli/context.ts";
 import { tail } from "../../cli/logs.ts";
 import { renderMarkdown } from "../../cli/markdown.ts";
 import { createProgram } from "../../cli/program.ts";
-import { Toolbox } from "../../features/runner/toolbox.ts";
+import { Toolbox } from "../../features/runs/runner/toolbox.ts";
 import { scratchHome } from "../support/scratch-home.ts";
 
 const input = z.object({

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { loadSdk } from "../../adapters/channels/feishu/sdk.ts";
-import { loadEnvironment, locateHome, writeSettings } from "../../adapters/home/index.ts";
+import { loadEnvironment, locateHome, writeSettings } from "../../adapters/host/home/index.ts";
 import { createContext } from "../../cli/context.ts";
 import { faultsOfEdit } from "../../cli/doctor/edits.ts";
 import { Connector } from "../../cli/setup/channels.ts";

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
-import { inlineText, parse, walk } from "../../ports/markdown/index.ts";
+import { inlineText, parse, walk } from "../../core/system/markdown/index.ts";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const pagesIn = (folder) =>

@@ -26,7 +26,7 @@ test("a plugin's author gets the types, which catch a mistake", () => {
   }
   const tsc = (args: string[], cwd = ".") =>
     execFileSync(resolve("node_modules/.bin/tsc"), args, { cwd });
-  tsc(["-p", "tsconfig.types.json", "--outDir", join(installed, "dist", "types")]);
+  tsc(["-p", "scripts/tsconfig.types.json", "--outDir", join(installed, "dist", "types")]);
   write(
     join(project, "plugin.mts"),
     `import { agentChecks, type Plugin } from "spotter-gateway";

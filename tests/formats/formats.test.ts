@@ -2,7 +2,7 @@
 // open it whole. When the format changes, add a dump of the same history.
 import fs from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { openDatabase } from "../../adapters/sqlite/index.ts";
+import { openDatabase } from "../../adapters/host/sqlite/index.ts";
 import { createWorld, OWNER } from "../support/world.ts";
 
 const dumps = fs.readdirSync(import.meta.dirname).filter((name) => name.endsWith(".sql"));

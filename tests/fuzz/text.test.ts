@@ -10,7 +10,7 @@ import {
 } from "../../adapters/channels/markdown/index.ts";
 import { htmlOf, split as splitTelegram } from "../../adapters/channels/telegram/layout.ts";
 import { renderMarkdown } from "../../cli/markdown.ts";
-import { literal, printed } from "../../ports/wording.ts";
+import { literal, printed } from "../../core/ports/wording.ts";
 import { readScreen } from "../support/feishu-screen.ts";
 import { rendered } from "../support/push-service.ts";
 import { readHtml } from "../support/telegram-html.ts";

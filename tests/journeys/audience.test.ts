@@ -4,12 +4,12 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { createHome, locateHome } from "../../adapters/home/index.ts";
-import { createMask } from "../../adapters/secrets/index.ts";
-import { Roster } from "../../features/people/index.ts";
-import { Toolbox } from "../../features/runner/toolbox.ts";
-import { Switchboard } from "../../features/switchboard/index.ts";
-import type { Channel, ChannelHost } from "../../ports/channel.ts";
+import { createHome, locateHome } from "../../adapters/host/home/index.ts";
+import { createMask } from "../../adapters/host/secrets/index.ts";
+import type { Channel, ChannelHost } from "../../core/ports/channel.ts";
+import { Switchboard } from "../../features/chat/channels/index.ts";
+import { Roster } from "../../features/chat/people/index.ts";
+import { Toolbox } from "../../features/runs/runner/toolbox.ts";
 import { type Assembly, assemble } from "../../wiring/index.ts";
 import { sortSecrets } from "../../wiring/secrets.ts";
 import { silentLog, testKernel } from "../support/kernel.ts";

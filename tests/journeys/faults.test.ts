@@ -1,5 +1,5 @@
 // What goes wrong with the real agent, the real disk and a real kill. The runner's remedies for each
-// kind of failure are in tests/features/runner, on a simulated clock.
+// kind of failure are in tests/features/runs/runner, on a simulated clock.
 import { execFileSync, spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";

@@ -1,6 +1,6 @@
 // Runs the channel conformance suite under vitest.
 import { expect, test } from "vitest";
-import { type ChannelSubject, channelChecks } from "../../conformance/channel.ts";
+import { type ChannelSubject, channelChecks } from "../../adapters/conformance/channel.ts";
 
 /** `skips` names the checks that do not apply, so that no other can be skipped unnoticed. */
 export function conforms(subject: ChannelSubject, skips: RegExp = /^$/) {

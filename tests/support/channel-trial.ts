@@ -1,7 +1,7 @@
 // A started channel on its loopback server, for the length of one test.
 import { expect, onTestFinished } from "vitest";
-import { openTrial } from "../../conformance/channel-trial.ts";
-import type { ChannelPlugin } from "../../ports/channel.ts";
+import { openTrial } from "../../adapters/conformance/channel-trial.ts";
+import type { ChannelPlugin } from "../../core/ports/channel.ts";
 
 export const USER = 1001;
 export const GROUP = 5001;

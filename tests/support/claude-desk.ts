@@ -5,10 +5,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { claude } from "../../adapters/agents/claude/index.ts";
+import { type AgentDriver, type Reactions, recordTurn } from "../../adapters/conformance/agent.ts";
 import { createPlaces } from "../../adapters/places/index.ts";
-import { type AgentDriver, type Reactions, recordTurn } from "../../conformance/agent.ts";
-import type { AgentProcess, AgentSpec, Prompt } from "../../ports/agent.ts";
-import type { Place, PlaceSetting } from "../../ports/place.ts";
+import type { AgentProcess, AgentSpec, Prompt } from "../../core/ports/agent.ts";
+import type { Place, PlaceSetting } from "../../core/ports/place.ts";
 import { bash, CLAUDE_BIN, call, faults, gate, say, script, startModel } from "./model-server.ts";
 
 const LOCAL: PlaceSetting = { kind: "local" };

@@ -6,10 +6,10 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { type AgentDriver, type Reactions, recordTurn } from "../../adapters/conformance/agent.ts";
 import { createPlaces } from "../../adapters/places/index.ts";
-import { type AgentDriver, type Reactions, recordTurn } from "../../conformance/agent.ts";
-import type { AgentPlugin, AgentProcess, AgentSpec } from "../../ports/agent.ts";
-import type { Place, PlaceSetting } from "../../ports/place.ts";
+import type { AgentPlugin, AgentProcess, AgentSpec } from "../../core/ports/agent.ts";
+import type { Place, PlaceSetting } from "../../core/ports/place.ts";
 import { startForeignModel } from "./foreign-model.ts";
 import { call, gate, say, script } from "./model-script.ts";
 

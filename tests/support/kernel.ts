@@ -1,5 +1,5 @@
-import { openLedger } from "../../adapters/sqlite/index.ts";
-import { createKernel } from "../../kernel/index.ts";
+import { openLedger } from "../../adapters/host/sqlite/index.ts";
+import { createKernel } from "../../core/kernel/index.ts";
 
 /** A kernel on a real SQLite database in memory, with a clock that the test moves. */
 export function testKernel(path = ":memory:") {

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { createHome, locateHome } from "../../adapters/home/index.ts";
+import { createHome, locateHome } from "../../adapters/host/home/index.ts";
 
 /** An empty home and an empty checkout, removed after the test. */
 export function scratchHome() {

@@ -13,7 +13,7 @@ import {
 import { type AddressInfo, createServer, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import type { PlaceSetting } from "../../ports/place.ts";
+import type { PlaceSetting } from "../../core/ports/place.ts";
 import { CLAUDE_BIN } from "./model-server.ts";
 
 /** `env` is the far side's own, such as its sign-in. The hosts `one` and `two` answer; `down` not. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createMask } from "../../adapters/secrets/index.ts";
+import { createMask } from "../../adapters/host/secrets/index.ts";
 import { foreignSignIns, sortSecrets } from "../../wiring/secrets.ts";
 
 function sorted(fromFiles: Record<string, string>, inherited = {}) {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { reasonIn } from "../../ports/reason.ts";
+import { reasonIn } from "../../core/ports/reason.ts";
 import { allSettings, validateSettings } from "../../wiring/settings.ts";
 
 test("every setting that can be wrong says in Chinese what it takes", () => {

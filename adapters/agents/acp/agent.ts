@@ -1,7 +1,7 @@
 // Any program that speaks the Agent Client Protocol on its stdin and stdout.
-import type { Agent } from "../../../ports/agent.ts";
-import type { Environment } from "../../../ports/settings.ts";
-import { excerpt, literal } from "../../../ports/wording.ts";
+import type { Agent } from "../../../core/ports/agent.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import { excerpt, literal } from "../../../core/ports/wording.ts";
 import { host, unavailable } from "../hosting.ts";
 import { inspectCommand, needsCommand, shown, startProgram } from "../program.ts";
 import { AcpDialogue } from "./dialogue.ts";

@@ -1,7 +1,7 @@
 // An ACP agent describes a call in fields that are all optional. Whatever it gives is shown.
 import { resolve } from "node:path";
 import type { ToolCallUpdate } from "@agentclientprotocol/sdk";
-import type { AgentSpec, ToolCall } from "../../../ports/agent.ts";
+import type { AgentSpec, ToolCall } from "../../../core/ports/agent.ts";
 import { shellLine } from "../../places/shell.ts";
 import { commandCall, editCall, marked, toolCall } from "../calls.ts";
 

@@ -2,8 +2,8 @@
 import { readFile } from "node:fs/promises";
 import { Readable, Writable } from "node:stream";
 import * as acp from "@agentclientprotocol/sdk";
-import type { AgentSpec, AgentTools, Prompt } from "../../../ports/agent.ts";
-import { excerpt, fill } from "../../../ports/wording.ts";
+import type { AgentSpec, AgentTools, Prompt } from "../../../core/ports/agent.ts";
+import { excerpt, fill } from "../../../core/ports/wording.ts";
 import { briefed, briefing, withSkill } from "../briefing.ts";
 import { type Dialogue, Refusal, type Turn } from "../hosting.ts";
 import { pictureType } from "../pictures.ts";

@@ -1,7 +1,7 @@
 // The protocol has a code for sign-in alone. Agents pass on their model's status, or only its words.
 import type { RequestError } from "@agentclientprotocol/sdk";
-import type { Failure } from "../../../kernel/index.ts";
-import { literal } from "../../../ports/wording.ts";
+import type { Failure } from "../../../core/kernel/index.ts";
+import { literal } from "../../../core/ports/wording.ts";
 
 const KINDS: [Failure["kind"], RegExp][] = [
   ["sign_in", /^(-32000|401) |authentication required|api key not valid/i],

@@ -1,6 +1,6 @@
 // One turn of an ACP agent, from its updates and requests to the port's events.
 import type * as acp from "@agentclientprotocol/sdk";
-import type { AgentSpec } from "../../../ports/agent.ts";
+import type { AgentSpec } from "../../../core/ports/agent.ts";
 import type { Turn } from "../hosting.ts";
 import type { End } from "../turn-events.ts";
 import { callOf } from "./calls.ts";

@@ -1,7 +1,7 @@
 // Claude Code: the user's own CLI, with their sign-in, settings, skills and MCP servers.
-import type { Agent, AgentSpec } from "../../../ports/agent.ts";
-import type { Log } from "../../../ports/log.ts";
-import { type Environment, readSettings } from "../../../ports/settings.ts";
+import type { Agent, AgentSpec } from "../../../core/ports/agent.ts";
+import type { Log } from "../../../core/ports/log.ts";
+import { type Environment, readSettings } from "../../../core/ports/settings.ts";
 import { shellLine } from "../../places/shell.ts";
 import { sandboxProbe } from "../sandbox.ts";
 import { proxyVariables } from "../settings.ts";

@@ -2,7 +2,7 @@
 // the whole input, and nothing in the input can leave its fence or hide from the eye.
 import { homedir } from "node:os";
 import { isAbsolute, relative, resolve } from "node:path";
-import type { ToolCall } from "../../../ports/agent.ts";
+import type { ToolCall } from "../../../core/ports/agent.ts";
 import type { ToolInput } from "./protocol.ts";
 
 const KINDS: Partial<Record<ToolCall["kind"], string[]>> = {

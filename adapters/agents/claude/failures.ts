@@ -1,7 +1,7 @@
 // The CLI reports most failures as a successful result whose text is the error. Each is told apart
 // here by its fields, and by its words only where it has no field.
-import type { Failure } from "../../../kernel/index.ts";
-import { literal } from "../../../ports/wording.ts";
+import type { Failure } from "../../../core/kernel/index.ts";
+import { literal } from "../../../core/ports/wording.ts";
 import { INSTALL } from "./installation.ts";
 import { type Death, isLost } from "./link.ts";
 import type { Result } from "./protocol.ts";

@@ -1,6 +1,6 @@
 // Whether the CLI can work, and who pays for it. What is amiss comes with the command that mends it.
-import type { AgentHealth } from "../../../ports/agent.ts";
-import type { Environment } from "../../../ports/settings.ts";
+import type { AgentHealth } from "../../../core/ports/agent.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import { shellLine } from "../../places/shell.ts";
 import { type Installation, signInCommand } from "./installation.ts";
 import type { Words } from "./wording.ts";

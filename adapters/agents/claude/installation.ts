@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
-import type { Environment } from "../../../ports/settings.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import { findProgram } from "../../places/programs.ts";
 import { shellLine } from "../../places/shell.ts";
 import { isOlder, OLDEST, OLDEST_READ_ONLY, versionIn } from "../versions.ts";

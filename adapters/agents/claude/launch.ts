@@ -10,9 +10,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import type { AgentSpec } from "../../../ports/agent.ts";
-import type { Launch } from "../../../ports/place.ts";
-import type { Environment } from "../../../ports/settings.ts";
+import type { AgentSpec } from "../../../core/ports/agent.ts";
+import type { Launch } from "../../../core/ports/place.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import { homeOf } from "../../places/programs.ts";
 import type { Installation } from "./installation.ts";
 import { userSettings } from "./provider.ts";

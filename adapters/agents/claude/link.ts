@@ -1,9 +1,9 @@
 // The line to one CLI process, which hides that finding the session may take a second start.
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
-import type { AgentSpec } from "../../../ports/agent.ts";
-import { reasonOf } from "../../../ports/log.ts";
-import type { Exit, Launched } from "../../../ports/place.ts";
+import type { AgentSpec } from "../../../core/ports/agent.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { Exit, Launched } from "../../../core/ports/place.ts";
 import { addDirectory, type Start } from "./launch.ts";
 import type { Output, Result } from "./protocol.ts";
 

@@ -1,6 +1,6 @@
 // The CLI's requests before a tool runs. Each is answered once, and no tool runs unannounced: an
 // approval for a call that this turn has not heard of is preceded by its `call`.
-import type { AgentEvent, Choice, ToolCall, Verdict } from "../../../ports/agent.ts";
+import type { AgentEvent, Choice, ToolCall, Verdict } from "../../../core/ports/agent.ts";
 import { describeCall } from "./calls.ts";
 import type { HookRequest, PermissionRequest, Suggestion, ToolInput } from "./protocol.ts";
 import type { Sandbox } from "./sandbox.ts";

@@ -1,10 +1,10 @@
 // A warm CLI process. All that it says belongs to exactly one turn: the one that was asked for, or
 // an unprompted one that is opened for it. A turn ends on the result of its own prompt alone.
 import { randomUUID } from "node:crypto";
-import type { Failure } from "../../../kernel/index.ts";
-import type { AgentEvent, AgentProcess, AgentSpec, Prompt } from "../../../ports/agent.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
-import type { Scope } from "../../../ports/scope.ts";
+import type { Failure } from "../../../core/kernel/index.ts";
+import type { AgentEvent, AgentProcess, AgentSpec, Prompt } from "../../../core/ports/agent.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import type { Scope } from "../../../core/ports/scope.ts";
 import { ASK_TOTALS, Costs } from "./costs.ts";
 import { failureOf, failureOfDeath, hasFailed } from "./failures.ts";
 import { signInCommand } from "./installation.ts";

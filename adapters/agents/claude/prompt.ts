@@ -2,7 +2,7 @@
 // anywhere on the disk and without asking.
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import type { Prompt } from "../../../ports/agent.ts";
+import type { Prompt } from "../../../core/ports/agent.ts";
 
 /** An `@` that begins a word. That of an e-mail address does not. */
 const MENTION = /(?<![\w\\/.+-])@(?=\S)/g;

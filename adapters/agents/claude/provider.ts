@@ -2,8 +2,8 @@
 // the person has said what stands for it, the model that they are known to have does.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import type { AgentSpec } from "../../../ports/agent.ts";
-import type { Environment } from "../../../ports/settings.ts";
+import type { AgentSpec } from "../../../core/ports/agent.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import { configFolder } from "./transcripts.ts";
 
 const ANTHROPICS = /claude|^(opus|sonnet|haiku|default)/i;

@@ -2,11 +2,11 @@
 // command counts as confined only by the settings that the CLI says are in force.
 import { readdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { AgentSpec, ToolCall } from "../../../ports/agent.ts";
-import { isInside, realPath } from "../../../ports/paths.ts";
-import type { Scope } from "../../../ports/scope.ts";
-import type { Environment } from "../../../ports/settings.ts";
-import { fill } from "../../../ports/wording.ts";
+import type { AgentSpec, ToolCall } from "../../../core/ports/agent.ts";
+import type { Scope } from "../../../core/ports/scope.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import { fill } from "../../../core/ports/wording.ts";
+import { isInside, realPath } from "../../../core/system/paths.ts";
 import { homeOf } from "../../places/programs.ts";
 import { shellLine } from "../../places/shell.ts";
 import { type Scratch, scratchFor, withheldVariables } from "../sandbox.ts";

@@ -1,7 +1,7 @@
 // Spotter's tools as an MCP server inside the gateway. Its messages travel on the CLI's own pipes,
 // so it needs no process, and works wherever the CLI runs.
-import type { AgentTools } from "../../../ports/agent.ts";
-import { reasonOf } from "../../../ports/log.ts";
+import type { AgentTools } from "../../../core/ports/agent.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import type { McpRequest } from "./protocol.ts";
 
 const METHOD_NOT_FOUND = -32601;

@@ -4,8 +4,8 @@ import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from
 import { open, readdir, realpath, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
-import type { PastSession } from "../../../ports/agent.ts";
-import type { Environment } from "../../../ports/settings.ts";
+import type { PastSession } from "../../../core/ports/agent.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import { homeOf } from "../../places/programs.ts";
 import type { Block } from "./protocol.ts";
 

@@ -1,7 +1,7 @@
 // One turn as its reader sees it: the agent's words, this turn's figures, and exactly one `end`.
 import { EventEmitter, on } from "node:events";
-import type { Failure, Usage } from "../../../kernel/index.ts";
-import type { AgentEvent, Prompt } from "../../../ports/agent.ts";
+import type { Failure, Usage } from "../../../core/kernel/index.ts";
+import type { AgentEvent, Prompt } from "../../../core/ports/agent.ts";
 import { type Spent, sum, tokensIn } from "./costs.ts";
 import type { Assistant, Limits, Result, StreamEvent, Tokens } from "./protocol.ts";
 

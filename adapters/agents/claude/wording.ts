@@ -1,4 +1,4 @@
-import type { Wording } from "../../../ports/wording.ts";
+import type { Wording } from "../../../core/ports/wording.ts";
 import { OLDEST } from "../versions.ts";
 
 const en = {

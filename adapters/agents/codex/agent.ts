@@ -10,10 +10,10 @@ import {
   symlinkSync,
 } from "node:fs";
 import { join } from "node:path";
-import type { Agent, AgentHealth, AgentSpec, Profile } from "../../../ports/agent.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
-import type { Launch } from "../../../ports/place.ts";
-import { type Environment, readSettings } from "../../../ports/settings.ts";
+import type { Agent, AgentHealth, AgentSpec, Profile } from "../../../core/ports/agent.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import type { Launch } from "../../../core/ports/place.ts";
+import { type Environment, readSettings } from "../../../core/ports/settings.ts";
 import { filesOf, homeOf } from "../../places/programs.ts";
 import { shellLine } from "../../places/shell.ts";
 import { host, unavailable } from "../hosting.ts";

@@ -1,4 +1,4 @@
-import type { ToolCall } from "../../../ports/agent.ts";
+import type { ToolCall } from "../../../core/ports/agent.ts";
 import { commandCall, editCall, marked, toolCall } from "../calls.ts";
 import type { Change, Item } from "./protocol.ts";
 import { innerLine, pathsRead } from "./reading.ts";

@@ -2,9 +2,9 @@
 // is told to ask before every command and edit, and Spotter's permissions answer.
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import type { AgentSpec, Prompt } from "../../../ports/agent.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
-import type { Environment } from "../../../ports/settings.ts";
+import type { AgentSpec, Prompt } from "../../../core/ports/agent.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import { briefing, withSkill } from "../briefing.ts";
 import { type Dialogue, Refusal, type Turn } from "../hosting.ts";
 import { pictureType } from "../pictures.ts";

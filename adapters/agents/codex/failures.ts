@@ -1,5 +1,5 @@
-import type { Failure } from "../../../kernel/index.ts";
-import { literal } from "../../../ports/wording.ts";
+import type { Failure } from "../../../core/kernel/index.ts";
+import { literal } from "../../../core/ports/wording.ts";
 import type { TurnError } from "./protocol.ts";
 
 export const SIGN_IN = "codex login";

@@ -1,6 +1,6 @@
 // JSON-RPC in lines, as `codex app-server` speaks it.
 import { createInterface } from "node:readline";
-import { reasonOf } from "../../../ports/log.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { Refusal } from "../hosting.ts";
 import type { Program } from "../program.ts";
 import type { Notice, Request } from "./protocol.ts";

@@ -3,11 +3,11 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
-import type { AgentSpec } from "../../../ports/agent.ts";
-import { isInside } from "../../../ports/paths.ts";
-import type { Scope } from "../../../ports/scope.ts";
-import type { Environment } from "../../../ports/settings.ts";
-import { fill } from "../../../ports/wording.ts";
+import type { AgentSpec } from "../../../core/ports/agent.ts";
+import type { Scope } from "../../../core/ports/scope.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import { fill } from "../../../core/ports/wording.ts";
+import { isInside } from "../../../core/system/paths.ts";
 import ranOutside from "../prompts/ran-outside.md?raw";
 import { scratchFor, withheldVariables } from "../sandbox.ts";
 

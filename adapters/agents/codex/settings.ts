@@ -1,4 +1,4 @@
-import { setting } from "../../../ports/settings.ts";
+import { setting } from "../../../core/ports/settings.ts";
 import { agentSettings } from "../settings.ts";
 
 export const settings = {

@@ -1,7 +1,7 @@
 // One turn of Codex, from its notices and requests to the port's events.
 import { isDeepStrictEqual } from "node:util";
-import type { Usage } from "../../../kernel/index.ts";
-import type { AgentSpec, Approval, ToolCall } from "../../../ports/agent.ts";
+import type { Usage } from "../../../core/kernel/index.ts";
+import type { AgentSpec, Approval, ToolCall } from "../../../core/ports/agent.ts";
 import { commandCall, toolCall } from "../calls.ts";
 import type { Turn } from "../hosting.ts";
 import type { End } from "../turn-events.ts";

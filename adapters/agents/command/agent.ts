@@ -1,9 +1,9 @@
 // Any program as an agent: started for each turn, with the prompt on stdin and the answer on stdout.
 import { stripVTControlCharacters } from "node:util";
-import type { Agent, AgentProcess, AgentSpec, Prompt } from "../../../ports/agent.ts";
-import { reasonOf } from "../../../ports/log.ts";
-import type { Environment } from "../../../ports/settings.ts";
-import { excerpt, literal } from "../../../ports/wording.ts";
+import type { Agent, AgentProcess, AgentSpec, Prompt } from "../../../core/ports/agent.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import { excerpt, literal } from "../../../core/ports/wording.ts";
 import { briefed, briefing, withSkill } from "../briefing.ts";
 import { inspectCommand, needsCommand, shown, startProgram } from "../program.ts";
 import { type End, TurnEvents } from "../turn-events.ts";

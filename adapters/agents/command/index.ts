@@ -1,4 +1,4 @@
-import type { AgentPlugin } from "../../../ports/agent.ts";
+import type { AgentPlugin } from "../../../core/ports/agent.ts";
 import { agentSettings } from "../settings.ts";
 
 export const command: AgentPlugin = {

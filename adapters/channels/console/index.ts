@@ -2,7 +2,7 @@
 // what it missed from the ledger.
 
 import { randomUUID } from "node:crypto";
-import type { Address, Language } from "../../../kernel/index.ts";
+import type { Address, Language } from "../../../core/kernel/index.ts";
 import type {
   Channel,
   ChannelHost,
@@ -11,7 +11,7 @@ import type {
   Sender,
   SendOptions,
   Sent,
-} from "../../../ports/channel.ts";
+} from "../../../core/ports/channel.ts";
 import {
   type Bubble,
   bubbleOf,
@@ -21,8 +21,8 @@ import {
   LARGEST_UPLOAD,
   type Tapped,
   type Typed,
-} from "../../../ports/console.ts";
-import { reasonOf } from "../../../ports/log.ts";
+} from "../../../core/ports/console.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { because } from "../wording.ts";
 import type { Shelf } from "./shelf.ts";
 

@@ -4,10 +4,10 @@
 import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { promisify } from "node:util";
-import type { Channel, ChannelHost, Sent } from "../../../ports/channel.ts";
-import { reasonFrom, reasonIn, reasonsFrom } from "../../../ports/reason.ts";
-import type { Environment } from "../../../ports/settings.ts";
-import type { Wording } from "../../../ports/wording.ts";
+import type { Channel, ChannelHost, Sent } from "../../../core/ports/channel.ts";
+import { reasonFrom, reasonIn, reasonsFrom } from "../../../core/ports/reason.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import type { Wording } from "../../../core/ports/wording.ts";
 import { plainWords } from "../markdown/index.ts";
 import { clip } from "../width.ts";
 

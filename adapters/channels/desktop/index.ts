@@ -1,6 +1,6 @@
 // The desktop's line in the registry. It only sends, so it admits nobody.
-import type { ChannelPlugin } from "../../../ports/channel.ts";
-import { readSettings } from "../../../ports/settings.ts";
+import type { ChannelPlugin } from "../../../core/ports/channel.ts";
+import { readSettings } from "../../../core/ports/settings.ts";
 import { settings } from "./settings.ts";
 
 export const desktop: ChannelPlugin = {

@@ -2,8 +2,8 @@
 // holds the secret or the access token.
 
 import type { Agent } from "node:http";
-import { reasonOf } from "../../../ports/log.ts";
-import { WordedError } from "../../../ports/reason.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import { WordedError } from "../../../core/ports/reason.ts";
 import { request, TRANSFER_TIMEOUT } from "../request.ts";
 import { MEGABYTE } from "../upload.ts";
 import { because as sharedReason } from "../wording.ts";

@@ -2,12 +2,12 @@
 // before a long run ends. Buttons and edits would need card templates, so there are none.
 
 import { extname } from "node:path";
-import type { AttachedFile } from "../../../kernel/index.ts";
-import type { Channel, Outgoing, Sent } from "../../../ports/channel.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
-import { reasonIn, WordedError } from "../../../ports/reason.ts";
-import { type Environment, readSettings } from "../../../ports/settings.ts";
-import { proxyAgentFor } from "../../proxy/index.ts";
+import type { AttachedFile } from "../../../core/kernel/index.ts";
+import type { Channel, Outgoing, Sent } from "../../../core/ports/channel.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import { reasonIn, WordedError } from "../../../core/ports/reason.ts";
+import { type Environment, readSettings } from "../../../core/ports/settings.ts";
+import { proxyAgentFor } from "../../host/proxy/index.ts";
 import { plainWords, portableMarkdown, splitPortable } from "../markdown/index.ts";
 import { requireSdk } from "../optional-sdk.ts";
 import { createPacer } from "../pacing.ts";

@@ -1,7 +1,7 @@
 // What a DingTalk message, or the one that it quotes, holds. Whatever is neither words nor a file
 // that can be fetched is named as unreadable. Never throws.
-import type { Attachment } from "../../../ports/channel.ts";
-import type { Wording } from "../../../ports/wording.ts";
+import type { Attachment } from "../../../core/ports/channel.ts";
+import type { Wording } from "../../../core/ports/wording.ts";
 import { unreadablePart } from "../wording.ts";
 
 export interface Quote {

@@ -1,6 +1,6 @@
 // DingTalk's robot messages in the port's terms. A direct chat is named by its user, because that is
 // what sending needs; a group is `group:` and its conversation id.
-import type { IncomingMessage } from "../../../ports/channel.ts";
+import type { IncomingMessage } from "../../../core/ports/channel.ts";
 import { type Content, type Quote, readContent } from "./content.ts";
 
 export const GROUP = "group:";

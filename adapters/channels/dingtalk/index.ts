@@ -1,6 +1,6 @@
 // DingTalk's line in the registry. Nothing heavy is loaded until the channel is opened.
-import type { ChannelPlugin } from "../../../ports/channel.ts";
-import { readSettings } from "../../../ports/settings.ts";
+import type { ChannelPlugin } from "../../../core/ports/channel.ts";
+import { readSettings } from "../../../core/ports/settings.ts";
 import { allOrNone } from "../credentials.ts";
 import { settings } from "./settings.ts";
 

@@ -1,4 +1,4 @@
-import { setting } from "../../../ports/settings.ts";
+import { setting } from "../../../core/ports/settings.ts";
 
 export const settings = {
   DINGTALK_CLIENT_ID: setting.text("The DingTalk app's Client ID (AppKey)."),

@@ -2,7 +2,7 @@
 // timeout, keeps a token that Feishu has refused, and puts the secret in its errors.
 
 import type { Agent } from "node:http";
-import { reasonOf } from "../../../ports/log.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { isRefusal, Refusal, refusalOf } from "./refusal.ts";
 import { loadSdk } from "./sdk.ts";
 import { because } from "./wording.ts";

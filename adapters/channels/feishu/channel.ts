@@ -1,10 +1,10 @@
 // Puts the channel together. A direct chat's address is the person's open id, and a group's is
 // Feishu's id of the chat. An idle channel makes no API call.
 
-import type { Channel, MenuEntry } from "../../../ports/channel.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
-import type { Environment } from "../../../ports/settings.ts";
-import { proxyAgentFor } from "../../proxy/index.ts";
+import type { Channel, MenuEntry } from "../../../core/ports/channel.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import { proxyAgentFor } from "../../host/proxy/index.ts";
 import { type App, createApi, TRANSFER_TIMEOUT_MS } from "./api.ts";
 import { split } from "./card.ts";
 import { checkApp } from "./check.ts";

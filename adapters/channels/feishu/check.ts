@@ -1,8 +1,8 @@
 // The steps of setting up an app that people forget. No WebSocket is opened: a second one would
 // take events away from a running gateway.
-import type { CheckOptions } from "../../../ports/channel.ts";
-import type { Check } from "../../../ports/check.ts";
-import { reasonIn } from "../../../ports/reason.ts";
+import type { CheckOptions } from "../../../core/ports/channel.ts";
+import type { Check } from "../../../core/ports/check.ts";
+import { reasonIn } from "../../../core/ports/reason.ts";
 import type { Api, App } from "./api.ts";
 import { isRefusal } from "./refusal.ts";
 import { MESSAGE_EVENT, NEEDS, SELF_SCOPE, TAP_CALLBACK } from "./requirements.ts";

@@ -4,9 +4,9 @@
 import type { Agent } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { HttpInstance } from "@larksuiteoapi/node-sdk";
-import type { Health } from "../../../ports/channel.ts";
-import type { Log } from "../../../ports/log.ts";
-import { reasonFrom, WordedError } from "../../../ports/reason.ts";
+import type { Health } from "../../../core/ports/channel.ts";
+import type { Log } from "../../../core/ports/log.ts";
+import { reasonFrom, WordedError } from "../../../core/ports/reason.ts";
 import type { Api, App } from "./api.ts";
 import { isRefusal } from "./refusal.ts";
 import { loadSdk } from "./sdk.ts";

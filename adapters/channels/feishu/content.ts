@@ -1,8 +1,8 @@
 // A Feishu message's content as Markdown and attachments. Nothing is dropped in silence: what
 // cannot be read is named. Never throws.
 import { z } from "zod";
-import type { Attachment } from "../../../ports/channel.ts";
-import { code, fence, type Wording } from "../../../ports/wording.ts";
+import type { Attachment } from "../../../core/ports/channel.ts";
+import { code, fence, type Wording } from "../../../core/ports/wording.ts";
 import { unreadablePart } from "../wording.ts";
 
 export interface Mention {

@@ -1,6 +1,6 @@
 // Fetches what a message only points to. It runs after the acknowledgement, which has 3 seconds.
 
-import type { IncomingMessage } from "../../../ports/channel.ts";
+import type { IncomingMessage } from "../../../core/ports/channel.ts";
 import { unreadablePart } from "../wording.ts";
 import type { Api } from "./api.ts";
 import { type Content, readContent } from "./content.ts";

@@ -3,9 +3,9 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import type { ChannelHost } from "../../../ports/channel.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
-import { type Reason, reasonFrom } from "../../../ports/reason.ts";
+import type { ChannelHost } from "../../../core/ports/channel.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import { type Reason, reasonFrom } from "../../../core/ports/reason.ts";
 import type { Api } from "./api.ts";
 import { MOST_MESSAGES, readHistory } from "./history.ts";
 import { isDirect, type Memory, type Place } from "./memory.ts";

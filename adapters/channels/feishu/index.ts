@@ -1,6 +1,6 @@
 // Feishu and Lark. Nothing heavy is loaded until the channel is opened.
-import type { ChannelPlugin } from "../../../ports/channel.ts";
-import { type Environment, readSettings, SettingsError } from "../../../ports/settings.ts";
+import type { ChannelPlugin } from "../../../core/ports/channel.ts";
+import { type Environment, readSettings, SettingsError } from "../../../core/ports/settings.ts";
 import type { App } from "./api.ts";
 import { settings } from "./settings.ts";
 

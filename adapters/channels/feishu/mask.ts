@@ -1,5 +1,5 @@
 // An organisation's content check can refuse a message for an email address or a phone number.
-import type { Outgoing } from "../../../ports/channel.ts";
+import type { Outgoing } from "../../../core/ports/channel.ts";
 
 const NOTE = {
   en: "Feishu's content check refused this message, so addresses and phone numbers are masked.",

@@ -1,8 +1,8 @@
 // What the channel keeps across restarts. Each write is a ledger entry, so counts and cursors are
 // written in steps: one that lags only means that a few stored messages are offered again.
-import type { Address } from "../../../kernel/index.ts";
-import type { ChannelHost, Sender } from "../../../ports/channel.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
+import type { Address } from "../../../core/kernel/index.ts";
+import type { ChannelHost, Sender } from "../../../core/ports/channel.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
 
 /** A chat or a thread whose history is read after an outage. */
 export interface Place {

@@ -1,6 +1,6 @@
 // The commands that Feishu offers when a person types "/". Each costs one of the month's API calls,
 // so only changes are sent. Commands that the app's owner made are left alone.
-import type { MenuEntry } from "../../../ports/channel.ts";
+import type { MenuEntry } from "../../../core/ports/channel.ts";
 import { clip } from "../width.ts";
 import type { Api } from "./api.ts";
 import type { Memory } from "./memory.ts";

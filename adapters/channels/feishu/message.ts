@@ -1,8 +1,8 @@
 // Feishu describes a message in one way in events and in another in its history. Both become one
 // shape here, so that a message has the same key and address whichever way it came.
 import { z } from "zod";
-import type { Address } from "../../../kernel/index.ts";
-import type { IncomingMessage, Sender } from "../../../ports/channel.ts";
+import type { Address } from "../../../core/kernel/index.ts";
+import type { IncomingMessage, Sender } from "../../../core/ports/channel.ts";
 import { readContent, type Source } from "./content.ts";
 
 export interface FeishuMessage extends Source {

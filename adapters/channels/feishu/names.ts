@@ -1,5 +1,5 @@
 // Events carry no names. One is looked up after a person's first message, and then remembered.
-import type { Sender } from "../../../ports/channel.ts";
+import type { Sender } from "../../../core/ports/channel.ts";
 import type { Api } from "./api.ts";
 import type { Memory } from "./memory.ts";
 

@@ -1,6 +1,6 @@
 // Every failed call becomes a Refusal, which keeps only the status, the code and Feishu's words.
 // The HTTP library's own errors carry the app secret and the token, and never leave api.ts.
-import { type Reason, WordedError } from "../../../ports/reason.ts";
+import { type Reason, WordedError } from "../../../core/ports/reason.ts";
 import { CARD_LOCK_MS } from "./taps.ts";
 import { because, type Words } from "./wording.ts";
 

@@ -1,9 +1,9 @@
 // Creates a Feishu or Lark app for whoever scans a link, with all that Spotter needs asked for.
 
-import { reasonOf } from "../../../ports/log.ts";
-import { WordedError } from "../../../ports/reason.ts";
-import type { Environment } from "../../../ports/settings.ts";
-import { proxyAgentFor } from "../../proxy/index.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import { WordedError } from "../../../core/ports/reason.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import { proxyAgentFor } from "../../host/proxy/index.ts";
 import { FIRST_SCOPES, MESSAGE_EVENT, TAP_CALLBACK } from "./requirements.ts";
 import { loadSdk } from "./sdk.ts";
 import { because, type Words } from "./wording.ts";

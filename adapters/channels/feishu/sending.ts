@@ -2,9 +2,9 @@
 // try carries the same uuid, so a part arrives once however often it is sent within an hour.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Address } from "../../../kernel/index.ts";
-import type { Channel, Outgoing, SendOptions, Sent } from "../../../ports/channel.ts";
-import { reasonFrom } from "../../../ports/reason.ts";
+import type { Address } from "../../../core/kernel/index.ts";
+import type { Channel, Outgoing, SendOptions, Sent } from "../../../core/ports/channel.ts";
+import { reasonFrom } from "../../../core/ports/reason.ts";
 import { createPacer } from "../pacing.ts";
 import { shared } from "../wording.ts";
 import type { Api } from "./api.ts";

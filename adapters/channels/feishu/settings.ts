@@ -1,4 +1,4 @@
-import { type Setting, setting } from "../../../ports/settings.ts";
+import { type Setting, setting } from "../../../core/ports/settings.ts";
 
 const DOMAINS: Record<string, string> = {
   feishu: "https://open.feishu.cn",

@@ -1,7 +1,7 @@
 // Feishu's own recogniser. It takes a minute at a time, and free plans cannot call it.
 
 import { randomBytes } from "node:crypto";
-import { reasonIn } from "../../../ports/reason.ts";
+import { reasonIn } from "../../../core/ports/reason.ts";
 import type { Api } from "./api.ts";
 import { Refusal } from "./refusal.ts";
 import { because } from "./wording.ts";

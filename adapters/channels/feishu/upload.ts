@@ -1,6 +1,6 @@
 // Uploads a file and gives the message that shows it. What Feishu cannot show as a picture or play
 // as a voice message still arrives, as a file.
-import type { AttachedFile } from "../../../kernel/index.ts";
+import type { AttachedFile } from "../../../core/kernel/index.ts";
 import { readUpload } from "../upload.ts";
 import { type Api, TRANSFER_TIMEOUT_MS } from "./api.ts";
 import { isRefusal, Refusal } from "./refusal.ts";

@@ -1,5 +1,5 @@
 // Markdown on its way to a service. It loads the parser, so import it on demand.
-export * from "../../../ports/markdown/index.ts";
+export * from "../../../core/system/markdown/index.ts";
 export { literal, plainWords, portableMarkdown, splitPortable } from "./portable.ts";
 export { splitMarkdown } from "./split.ts";
 export { type Dialect, webAddress, writeBlocks } from "./write.ts";

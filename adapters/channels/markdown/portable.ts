@@ -1,7 +1,7 @@
 // For services that render Markdown themselves. It is written out again so that they show all of it:
 // line breaks stay, tags and mentions are text, and no picture is fetched or link leads nowhere.
-import type { Outgoing } from "../../../ports/channel.ts";
-import { parse, toPlainText } from "../../../ports/markdown/index.ts";
+import type { Outgoing } from "../../../core/ports/channel.ts";
+import { parse, toPlainText } from "../../../core/system/markdown/index.ts";
 import { splitMarkdown } from "./split.ts";
 import { type Dialect, webAddress, writeBlocks } from "./write.ts";
 

@@ -1,5 +1,7 @@
 // Cuts Markdown into parts that each stand alone. Only what does not fit by itself is taken apart,
 // from blocks down to lines, sentences, words and characters, and no word is dropped.
+
+import { fence, literal } from "../../../core/ports/wording.ts";
 import {
   type Block,
   type Code,
@@ -8,8 +10,7 @@ import {
   inlineText,
   parse,
   type Table,
-} from "../../../ports/markdown/index.ts";
-import { fence, literal } from "../../../ports/wording.ts";
+} from "../../../core/system/markdown/index.ts";
 import { type Dialect, writeBlocks, writeInlines, writeItem, writeTable } from "./write.ts";
 
 type Fits = (markdown: string) => boolean;

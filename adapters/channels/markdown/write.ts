@@ -1,6 +1,7 @@
 // Writes a tree as Markdown again, so that another parser finds the same words in it.
-import type { Block, Inline, Item, Link, Table } from "../../../ports/markdown/index.ts";
-import { code, fence } from "../../../ports/wording.ts";
+
+import { code, fence } from "../../../core/ports/wording.ts";
+import type { Block, Inline, Item, Link, Table } from "../../../core/system/markdown/index.ts";
 
 /** What differs between the parsers that will read it. */
 export interface Dialect {

@@ -1,12 +1,12 @@
 // The Telegram channel, put together. Opening it makes no call, so it also opens while offline.
 
 import type { UserFromGetMe } from "telegraf/types";
-import type { Channel, CheckOptions } from "../../../ports/channel.ts";
-import type { Check } from "../../../ports/check.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
-import { reasonIn } from "../../../ports/reason.ts";
-import { type Environment, readSettings } from "../../../ports/settings.ts";
-import { proxyAgentFor } from "../../proxy/index.ts";
+import type { Channel, CheckOptions } from "../../../core/ports/channel.ts";
+import type { Check } from "../../../core/ports/check.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import { reasonIn } from "../../../core/ports/reason.ts";
+import { type Environment, readSettings } from "../../../core/ports/settings.ts";
+import { proxyAgentFor } from "../../host/proxy/index.ts";
 import { type Api, connect, Refusal } from "./api.ts";
 import { download } from "./download.ts";
 import { createMenu } from "./menu.ts";

@@ -1,8 +1,8 @@
 // What a Telegram message holds besides its text. Whatever a person can send becomes an attachment
 // or a line of description, or is named as unreadable, so that none of it meets silence.
 import type { Message } from "telegraf/types";
-import type { Attachment } from "../../../ports/channel.ts";
-import type { Wording } from "../../../ports/wording.ts";
+import type { Attachment } from "../../../core/ports/channel.ts";
+import type { Wording } from "../../../core/ports/wording.ts";
 import { unreadablePart } from "../wording.ts";
 import { type RichNode, readRich } from "./rich.ts";
 

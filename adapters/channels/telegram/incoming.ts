@@ -1,7 +1,7 @@
 // Telegram's updates in the port's terms. In a group, only what addresses the bot gets through.
 import type { CallbackQuery, MessageEntity, Update, User } from "telegraf/types";
-import type { Address } from "../../../kernel/index.ts";
-import type { Incoming, IncomingMessage, Sender } from "../../../ports/channel.ts";
+import type { Address } from "../../../core/kernel/index.ts";
+import type { Incoming, IncomingMessage, Sender } from "../../../core/ports/channel.ts";
 import { type AnyMessage, authorOf, contentOf, fullName } from "./content.ts";
 import { toMarkdown } from "./entities.ts";
 import type { Menu } from "./menu.ts";

@@ -1,6 +1,6 @@
 // Telegram's line in the registry. Nothing heavy is loaded until the channel is opened.
-import type { ChannelPlugin } from "../../../ports/channel.ts";
-import { readSettings, SettingsError } from "../../../ports/settings.ts";
+import type { ChannelPlugin } from "../../../core/ports/channel.ts";
+import { readSettings, SettingsError } from "../../../core/ports/settings.ts";
 import { settings } from "./settings.ts";
 
 export const telegram: ChannelPlugin = {

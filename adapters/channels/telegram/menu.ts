@@ -2,7 +2,7 @@
 // turned back when it is used, also if the message was sent while the gateway was down.
 import { createHash } from "node:crypto";
 import type { BotCommand } from "telegraf/types";
-import type { ChannelHost, MenuEntry } from "../../../ports/channel.ts";
+import type { ChannelHost, MenuEntry } from "../../../core/ports/channel.ts";
 import { clip } from "../width.ts";
 
 const VALID = /^[a-z0-9_]{1,32}$/;

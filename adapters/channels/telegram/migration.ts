@@ -1,7 +1,7 @@
 // A group that becomes a supergroup gets a new id for good. Spotter goes on knowing it by the first
 // one, so that its conversation, rules and buttons stay; ids are changed here, on the way in and out.
 import type { Update } from "telegraf/types";
-import type { ChannelHost } from "../../../ports/channel.ts";
+import type { ChannelHost } from "../../../core/ports/channel.ts";
 import { type Api, Refusal } from "./api.ts";
 import type { AnyMessage } from "./content.ts";
 

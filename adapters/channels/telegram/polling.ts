@@ -3,9 +3,9 @@
 
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Update, UserFromGetMe } from "telegraf/types";
-import type { ChannelHost, Health, Incoming } from "../../../ports/channel.ts";
-import { type Log, reasonOf } from "../../../ports/log.ts";
-import { reasonFrom } from "../../../ports/reason.ts";
+import type { ChannelHost, Health, Incoming } from "../../../core/ports/channel.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import { reasonFrom } from "../../../core/ports/reason.ts";
 import { clip } from "../width.ts";
 import { type Api, Refusal } from "./api.ts";
 import { createReader } from "./incoming.ts";

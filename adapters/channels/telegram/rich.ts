@@ -1,6 +1,6 @@
 // A rich message (Bot API 10.1), which is how a formatted paste arrives, as Markdown. A block of an
 // unknown type still gives up its words and files; one that has neither is named. Never throws.
-import { code, fence } from "../../../ports/wording.ts";
+import { code, fence } from "../../../core/ports/wording.ts";
 
 export type RichText = string | RichText[] | RichNode | undefined;
 

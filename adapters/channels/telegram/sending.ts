@@ -1,9 +1,9 @@
 // Sending and editing. A call is repeated here only after Telegram has refused it, in a humbler form;
 // when the outcome is unknown, the outbox decides, because Telegram has no idempotency key.
 
-import type { Channel, Outgoing, Sent } from "../../../ports/channel.ts";
-import type { Log } from "../../../ports/log.ts";
-import { reasonFrom } from "../../../ports/reason.ts";
+import type { Channel, Outgoing, Sent } from "../../../core/ports/channel.ts";
+import type { Log } from "../../../core/ports/log.ts";
+import { reasonFrom } from "../../../core/ports/reason.ts";
 import { createPacer } from "../pacing.ts";
 import { MEGABYTE, readUpload } from "../upload.ts";
 import { because } from "../wording.ts";

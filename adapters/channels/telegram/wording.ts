@@ -1,5 +1,5 @@
-import { reasonsFrom } from "../../../ports/reason.ts";
-import type { Wording } from "../../../ports/wording.ts";
+import { reasonsFrom } from "../../../core/ports/reason.ts";
+import type { Wording } from "../../../core/ports/wording.ts";
 
 const en = {
   unreachable: (cause: string) =>

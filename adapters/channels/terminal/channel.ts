@@ -3,9 +3,9 @@
 import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Address, Language } from "../../../kernel/index.ts";
-import type { Channel, ChannelHost, Outgoing, Sent } from "../../../ports/channel.ts";
-import { reasonOf } from "../../../ports/log.ts";
+import type { Address, Language } from "../../../core/kernel/index.ts";
+import type { Channel, ChannelHost, Outgoing, Sent } from "../../../core/ports/channel.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { because } from "../wording.ts";
 
 export const TERMINAL = "terminal";

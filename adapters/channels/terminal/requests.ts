@@ -1,8 +1,8 @@
 // How `spotter chat` reaches its channel. No run may call these: it could answer its own approval.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import type { Kernel, Run, RunState } from "../../../kernel/index.ts";
-import type { Request } from "../../../ports/feature.ts";
+import type { Kernel, Run, RunState } from "../../../core/kernel/index.ts";
+import type { Request } from "../../../core/ports/feature.ts";
 import { TERMINAL, type TerminalChannel } from "./channel.ts";
 
 export interface Said {

@@ -1,7 +1,7 @@
 // Buttons, as a template card below the words. A card has six buttons and a few characters for each,
 // so the words keep their numbered options, and a label begins with its option's number.
 import type { EventMessage, TemplateCard } from "@wecom/aibot-node-sdk";
-import type { IncomingTap, Outgoing } from "../../../ports/channel.ts";
+import type { IncomingTap, Outgoing } from "../../../core/ports/channel.ts";
 import { plainWords } from "../markdown/index.ts";
 import { clip } from "../width.ts";
 import { addressOf } from "./incoming.ts";

@@ -4,12 +4,12 @@
 import { randomUUID } from "node:crypto";
 import type { Agent } from "node:http";
 import type { WSClient, WsFrame } from "@wecom/aibot-node-sdk";
-import type { AttachedFile } from "../../../kernel/index.ts";
-import type { Attachment, Channel, Sent } from "../../../ports/channel.ts";
-import type { Log } from "../../../ports/log.ts";
-import { reasonIn, WordedError } from "../../../ports/reason.ts";
-import { type Environment, readSettings } from "../../../ports/settings.ts";
-import { proxyAgentFor } from "../../proxy/index.ts";
+import type { AttachedFile } from "../../../core/kernel/index.ts";
+import type { Attachment, Channel, Sent } from "../../../core/ports/channel.ts";
+import type { Log } from "../../../core/ports/log.ts";
+import { reasonIn, WordedError } from "../../../core/ports/reason.ts";
+import { type Environment, readSettings } from "../../../core/ports/settings.ts";
+import { proxyAgentFor } from "../../host/proxy/index.ts";
 import { literal, plainWords, portableMarkdown, splitPortable } from "../markdown/index.ts";
 import { requireSdk } from "../optional-sdk.ts";
 import { createPacer } from "../pacing.ts";

@@ -5,7 +5,7 @@ import { randomUUID } from "node:crypto";
 import type { Agent } from "node:http";
 import { unescape as percentDecode } from "node:querystring";
 import type { FileContent } from "@wecom/aibot-node-sdk";
-import { WordedError } from "../../../ports/reason.ts";
+import { WordedError } from "../../../core/ports/reason.ts";
 import { fetchAttachment } from "../request.ts";
 import type { Sdk } from "./connection.ts";
 import { because } from "./wording.ts";

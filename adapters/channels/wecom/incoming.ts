@@ -2,8 +2,8 @@
 // `group:` and its chat id. WeCom passes on only the group messages that name the robot.
 
 import type { BaseMessage, FileContent, QuoteContent } from "@wecom/aibot-node-sdk";
-import type { Address } from "../../../kernel/index.ts";
-import type { Attachment, IncomingMessage } from "../../../ports/channel.ts";
+import type { Address } from "../../../core/kernel/index.ts";
+import type { Attachment, IncomingMessage } from "../../../core/ports/channel.ts";
 import { unreadablePart } from "../wording.ts";
 import type { RobotName } from "./mention.ts";
 

@@ -1,7 +1,7 @@
 // Takes the robot's name out of a group message. WeCom never says what the name is, and it may hold
 // spaces. So only its first word is taken out until a command has shown the rest: a word too many
 // reaches the agent and does no harm, and a word too few would change the order.
-import type { ChannelHost, MenuEntry } from "../../../ports/channel.ts";
+import type { ChannelHost, MenuEntry } from "../../../core/ports/channel.ts";
 
 /** Where an app puts one of these after a mention, there is nothing to guess. */
 const MARKED = /^@[^\n\u2005\u00a0]{1,40}[\u2005\u00a0]/;

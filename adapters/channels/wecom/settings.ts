@@ -1,4 +1,4 @@
-import { setting } from "../../../ports/settings.ts";
+import { setting } from "../../../core/ports/settings.ts";
 
 export const settings = {
   WECOM_BOT_ID: setting.text("The WeCom smart robot's Bot ID."),

@@ -6,9 +6,9 @@ import { existsSync, writeFileSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { PassThrough, type Readable } from "node:stream";
-import { reasonOf } from "../../../ports/log.ts";
-import type { Exit, Launch, Launched, Place } from "../../../ports/place.ts";
-import type { Environment } from "../../../ports/settings.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { Exit, Launch, Launched, Place } from "../../../core/ports/place.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import { shellLine } from "../shell.ts";
 import { LAUNCH_VARIABLE, type Order, PREAMBLE, REAP, WATCH } from "../watchdog.ts";
 

@@ -4,9 +4,9 @@ import { closeSync, openSync } from "node:fs";
 import { request as plainRequest } from "node:http";
 import { request as secureRequest } from "node:https";
 import { connect, createServer, type Server, type Socket } from "node:net";
-import type { Environment } from "../../../ports/settings.ts";
-import { LARGEST_CALL_BYTES } from "../../control/protocol.ts";
-import { proxyFor } from "../../proxy/index.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import { LARGEST_CALL_BYTES } from "../../host/control/protocol.ts";
+import { proxyFor } from "../../host/proxy/index.ts";
 
 const LARGEST_HEAD_BYTES = 64 * 1024;
 

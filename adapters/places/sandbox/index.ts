@@ -14,10 +14,10 @@ import {
 } from "node:fs";
 import { open, readlink, realpath } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import type { Home } from "../../../ports/home.ts";
-import { reasonOf } from "../../../ports/log.ts";
-import type { Launch, Launched, Place, PlaceSetting } from "../../../ports/place.ts";
-import type { Environment } from "../../../ports/settings.ts";
+import type { Home } from "../../../core/ports/home.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { Launch, Launched, Place, PlaceSetting } from "../../../core/ports/place.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import { notStarted } from "../local/index.ts";
 import { outputOf } from "../output.ts";
 import { filesOf, findProgram, homeOf, withPackagesBeside } from "../programs.ts";

@@ -1,6 +1,6 @@
 // A sandbox without network has a loopback of its own. A forwarder in it listens there, and passes
 // each connection to a door: a model on this machine keeps its port, and others go by proxy.
-import type { Environment } from "../../../ports/settings.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import { type Doors, portOf } from "./doors.ts";
 
 const PROXY_PORT = 18_080;

@@ -1,8 +1,8 @@
 // Other machines, through the user's own ssh with its keys and configuration. A host's limit counts
 // its agent processes over all profiles, and a session goes only to the host that holds it.
 import { EventEmitter, once } from "node:events";
-import { reasonOf } from "../../../ports/log.ts";
-import type { Place, PlaceSetting } from "../../../ports/place.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { Place, PlaceSetting } from "../../../core/ports/place.ts";
 import { shellLine } from "../shell.ts";
 import { FarPlace, type Near, SILENCE_SECONDS } from "../wrapper/index.ts";
 

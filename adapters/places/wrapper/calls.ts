@@ -1,8 +1,8 @@
 // Calls of the far side's `spotter` command. They come in hex, as short lines inside the program's
 // stderr: a write that short is never cut by another, so the rest of the stream stays whole.
 import { PassThrough, type Readable } from "node:stream";
-import { reasonOf } from "../../../ports/log.ts";
-import { LARGEST_CALL_BYTES, TOO_LARGE } from "../../control/protocol.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import { LARGEST_CALL_BYTES, TOO_LARGE } from "../../host/control/protocol.ts";
 import { escaped } from "./far-side.ts";
 
 export interface Reply {

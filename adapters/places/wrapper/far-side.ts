@@ -2,7 +2,7 @@
 // carries this script, then the program's input and the heartbeat; so no secret is in an argument
 // list, and a wrapper that starts a new container each time works too.
 import { basename } from "node:path";
-import type { Launch } from "../../../ports/place.ts";
+import type { Launch } from "../../../core/ports/place.ts";
 import { IN_HOME, SYSTEM } from "../programs.ts";
 import { shellLine } from "../shell.ts";
 import { LAUNCH_VARIABLE, WATCH } from "../watchdog.ts";

@@ -2,11 +2,11 @@
 // subcommands work on this machine's files, which another machine must not reach.
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import type { ToolDescription } from "../../../ports/agent.ts";
-import type { Home } from "../../../ports/home.ts";
-import type { Place } from "../../../ports/place.ts";
+import type { ToolDescription } from "../../../core/ports/agent.ts";
+import type { Home } from "../../../core/ports/home.ts";
+import type { Place } from "../../../core/ports/place.ts";
 import { serveTools } from "../../agents/claude/tools.ts";
-import { callGateway } from "../../control/client.ts";
+import { callGateway } from "../../host/control/client.ts";
 import type { Answer, Reply } from "./calls.ts";
 
 const LISTS = ["", "tools", "help", "--help", "-h"];

@@ -1,4 +1,4 @@
-import { WordedError } from "../../../ports/reason.ts";
+import { WordedError } from "../../../core/ports/reason.ts";
 import { reasonFor } from "../wording.ts";
 export const RATE = 16_000;
 export const LONGEST_MINUTES = 10;

@@ -6,8 +6,8 @@ import { rename, rm } from "node:fs/promises";
 import http from "node:http";
 import https from "node:https";
 import { pipeline } from "node:stream/promises";
-import type { Environment } from "../../../ports/settings.ts";
-import { proxyAgentFor } from "../../proxy/index.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import { proxyAgentFor } from "../../host/proxy/index.ts";
 
 export interface Wanted {
   url: string;

@@ -1,7 +1,7 @@
 // What `spotter voice install` leaves in the home, outside every release.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Home } from "../../../ports/home.ts";
+import type { Home } from "../../../core/ports/home.ts";
 
 export interface Installation {
   /** Holds the engine's `node_modules`. */

@@ -2,7 +2,7 @@
 // and is ended when idle. It also ends by itself when the gateway does.
 import { type ChildProcess, fork } from "node:child_process";
 import { dirname, join } from "node:path";
-import type { Environment } from "../../../ports/settings.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import type { Installation } from "./folder.ts";
 
 export interface LocalNeeds {

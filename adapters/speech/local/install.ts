@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { copyFile, mkdir, rename, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { reasonOf } from "../../../ports/log.ts";
-import type { Environment } from "../../../ports/settings.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
 import { findProgram } from "../../places/programs.ts";
 import { outputOf } from "../program.ts";
 import { checksumOf, download } from "./download.ts";

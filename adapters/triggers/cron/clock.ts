@@ -1,7 +1,7 @@
 // The ledger knows up to when a schedule was served; a timer is only a reason to look. However many
 // ticks were missed, they become one event, whose key is the first of them.
-import { reasonOf } from "../../../ports/log.ts";
-import type { Tick, TriggerHost, Watch } from "../../../ports/trigger.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { Tick, TriggerHost, Watch } from "../../../core/ports/trigger.ts";
 import { instantOf, offsetAt } from "./zone.ts";
 
 /** Timers stand still while the machine sleeps, and do not follow a clock that is set. */

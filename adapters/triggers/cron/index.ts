@@ -1,7 +1,7 @@
 // Schedules: a cron pattern, one moment, or an interval.
 import { z } from "zod";
-import type { Arrival } from "../../../kernel/index.ts";
-import { type Tick, trigger } from "../../../ports/trigger.ts";
+import type { Arrival } from "../../../core/kernel/index.ts";
+import { type Tick, trigger } from "../../../core/ports/trigger.ts";
 import { interval } from "../fields.ts";
 import { keepTime } from "./clock.ts";
 import { nextTime, parsePattern } from "./pattern.ts";

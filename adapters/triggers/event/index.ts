@@ -1,6 +1,6 @@
 // Events that no trigger watches for: those of `spotter emit`, and Spotter's own.
 import { z } from "zod";
-import { fitsPattern, SAID, trigger } from "../../../ports/trigger.ts";
+import { fitsPattern, SAID, trigger } from "../../../core/ports/trigger.ts";
 import { words } from "../fields.ts";
 
 export const event = trigger({

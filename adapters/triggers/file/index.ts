@@ -3,7 +3,7 @@
 import { existsSync, type Stats, statSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import { z } from "zod";
-import { type Occurrence, type TriggerHost, trigger } from "../../../ports/trigger.ts";
+import { type Occurrence, type TriggerHost, trigger } from "../../../core/ports/trigger.ts";
 import { FolderWatch } from "../folders.ts";
 import { rescan } from "../rescan.ts";
 import { digestOf, secondWritten } from "./digest.ts";

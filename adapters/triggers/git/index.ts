@@ -5,7 +5,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { fitsPattern, resolvePath, trigger } from "../../../ports/trigger.ts";
+import { fitsPattern, resolvePath, trigger } from "../../../core/ports/trigger.ts";
 import { interval, words } from "../fields.ts";
 import { FolderWatch } from "../folders.ts";
 import { rescan } from "../rescan.ts";

@@ -1,6 +1,6 @@
 // New mail in one IMAP folder. The folder is opened read-only, so nothing is marked as read.
 import { z } from "zod";
-import { trigger } from "../../../ports/trigger.ts";
+import { trigger } from "../../../core/ports/trigger.ts";
 import { secret } from "../fields.ts";
 import { watchMailbox } from "./mailbox.ts";
 

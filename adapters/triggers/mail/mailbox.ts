@@ -1,7 +1,7 @@
 // The cursor is the last UID that is stored as an event. The server announces new mail over IDLE.
 import type { FetchMessageObject, ImapFlow } from "imapflow";
-import { reasonOf } from "../../../ports/log.ts";
-import type { Occurrence, TriggerHost, Watch } from "../../../ports/trigger.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { Occurrence, TriggerHost, Watch } from "../../../core/ports/trigger.ts";
 import { rescan } from "../rescan.ts";
 import type { Account } from "./index.ts";
 

@@ -1,6 +1,6 @@
 // A standing intent: a word comes up in a later conversation.
 import { z } from "zod";
-import { SAID, trigger } from "../../../ports/trigger.ts";
+import { SAID, trigger } from "../../../core/ports/trigger.ts";
 import { words } from "../fields.ts";
 
 /** `release` is in "releases" but not in "prerelease". Chinese has no gaps between its words. */

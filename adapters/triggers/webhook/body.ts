@@ -1,7 +1,7 @@
 // A body becomes a payload and files: JSON, a form, text, or one picture or document.
 import { isUtf8 } from "node:buffer";
-import { readJson } from "../../../ports/json.ts";
-import type { HookRequest, Occurrence } from "../../../ports/trigger.ts";
+import type { HookRequest, Occurrence } from "../../../core/ports/trigger.ts";
+import { readJson } from "../../../core/system/json.ts";
 import { header } from "./proof.ts";
 
 type Content = Pick<Occurrence, "payload" | "files">;

@@ -1,7 +1,7 @@
 // `POST /hooks/NAME`. The sender hears of success only once the event is on disk, and a refused
 // request stores nothing and uses up none of the allowance.
 import { z } from "zod";
-import { fitsPattern, type HookResponse, madeUpKey, trigger } from "../../../ports/trigger.ts";
+import { fitsPattern, type HookResponse, madeUpKey, trigger } from "../../../core/ports/trigger.ts";
 import { secret, words } from "../fields.ts";
 import { readBody } from "./body.ts";
 import { hasToken, header, isSigned, standardSignature } from "./proof.ts";

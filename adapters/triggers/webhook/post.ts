@@ -1,7 +1,7 @@
 // The other direction: a rule's result goes to someone else's webhook. Redirects are not followed.
 import { request as http } from "node:http";
-import type { Environment } from "../../../ports/settings.ts";
-import { proxyAgentFor } from "../../proxy/index.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import { proxyAgentFor } from "../../host/proxy/index.ts";
 
 const PATIENCE = 30_000;
 

@@ -1,6 +1,6 @@
 // A request counts only if it proves that its sender knows the secret.
 import { createHash, createHmac, timingSafeEqual } from "node:crypto";
-import type { HookRequest } from "../../../ports/trigger.ts";
+import type { HookRequest } from "../../../core/ports/trigger.ts";
 
 const SIGNATURE_HEADERS = ["x-hub-signature-256", "x-signature-256", "x-signature"];
 const TOLERANCE = 5 * 60_000;

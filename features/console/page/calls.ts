@@ -1,7 +1,7 @@
 // The page's calls to the gateway.
-import type { Attachment } from "../../../ports/channel.ts";
-import type { Tapped, Typed } from "../../../ports/console.ts";
-import type { News } from "../site.ts";
+import type { Attachment } from "../../../core/ports/channel.ts";
+import type { Tapped, Typed } from "../../../core/ports/console.ts";
+import type { News } from "../web/site.ts";
 
 export class SignedOut extends Error {}
 export class Unreachable extends Error {}

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { type Bubble, CONSOLE } from "../../../ports/console.ts";
+import { type Bubble, CONSOLE } from "../../../core/ports/console.ts";
 import { newKey, tap } from "./calls.ts";
 import { Composer } from "./composer.tsx";
 import type { Connection } from "./connection.ts";

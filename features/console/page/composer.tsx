@@ -2,10 +2,10 @@
 // key, so a lost acknowledgement cannot make it run twice.
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Attachment } from "../../../ports/channel.ts";
-import { LARGEST_UPLOAD } from "../../../ports/console.ts";
-import { formatDuration } from "../../../ports/wording.ts";
-import type { CommandHint } from "../site.ts";
+import type { Attachment } from "../../../core/ports/channel.ts";
+import { LARGEST_UPLOAD } from "../../../core/ports/console.ts";
+import { formatDuration } from "../../../core/ports/wording.ts";
+import type { CommandHint } from "../web/site.ts";
 import { newKey, say, upload } from "./calls.ts";
 import { Hints } from "./hints.tsx";
 import { Icon, IconButton } from "./parts.tsx";

@@ -1,8 +1,8 @@
 // Follows the gateway's stream, and connects again whenever it ends.
 import { useEffect, useReducer, useState } from "preact/hooks";
-import type { Language } from "../../../kernel/index.ts";
-import type { Bubble } from "../../../ports/console.ts";
-import type { CommandHint, News } from "../site.ts";
+import type { Language } from "../../../core/kernel/index.ts";
+import type { Bubble } from "../../../core/ports/console.ts";
+import type { CommandHint, News } from "../web/site.ts";
 import { SignedOut, stream } from "./calls.ts";
 
 export interface Connection {

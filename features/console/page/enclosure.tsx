@@ -1,7 +1,7 @@
 // A file in the chat. Its bytes are never given a type that a browser would run.
 import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { BubbleFile } from "../../../ports/console.ts";
+import type { BubbleFile } from "../../../core/ports/console.ts";
 import { download } from "./calls.ts";
 import { Icon } from "./parts.tsx";
 import { useScene } from "./scene.ts";

@@ -1,6 +1,6 @@
 // The commands that begin with what has been typed.
 import type { VNode } from "preact";
-import type { CommandHint } from "../site.ts";
+import type { CommandHint } from "../web/site.ts";
 import { useScene } from "./scene.ts";
 
 export function Hints(props: {

@@ -1,6 +1,6 @@
 import { type ComponentChildren, render, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import type { Language } from "../../../kernel/index.ts";
+import type { Language } from "../../../core/kernel/index.ts";
 import { keepToken, newKey, say } from "./calls.ts";
 import { useConnection } from "./connection.ts";
 import { Markdown } from "./markdown.tsx";

@@ -10,7 +10,7 @@ import {
   type Node,
   parse,
   type Table,
-} from "../../../ports/markdown/index.ts";
+} from "../../../core/system/markdown/index.ts";
 import { DiffLine, IconButton } from "./parts.tsx";
 import { useScene } from "./scene.ts";
 

@@ -1,9 +1,9 @@
 // What needs the owner, cost and score over time, and health.
 import type { VNode } from "preact";
-import type { Health } from "../../../ports/channel.ts";
-import type { Day } from "../../evolve/index.ts";
-import type { Item } from "../../inbox/index.ts";
-import type { UsageReport } from "../../quota/index.ts";
+import type { Health } from "../../../core/ports/channel.ts";
+import type { Item } from "../../chat/inbox/index.ts";
+import type { UsageReport } from "../../runs/quota/index.ts";
+import type { Day } from "../../skills/evolve/index.ts";
 import { Chart } from "./chart.tsx";
 import { Markdown } from "./markdown.tsx";
 import { Badge, Card, dollars, Empty, Loaded, Time } from "./parts.tsx";

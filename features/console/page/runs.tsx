@@ -1,9 +1,9 @@
 // The runs, and beside them the chain of causes of the one that is chosen.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Run, RunState } from "../../../kernel/index.ts";
-import { formatDuration } from "../../../ports/wording.ts";
-import type { Explanation, Link } from "../../why/index.ts";
+import type { Run, RunState } from "../../../core/kernel/index.ts";
+import { formatDuration } from "../../../core/ports/wording.ts";
+import type { Explanation, Link } from "../why/index.ts";
 import { Markdown } from "./markdown.tsx";
 import { Back, Badge, Card, dollars, Empty, Loaded, Time, type Tone } from "./parts.tsx";
 import { useAnswer, useScene } from "./scene.ts";

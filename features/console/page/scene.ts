@@ -1,7 +1,7 @@
 // What every view is handed, and how it asks the gateway for more.
 import { createContext } from "preact";
 import { useContext, useEffect, useState } from "preact/hooks";
-import type { Language } from "../../../kernel/index.ts";
+import type { Language } from "../../../core/kernel/index.ts";
 import { ask, Unreachable } from "./calls.ts";
 import type { Words } from "./wording.ts";
 

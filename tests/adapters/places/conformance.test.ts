@@ -1,6 +1,6 @@
 import { afterAll, describe, test } from "vitest";
-import { placeChecks } from "../../../conformance/place.ts";
-import type { PlaceSetting } from "../../../ports/place.ts";
+import { placeChecks } from "../../../adapters/conformance/place.ts";
+import type { PlaceSetting } from "../../../core/ports/place.ts";
 import { installed } from "../../support/programs.ts";
 import { startSshd } from "../../support/ssh-server.ts";
 import { machine } from "./machine.ts";

@@ -3,7 +3,7 @@ import { createHmac } from "node:crypto";
 import { existsSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { sleeper } from "../../../conformance/outcomes.ts";
+import { sleeper } from "../../../adapters/conformance/outcomes.ts";
 import { installed } from "../../support/programs.ts";
 import { startSshd } from "../../support/ssh-server.ts";
 import {

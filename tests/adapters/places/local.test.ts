@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { eventually, sleeper } from "../../../conformance/outcomes.ts";
+import { eventually, sleeper } from "../../../adapters/conformance/outcomes.ts";
 import { installed } from "../../support/programs.ts";
 import { machine } from "./machine.ts";
 

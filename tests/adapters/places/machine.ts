@@ -2,10 +2,10 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { createHome, locateHome } from "../../../adapters/home/layout.ts";
+import { createHome, locateHome } from "../../../adapters/host/home/layout.ts";
 import { createPlaces } from "../../../adapters/places/index.ts";
 import { outputOf } from "../../../adapters/places/output.ts";
-import type { Launch, Place, PlaceSetting } from "../../../ports/place.ts";
+import type { Launch, Place, PlaceSetting } from "../../../core/ports/place.ts";
 
 /** A user's home with Spotter's in it, and the places that a gateway there would have. */
 export function machine(env = {}) {

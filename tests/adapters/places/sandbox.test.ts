@@ -5,7 +5,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { serveControl } from "../../../adapters/control/server.ts";
+import { serveControl } from "../../../adapters/host/control/server.ts";
 import { installed } from "../../support/programs.ts";
 import { machine } from "./machine.ts";
 

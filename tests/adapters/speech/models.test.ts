@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
 import { defaultModels, Endpoint } from "../../../adapters/speech/endpoint.ts";
 import { settings } from "../../../adapters/speech/settings.ts";
-import { readSettings } from "../../../ports/settings.ts";
+import { readSettings } from "../../../core/ports/settings.ts";
 
 test("OpenAI is not asked for the model that it removes", () => {
   expect(defaultModels("https://api.openai.com/v1")).toEqual(["gpt-transcribe"]);

@@ -14,7 +14,7 @@ import { createSpeech, settings } from "../../../adapters/speech/index.ts";
 import { download } from "../../../adapters/speech/local/download.ts";
 import { ENGINE_VERSION } from "../../../adapters/speech/local/install.ts";
 import { tidy } from "../../../adapters/speech/transcript.ts";
-import { readSettings } from "../../../ports/settings.ts";
+import { readSettings } from "../../../core/ports/settings.ts";
 import { silentLog } from "../../support/kernel.ts";
 import "../../support/seed.ts";
 import { installed } from "../../support/programs.ts";

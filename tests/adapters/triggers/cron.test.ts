@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { afterEach, expect, test, vi } from "vitest";
+import { startWatch, TrialHost } from "../../../adapters/conformance/trigger.ts";
 import { at, cron } from "../../../adapters/triggers/cron/index.ts";
 import { nextTime, type Pattern, parsePattern } from "../../../adapters/triggers/cron/pattern.ts";
-import { startWatch, TrialHost } from "../../../conformance/trigger.ts";
 
 afterEach(() => void vi.useRealTimers());
 const NEW_YORK = "America/New_York";

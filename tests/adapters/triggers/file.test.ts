@@ -10,8 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
+import { startWatch, TrialHost, triggerChecks } from "../../../adapters/conformance/trigger.ts";
 import { file } from "../../../adapters/triggers/file/index.ts";
-import { startWatch, TrialHost, triggerChecks } from "../../../conformance/trigger.ts";
 import { scratch, watching } from "./trial.ts";
 
 function folder(pattern = ".") {

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
+import { triggerChecks } from "../../../adapters/conformance/trigger.ts";
 import { git } from "../../../adapters/triggers/git/index.ts";
-import { triggerChecks } from "../../../conformance/trigger.ts";
 import { scratch, watching } from "./trial.ts";
 
 function repository(more = {}) {

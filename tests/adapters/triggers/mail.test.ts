@@ -1,8 +1,8 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { triggerChecks } from "../../../adapters/conformance/trigger.ts";
 import { mail } from "../../../adapters/triggers/mail/index.ts";
-import { triggerChecks } from "../../../conformance/trigger.ts";
 import { installed } from "../../support/programs.ts";
 import { PASSWORD, startDovecot } from "./dovecot.ts";
 import { watching } from "./trial.ts";

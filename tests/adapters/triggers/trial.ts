@@ -2,8 +2,8 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { eventually } from "../../../conformance/outcomes.ts";
-import { startWatch, TrialHost, type TriggerTrial } from "../../../conformance/trigger.ts";
+import { eventually } from "../../../adapters/conformance/outcomes.ts";
+import { startWatch, TrialHost, type TriggerTrial } from "../../../adapters/conformance/trigger.ts";
 
 export function scratch() {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), "spotter-rules-")));

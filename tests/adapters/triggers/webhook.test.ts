@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import { expect, test } from "vitest";
+import { type TrialHost, triggerChecks } from "../../../adapters/conformance/trigger.ts";
 import { webhook } from "../../../adapters/triggers/webhook/index.ts";
-import { type TrialHost, triggerChecks } from "../../../conformance/trigger.ts";
 import { watching } from "./trial.ts";
 
 const sign = (body: string, as: "hex" | "base64" = "hex") =>

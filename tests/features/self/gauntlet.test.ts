@@ -45,9 +45,9 @@ beforeAll(async () => {
     read("package.json").replace(/"test:quick": ".*"/, quick),
   );
   // So would the type check of the whole project, which takes most of each restart's time.
-  const types = { ...JSON.parse(read("tsconfig.json")), include: ["ports/log.ts"] };
+  const types = { ...JSON.parse(read("tsconfig.json")), include: ["core/ports/log.ts"] };
   fs.writeFileSync(inSource("tsconfig.json"), JSON.stringify(types));
-  const files = { includes: ["ports/log.ts"] };
+  const files = { includes: ["core/ports/log.ts"] };
   fs.writeFileSync(
     inSource("biome.json"),
     JSON.stringify({ files, linter: JSON.parse(read("biome.json")).linter }),
@@ -126,7 +126,7 @@ test("from the gym: one approval, and each reply has the new ending", async () =
     bash("spotter source"),
     bash(`git -C ${source} status --short`),
     edit(
-      "features/runner/report.ts",
+      "features/runs/runner/report.ts",
       "    formatDollars(usage),",
       '    formatDollars(usage),\n    "gym",',
     ),
@@ -166,7 +166,7 @@ test("a restart from inside a turn lets every turn finish, loses no message, and
 test("a type error comes back to the turn, and nobody is asked", async () => {
   const before = await w.pid();
   const steps = [
-    prepend("ports/log.ts", 'export const wrong: number = "";'),
+    prepend("core/ports/log.ts", 'export const wrong: number = "";'),
     bash("spotter restart"),
   ];
   const { requests } = await w.turn("break it", steps);
@@ -177,12 +177,12 @@ test("a type error comes back to the turn, and nobody is asked", async () => {
 });
 
 const migration = (sql) =>
-  edit("kernel/schema.ts", "\n];\n\n/** Brings", `\n  "${sql}",\n];\n\n/** Brings`);
+  edit("core/kernel/schema.ts", "\n];\n\n/** Brings", `\n  "${sql}",\n];\n\n/** Brings`);
 
 test.each([
   [
     "a throw on import",
-    () => prepend("features/runner/report.ts", 'if (Date.now()) throw new Error("a typo");'),
+    () => prepend("features/runs/runner/report.ts", 'if (Date.now()) throw new Error("a typo");'),
     /trial start[\s\S]*a typo/,
   ],
   [
@@ -200,12 +200,12 @@ test.each([
     () => prepend("scripts/dev.js", "const const;"),
     /quick tests[\s\S]*SyntaxError/,
   ],
-  ["a lint error", () => prepend("ports/log.ts", "debugger;"), /linter[\s\S]*noDebugger/],
+  ["a lint error", () => prepend("core/ports/log.ts", "debugger;"), /linter[\s\S]*noDebugger/],
   [
     "a broken feature",
     () =>
       edit(
-        "ports/wording.ts",
+        "core/ports/wording.ts",
         "function literal(text: string): string {",
         "function literal(text: string): string { if (text) return text;",
       ),
@@ -274,7 +274,9 @@ test("a gateway that starts but answers nothing is rolled back", async () => {
     stdout: expect.stringContaining("Restarted"),
   });
   const mute = `  #startDue(): void {\n${onlyLive("return;")}`;
-  const sees = await change(edit("features/runner/scheduler.ts", "  #startDue(): void {", mute));
+  const sees = await change(
+    edit("features/runs/runner/scheduler.ts", "  #startDue(): void {", mute),
+  );
   expect((await sees(/rolled back/)).text).toContain("answered no message");
   await answersAndKnows(/answered no message/);
 });

@@ -1,9 +1,9 @@
 // Orders on the real kernel. The tests move runs by hand, and stand in for builds and supervisor,
 // which the gauntlet has for real.
 import { expect, onTestFinished, test, vi } from "vitest";
+import { Refusal } from "../../../core/ports/releases.ts";
+import { readSettings } from "../../../core/ports/settings.ts";
 import { createSelf, PROBE, settings } from "../../../features/self/index.ts";
-import { Refusal } from "../../../ports/releases.ts";
-import { readSettings } from "../../../ports/settings.ts";
 import { silentLog, testKernel } from "../../support/kernel.ts";
 
 const to = { channel: "telegram", chat: "1" };

@@ -1,6 +1,6 @@
 import { test } from "vitest";
 import { acp } from "../../../../adapters/agents/acp/index.ts";
-import { agentChecks } from "../../../../conformance/agent.ts";
+import { agentChecks } from "../../../../adapters/conformance/agent.ts";
 import { foreignDesk, GEMINI } from "../../../support/foreign-desk.ts";
 import { installed } from "../../../support/programs.ts";
 

@@ -1,5 +1,5 @@
 import { test } from "vitest";
-import { agentChecks } from "../../../../conformance/agent.ts";
+import { agentChecks } from "../../../../adapters/conformance/agent.ts";
 import { claudeDesk } from "../../../support/claude-desk.ts";
 import { installed } from "../../../support/programs.ts";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { Costs } from "../../../../adapters/agents/claude/costs.ts";
-import { formatDollars } from "../../../../features/quota/index.ts";
+import { formatDollars } from "../../../../features/runs/quota/index.ts";
 
 /** The totals after that many calls of 100 tokens and a cent each. */
 const after = (calls: number, costBasis = "list") => ({

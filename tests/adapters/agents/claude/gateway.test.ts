@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { sleeper } from "../../../../conformance/outcomes.ts";
+import { sleeper } from "../../../../adapters/conformance/outcomes.ts";
 import { installed } from "../../../support/programs.ts";
 import { bash, createWorld, faults, insist, OWNER, script } from "../../../support/world.ts";
 

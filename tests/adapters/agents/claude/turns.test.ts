@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isRunning, pidIn } from "../../../../conformance/outcomes.ts";
+import { isRunning, pidIn } from "../../../../adapters/conformance/outcomes.ts";
 import { claudeDesk } from "../../../support/claude-desk.ts";
 import {
   bash,

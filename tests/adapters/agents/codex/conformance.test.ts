@@ -1,6 +1,6 @@
 import { test } from "vitest";
 import { codex } from "../../../../adapters/agents/codex/index.ts";
-import { agentChecks } from "../../../../conformance/agent.ts";
+import { agentChecks } from "../../../../adapters/conformance/agent.ts";
 import { CODEX, foreignDesk } from "../../../support/foreign-desk.ts";
 import { installed } from "../../../support/programs.ts";
 

@@ -2,7 +2,7 @@ import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { command } from "../../../../adapters/agents/command/index.ts";
-import { agentChecks } from "../../../../conformance/agent.ts";
+import { agentChecks } from "../../../../adapters/conformance/agent.ts";
 import { openDesk, write } from "../../../support/foreign-desk.ts";
 import { installed } from "../../../support/programs.ts";
 

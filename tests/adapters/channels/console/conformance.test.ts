@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { ConsoleChannel } from "../../../../adapters/channels/console/index.ts";
-import { channelChecks } from "../../../../conformance/channel.ts";
+import { channelChecks } from "../../../../adapters/conformance/channel.ts";
 import { USER } from "../../../support/channel-trial.ts";
 
 const DAY = 86_400_000;

@@ -1,0 +1,131 @@
+// /rules, and /cron for the schedules among them.
+import type { CommandButton, Language, Message } from "../../../core/kernel/index.ts";
+import type { ChatCommand } from "../../../core/ports/feature.ts";
+import { code, fence, literal } from "../../../core/ports/wording.ts";
+import type { RuleBook } from "./book.ts";
+import { ACTIONS, type Controls, type RuleSummary, type Viewer } from "./controls.ts";
+import { detailOf, historyOf, lineOf } from "./report.ts";
+import { wording } from "./wording.ts";
+
+export interface CommandNeeds {
+  book: RuleBook;
+  controls: Controls;
+  timezone: string;
+}
+
+const MOST_BUTTONS = 12;
+const USAGE = "[NAME | pause, resume, run, delete, undo or history NAME]";
+
+export function buttonsOf(
+  { name, paused, builtIn }: RuleSummary,
+  language: Language,
+): CommandButton[][] {
+  const actions = [
+    "run",
+    paused ? "resume" : "pause",
+    ...(builtIn ? [] : ["delete" as const]),
+  ] as const;
+  const labels = { ...wording[language], run: wording[language].runNow };
+  return [
+    actions.map((action) => ({ label: labels[action], command: `/rules ${action} ${name}` })),
+  ];
+}
+
+export function undoButton(name: string, language: Language): CommandButton {
+  return { label: wording[language].undo, command: `/rules undo ${name}`, once: true };
+}
+
+/** Brings back the rule as it was before it was deleted or replaced. */
+function undo({ book, controls }: CommandNeeds, name: string, viewer: Viewer): Message {
+  const { language } = viewer;
+  const former = book.former(name);
+  if (!former) return { text: wording[language].nothingToUndo(code(name)) };
+  book.check(former);
+  book.setAside(name);
+  book.put(former);
+  const summary = controls.summary(controls.find(name, viewer), language);
+  return { text: `${wording[language].restored} ${detailOf(summary, language)}` };
+}
+
+function overview(
+  { book, controls }: CommandNeeds,
+  viewer: Viewer,
+  onlySchedules: boolean,
+): Message {
+  const words = wording[viewer.language];
+  const rules = controls.list(viewer).filter(({ schedule }) => schedule || !onlySchedules);
+  const seesAll = viewer.isOwner && !viewer.group;
+  const orders = seesAll && !onlySchedules ? book.current.orders : [];
+  const text = [
+    seesAll &&
+      book.problem &&
+      `${words.badFile(book.isVoid)}\n${fence(book.problemIn(viewer.language))}`,
+    rules.map((rule) => lineOf(rule, viewer.language)).join("\n"),
+    rules.every(({ builtIn }) => builtIn) && words.none,
+    orders.length > 0 &&
+      `${words.orders}\n${orders.map((it, index) => `${index + 1}. ${literal(it)}`).join("\n")}`,
+  ];
+  const buttons = rules
+    .slice(0, MOST_BUTTONS)
+    .map(({ name }) => ({ label: name, command: `/rules show ${name}` }));
+  const rows = buttons.flatMap((_, index) => (index % 2 ? [] : [buttons.slice(index, index + 2)]));
+  return { text: text.filter(Boolean).join("\n\n"), buttons: rows };
+}
+
+/** Throws for a rule that is not there. */
+export async function answer(
+  needs: CommandNeeds,
+  args: string,
+  viewer: Viewer,
+  onlySchedules = false,
+): Promise<Message> {
+  const { book, controls, timezone } = needs;
+  const { language } = viewer;
+  const [first = "list", name] = args.trim().split(/\s+/).filter(Boolean);
+  const verb = first.toLowerCase();
+  if (!name && verb === "reload" && viewer.isOwner) book.reload();
+  if (!name && (verb === "list" || verb === "reload"))
+    return overview(needs, viewer, onlySchedules);
+  if (name && verb === "undo" && viewer.isOwner) return undo(needs, name, viewer);
+  const action = ACTIONS.find((it) => it === (verb === "remove" ? "delete" : verb));
+  const isVerb = action !== undefined || verb === "show" || verb === "history";
+  if (isVerb !== (name !== undefined)) return { text: wording[language].usage(literal(USAGE)) };
+  const rule = controls.find(name ?? first, viewer);
+  if (action) {
+    const said = await controls.act(action, rule, viewer);
+    if (action === "delete" && viewer.isOwner)
+      return { text: said, buttons: [[undoButton(rule.name, language)]] };
+    if (action !== "resume") return { text: said };
+    return {
+      text: `${said}\n\n${detailOf(controls.summary(controls.find(rule.name, viewer), language), language)}`,
+    };
+  }
+  const summary = controls.summary(rule, language);
+  const history = historyOf(
+    controls.history(rule, verb === "history" ? 20 : 5),
+    timezone,
+    language,
+  );
+  return {
+    text: `${detailOf(summary, language)}\n\n${history}`,
+    buttons: buttonsOf(summary, language),
+  };
+}
+
+export function createCommands(needs: CommandNeeds): ChatCommand[] {
+  return (["rules", "cron"] as const).map((name) => ({
+    name,
+    usage: USAGE,
+    about: { en: wording.en.about[name], zh: wording.zh.about[name] },
+    members: true,
+    run(args, { person, language, event }) {
+      const viewer = { language, account: person.account, isOwner: person.role === "owner" };
+      const hasTapped = (event?.payload as { tapped?: boolean } | undefined)?.tapped;
+      return answer(needs, args, { ...viewer, hasTapped }, name === "cron");
+    },
+    groupPart(args, { person, language, at: group }) {
+      const viewer = { language, account: person.account, isOwner: person.role === "owner", group };
+      return args ? undefined : overview(needs, viewer, name === "cron");
+    },
+  }));
+}

@@ -1,0 +1,108 @@
+// A result's way to places other than its run's chat. Each is a run of its own, so that it outlives
+// a crash, and its failure is told like any other.
+import { createHmac } from "node:crypto";
+import { appendFile, mkdir } from "node:fs/promises";
+import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type Address, chatOf, type Kernel, type Run } from "../../../core/kernel/index.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import { resolvePath } from "../../../core/ports/trigger.ts";
+import { formatDay, formatTime } from "../../../core/ports/wording.ts";
+import { addressOf } from "./decide.ts";
+import type { Roster } from "./roster.ts";
+import { destinationsOf, type LoadedRule, type Mark, markOf, timeoutOf } from "./rule.ts";
+import { fillSettings, type SettingSource } from "./variables.ts";
+
+export const DELIVER = "rules.deliver";
+const WAITS = [0, 2000, 15_000, 60_000];
+
+export interface DeliveryNeeds {
+  kernel: Kernel;
+  roster: Roster;
+  settings: SettingSource;
+  timezone: string;
+  mask(text: string): string;
+  /** Gives the status. Rejects if no answer came. */
+  post(
+    url: string,
+    headers: Record<string, string>,
+    body: string,
+    signal: AbortSignal,
+  ): Promise<number>;
+}
+
+/** In the transaction that ends the run. */
+export function dispatch(
+  { kernel, roster }: DeliveryNeeds,
+  rule: LoadedRule,
+  run: Run,
+  text: string,
+  origin?: Address,
+): void {
+  const placeOf = (to: Address): string => `${chatOf(to)} ${to.thread}`;
+  const served = new Set(run.to ? [placeOf(run.to)] : []);
+  const chats = destinationsOf(rule).flatMap((to) => addressOf(to, roster.ownerChat, origin) ?? []);
+  for (const to of chats) {
+    if (served.has(placeOf(to))) continue;
+    served.add(placeOf(to));
+    const calm = !rule.urgent;
+    kernel.outbox.post({ to, message: { text }, run: run.id, silent: calm, unprompted: calm });
+  }
+  const timeoutMs = timeoutOf(rule, "delivery");
+  for (const [index, to] of destinationsOf(rule).entries()) {
+    if (typeof to === "string" || "chat" in to) continue;
+    const work =
+      "command" in to
+        ? { kind: "command", prompt: `exec < "$SPOTTER_RESULT"\n${to.command}`, timeoutMs }
+        : { kind: DELIVER, prompt: JSON.stringify(to), safe: "url" in to };
+    const { trust, language, directory, hops, chain } = run;
+    const { name, version } = rule;
+    const mark: Mark = { stage: "delivery", of: run.id, needsEnv: rule.env && true };
+    const title = `${rule.name} → ${Object.keys(to)[0]}`;
+    const lane = `rule:${rule.name} delivery ${index}`;
+    const shared = { trust, language, directory, rule: { name, version }, labels: { rules: mark } };
+    kernel.runs.enqueue(
+      { ...work, ...shared, title, lane, priority: "background" },
+      { hops, chain },
+    );
+  }
+}
+
+export async function deliver(
+  needs: DeliveryNeeds,
+  job: Run,
+  signal: AbortSignal,
+): Promise<undefined> {
+  const { kernel, roster, settings, timezone, mask, post } = needs;
+  const run = kernel.runs.table.require(markOf(job)?.of ?? 0);
+  const [text, at] = [mask(run.answer ?? ""), run.endedAt ?? kernel.now()];
+  const to: { file: string } | { url: string; secret?: string } = JSON.parse(job.prompt);
+  if ("file" in to) {
+    const name = to.file.replaceAll("{{date}}", formatDay(at, timezone));
+    const path = resolvePath(job.directory ?? roster.directoryOf("."), name);
+    await mkdir(dirname(path), { recursive: true });
+    const entry = /\.md$/i.test(path)
+      ? `## ${formatTime(at, timezone)}\n\n${text}\n\n`
+      : `${text}\n`;
+    return void (await appendFile(path, entry, { flush: true }));
+  }
+
+  const { url, secret } = fillSettings(to, settings);
+  const body = JSON.stringify({ rule: job.rule?.name, run: run.id, at: new Date(at), text });
+  const signature = secret && `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
+  const headers = {
+    "content-type": "application/json",
+    "idempotency-key": `spotter-${run.id}-${run.createdAt}`,
+    ...(signature && { "x-signature-256": signature }),
+  };
+  let outcome: number | string = "";
+  for (const wait of WAITS) {
+    await sleep(wait, undefined, { signal });
+    outcome = await post(url, headers, body, signal).catch(reasonOf);
+    if (typeof outcome === "number" && outcome < 300) return;
+    if (typeof outcome === "number" && outcome < 500 && outcome !== 429 && outcome !== 408) break;
+  }
+  const said =
+    typeof outcome === "number" ? `answered ${outcome}` : `cannot be reached (${outcome})`;
+  throw new Error(`${to.url} ${said}. The result is kept with run ${run.id}.`);
+}

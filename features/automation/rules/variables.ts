@@ -1,0 +1,57 @@
+// `"$NAME"` in rules.json stands for a setting, so that no secret is written there.
+import type { Profile } from "../../../core/ports/agent.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import { resolvePath } from "../../../core/ports/trigger.ts";
+
+export interface SettingSource {
+  get(name: string): string | undefined;
+  /** Masks the value from now on, and keeps it out of the environment that programs inherit. */
+  conceal(value: string): void;
+}
+
+const SECRET_FIELD = /secret|token|passw|key|url/i;
+
+/** Fills in an object's own values. Throws, naming the fix, for a setting that is not set. */
+export function fillSettings<T extends object>(fields: T, settings: SettingSource): T {
+  const filled = Object.entries(fields).map(([field, value]) => {
+    const name = typeof value === "string" ? /^\$([A-Za-z_]\w*)$/.exec(value)?.[1] : undefined;
+    if (!name) return [field, value];
+    const found = settings.get(name);
+    if (!found)
+      throw new Error(`${name} is not set. Add ${name}=... to .env, then send /rules reload.`);
+    if (SECRET_FIELD.test(`${field} ${name}`)) settings.conceal(found);
+    return [field, found];
+  });
+  return Object.fromEntries(filled) as T;
+}
+
+export interface SettledProfiles {
+  profiles: Record<string, Profile>;
+  problems: string[];
+}
+
+/** A profile whose setting is missing keeps the bare `$NAME`, and is named in `problems`. */
+export function settleProfiles(
+  written: Record<string, Profile>,
+  settings: SettingSource,
+  base: string,
+): SettledProfiles {
+  const problems: string[] = [];
+  const filled = <T extends Pick<Profile, "env">>(it: T): T =>
+    it.env ? { ...it, env: fillSettings(it.env, settings) } : it;
+  const settled = Object.entries(written).map(([name, profile]) => {
+    const workspace = profile.workspace && resolvePath(base, profile.workspace);
+    try {
+      const servers = Object.entries(profile.mcpServers ?? {}).map(([key, it]) => [
+        key,
+        filled(it),
+      ]);
+      const mcpServers = profile.mcpServers && Object.fromEntries(servers);
+      return [name, { ...filled(profile), workspace, mcpServers }];
+    } catch (error) {
+      problems.push(`${name}: ${reasonOf(error)}`);
+      return [name, { ...profile, workspace }];
+    }
+  });
+  return { profiles: Object.fromEntries(settled), problems };
+}

@@ -1,0 +1,135 @@
+// What needs a person now. It is worked out from the ledger each time, so it cannot go stale.
+import { type Kernel, type Language, mayAnswer, type Run } from "../../../core/kernel/index.ts";
+import {
+  type Reader as AnyReader,
+  fitsAudience,
+  maySee,
+  seesPrivate,
+} from "../../../core/ports/audience.ts";
+import { excerpt, literal } from "../../../core/ports/wording.ts";
+import { failedDeliveries, headlineOf } from "../../projects/delivery/index.ts";
+import { STEP } from "../../projects/steps/index.ts";
+import { failedTasks } from "../../projects/tasks/index.ts";
+import { titleOf } from "../../runs/runner/index.ts";
+import { wording } from "./wording.ts";
+
+export interface Item {
+  kind: "question" | "failed" | "task" | "held" | "undelivered" | "rules";
+  /** The question's, the run's, the task's or the letter's number. */
+  id?: number;
+  at?: number;
+  /** One line of Markdown. */
+  text: string;
+  /** The chat command that deals with it. */
+  command: string;
+}
+
+export interface ItemNeeds {
+  kernel: Kernel;
+  /** Lines of Markdown from the rules. */
+  concerns(language: Language): string[];
+}
+
+export type Reader = AnyReader & { language: Language };
+
+const REMEMBERED = 3 * 86_400_000;
+
+/** Its first two lines as one, or only the first if a list follows. */
+function plain(markdown: string): string {
+  const text = markdown.replace(/```\w*|\*\*|`/g, "").replace(/\\(\W)/g, "$1");
+  const [first = "", second = ""] = text.split("\n").filter((line) => line.trim());
+  return literal(excerpt(second.startsWith("- ") ? first : `${first} ${second}`, 100));
+}
+
+/** `since` is when the reader last cleared their failures. */
+export function itemsFor({ kernel, concerns }: ItemNeeds, reader: Reader, since: number): Item[] {
+  const { questions, runs, outbox } = kernel;
+  const words = wording[reader.language];
+  const isTheirs = (work: Pick<Run, "actor" | "to">): boolean => maySee(reader, work);
+  const from = Math.max(since + 1, kernel.now() - REMEMBERED);
+
+  const open = questions
+    .open()
+    .filter((question) => mayAnswer(question, reader.actor ?? "", reader.trust))
+    .filter(({ to }) => fitsAudience(reader, to))
+    .map(
+      ({ id, askedAt, text }): Item => ({
+        kind: "question",
+        id,
+        at: askedAt,
+        text: plain(text),
+        command: `/inbox ask ${id}`,
+      }),
+    );
+  // A later run in its lane has taken a failure's place. A gate's failure is its rule's to report,
+  // and a step's is its task's or its delivery's.
+  const isLastWord = (run: Run): boolean =>
+    run.parent === undefined &&
+    !run.labels?.[STEP] &&
+    run.priority !== "housekeeping" &&
+    !run.lane.endsWith(" gate") &&
+    runs.recent({ lane: run.lane }, 1)[0]?.id === run.id;
+  const failed = runs.table
+    .select("endedAt >= ? AND state = 'failed' ORDER BY endedAt", from)
+    .filter((run) => isTheirs(run) && isLastWord(run))
+    .map(
+      (run): Item => ({
+        kind: "failed",
+        id: run.id,
+        at: run.endedAt,
+        text: words.failed(titleOf(run), plain(run.failure?.message ?? "")),
+        command: `/retry ${run.id}`,
+      }),
+    );
+  const tasks = failedTasks(kernel, from).filter(({ origin }) => isTheirs(origin));
+  const deliveries = failedDeliveries(kernel, from).filter(({ origin }) => isTheirs(origin));
+  for (const { id, endedAt: at, title, cause, delivery } of tasks) {
+    const delivered = deliveries.find((it) => it.id === delivery);
+    const why = delivered ? headlineOf(delivered, reader.language) : plain(cause);
+    failed.push({
+      kind: "task",
+      id,
+      at,
+      text: words.failed(literal(title), why),
+      command: `/tasks ${id}`,
+    });
+  }
+  for (const it of deliveries.filter(({ id }) => !tasks.some((task) => task.delivery === id))) {
+    const text = headlineOf(it, reader.language);
+    failed.push({ kind: "task", at: it.endedAt, text, command: "/deliver" });
+  }
+  // The others are held until an answer, and so have their question above.
+  const held = runs
+    .inState("held")
+    .filter((run) => isTheirs(run) && run.hold !== "stale" && run.hold !== "paused");
+  const holds = [...new Set(held.map(({ hold = "" }) => hold))].map((reason): Item => {
+    const these = held.filter(({ hold }) => hold === reason);
+    return {
+      kind: "held",
+      at: these[0]?.createdAt,
+      text: words.held(these.length, literal(reason.replace("_", "-"))),
+      command: "/status",
+    };
+  });
+  if (!seesPrivate(reader)) return [...open, ...failed, ...holds];
+
+  const undelivered = outbox
+    .inState("failed")
+    .filter(
+      ({ createdAt, updates, question }) =>
+        createdAt >= from && updates === undefined && question === undefined,
+    )
+    .map(
+      ({ id, createdAt, to, message }): Item => ({
+        kind: "undelivered",
+        id,
+        at: createdAt,
+        text: words.undelivered(literal(to.channel), plain(message.text)),
+        command: `/inbox open ${id}`,
+      }),
+    );
+  const rules = concerns(reader.language).map(
+    (text): Item => ({ kind: "rules", text, command: "/rules" }),
+  );
+  return [...open, ...failed, ...holds, ...undelivered, ...rules];
+}

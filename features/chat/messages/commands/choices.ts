@@ -1,0 +1,95 @@
+// What an owner chooses for a conversation: the model, and what may run unasked.
+import type { Permissions } from "../../../../core/kernel/index.ts";
+import type { ChatCommand, ChatContext, Reply } from "../../../../core/ports/feature.ts";
+import type { Conversation, Conversations } from "../../../../core/ports/people.ts";
+import { code, literal } from "../../../../core/ports/wording.ts";
+import type { Always, Profiles } from "../../../runs/runner/index.ts";
+import { about, type Words, wording } from "../wording.ts";
+
+export interface ChoiceCommandNeeds {
+  conversations: Conversations;
+  profiles: Profiles;
+  always: Always;
+}
+
+const MODES: Permissions[] = ["ask", "edits", "full"];
+const CLAUDE_MODELS = ["opus", "sonnet", "haiku", "default"];
+const MODEL_NAME = /^\w[\w.:/@[\]-]{0,200}$/;
+
+export function choiceCommands({
+  conversations,
+  profiles,
+  always,
+}: ChoiceCommandNeeds): ChatCommand[] {
+  const choices = (command: string, names: string[]): { label: string; command: string }[][] => [
+    names.map((name) => ({ label: name, command: `/${command} ${name}` })),
+  ];
+
+  function model(args: string, { conversation, language }: ChatContext): Reply {
+    const words = wording[language];
+    if (args && !MODEL_NAME.test(args)) return words.badModel;
+    const chosen = CLAUDE_MODELS.find((it) => it === args.toLowerCase()) ?? args;
+    const patch = args ? { model: chosen === "default" ? undefined : chosen } : {};
+    const work = conversations.work(conversations.update(conversation.key, patch), "");
+    const setup = profiles.setup(work);
+    const name = profiles.model(work, setup);
+    const isOffered = !args && setup.profile.agent === "claude";
+    return {
+      text: words.model(name ? code(name) : words.agentsChoice),
+      buttons: isOffered ? choices("model", CLAUDE_MODELS) : undefined,
+    };
+  }
+
+  function describeMode(conversation: Conversation, words: Words): string {
+    const { permissions } = profiles.setup(conversations.work(conversation, ""));
+    return words.mode(code(permissions), words.modes[permissions]);
+  }
+
+  function mode(args: string, { conversation, language }: ChatContext): Reply {
+    const words = wording[language];
+    if (!args) return { text: describeMode(conversation, words), buttons: choices("mode", MODES) };
+    const permissions = MODES.find((it) => it === args.toLowerCase());
+    if (!permissions) return words.badMode;
+    return describeMode(conversations.update(conversation.key, { permissions }), words);
+  }
+
+  function permissions(args: string, context: ChatContext): Reply {
+    const words = wording[context.language];
+    const [, id] = /^revoke\s+(\S+)$/.exec(args) ?? [];
+    if (id) {
+      const revoked = always.revoke(id);
+      return revoked ? words.revoked(code(revoked.covers)) : words.noSuchStanding;
+    }
+    if (args) return mode(args, context);
+    const standing = always.all();
+    const lines = standing.map(([, { covers, directory, holder }], index) => {
+      const scope = [code(directory), holder !== "owner" && literal(holder)].filter(Boolean);
+      return `- ${index + 1}: ${code(covers)} (${scope.join(", ")})`;
+    });
+    const list = lines.length > 0 ? [words.standing, ...lines].join("\n") : words.noStanding;
+    return {
+      text: `${describeMode(context.conversation, words)}\n\n${list}`,
+      buttons: standing.map(([key], index) => [
+        { label: `${words.revoke} ${index + 1}`, command: `/permissions revoke ${key}` },
+      ]),
+    };
+  }
+
+  return [
+    {
+      name: "model",
+      audience: "others",
+      usage: "[NAME | default]",
+      about: about("model"),
+      run: model,
+    },
+    {
+      name: "mode",
+      audience: "others",
+      usage: "[ask | edits | full]",
+      about: about("mode"),
+      run: mode,
+    },
+    { name: "permissions", usage: "[revoke ID]", about: about("permissions"), run: permissions },
+  ];
+}

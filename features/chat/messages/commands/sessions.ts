@@ -1,0 +1,142 @@
+// Commands that change which session a conversation is in. Behind open runs they wait their turn,
+// as a job in the same lane, so that each message is answered in the session it was written to.
+
+import type { Kernel, Run, Work } from "../../../../core/kernel/index.ts";
+import { seesPrivate } from "../../../../core/ports/audience.ts";
+import type { ChatCommand, ChatContext, Job, Reply } from "../../../../core/ports/feature.ts";
+import type { Conversations } from "../../../../core/ports/people.ts";
+import { excerpt, formatTime, literal } from "../../../../core/ports/wording.ts";
+import type { Controls, Profiles, Sessions } from "../../../runs/runner/index.ts";
+import { blocksLane } from "../turns.ts";
+import { about, wording } from "../wording.ts";
+
+export interface SessionCommandNeeds {
+  kernel: Kernel;
+  conversations: Conversations;
+  runner: Controls;
+  profiles: Profiles;
+  sessions: Sessions;
+  timezone: string;
+}
+
+interface Listed {
+  id: string;
+  title: string;
+  updatedAt: number;
+  atDesk?: boolean;
+}
+
+const SWITCH = "switch-session";
+const LISTED = 8;
+const LOOKED_BACK = 500;
+
+export function sessionCommands(needs: SessionCommandNeeds): {
+  commands: ChatCommand[];
+  jobs: Record<string, Job>;
+} {
+  const { kernel, conversations, runner, profiles, sessions, timezone } = needs;
+  const { runs } = kernel;
+
+  function switchNow(work: Work, since: number, session: string): string {
+    runner.clear({ ...work, kind: "agent" }, since, session || undefined);
+    return wording[work.language ?? "en"][session ? "resumed" : "cleared"];
+  }
+
+  async function switchTo(session: string, context: ChatContext): Promise<Reply> {
+    const work = conversations.work(context.conversation, session);
+    for (const { id } of runs.open(work.lane).filter(blocksLane)) await runner.stop(id);
+    const ahead = runs
+      .open(work.lane)
+      .filter(({ state }) => state === "running" || state === "queued");
+    if (ahead.length === 0) return switchNow(work, runs.table.nextId() - 1, session);
+    runs.enqueue({
+      ...work,
+      kind: SWITCH,
+      title: session ? "/resume" : "/clear",
+      patient: true,
+      safe: true,
+    });
+    const words = wording[context.language];
+    return {
+      text: words.afterwards,
+      buttons: [[{ label: words.stop, command: `/stop ${ahead[0]?.id}` }]],
+    };
+  }
+
+  /** The conversation's own sessions and, in an owner's direct chat, those begun at the desk. Newest first. */
+  async function list({ conversation }: ChatContext): Promise<Listed[]> {
+    const work = conversations.work(conversation, "");
+    const setup = profiles.setup(work);
+    const found = new Map<string, Listed>();
+    const isOwn = ({ sessionId, profile, session }: Run): boolean =>
+      Boolean(sessionId) && profile === setup.name && !session;
+    for (const { sessionId: id = "", createdAt } of runs
+      .recent({ lane: work.lane }, LOOKED_BACK)
+      .filter(isOwn)) {
+      if (found.has(id)) continue;
+      const first = sessions.firstRun(id);
+      found.set(id, { id, title: first?.title ?? first?.prompt ?? "", updatedAt: createdAt });
+    }
+    const agent = seesPrivate(work) ? await profiles.agent(setup) : undefined;
+    for (const past of (await agent?.sessions?.(setup.directory)) ?? []) {
+      const first = sessions.firstRun(past.id);
+      if (!sessions.wasUsed(past.id)) found.set(past.id, { ...past, atDesk: true });
+      else if (first?.lane === work.lane)
+        found.set(past.id, { ...past, title: found.get(past.id)?.title || past.title });
+    }
+    return [...found.values()]
+      .filter(({ id }) => !sessions.isClosed(id))
+      .sort((one, other) => other.updatedAt - one.updatedAt);
+  }
+
+  async function show(context: ChatContext): Promise<Reply> {
+    const words = wording[context.language];
+    const work = conversations.work(context.conversation, "");
+    const current = sessions.current(work.lane, profiles.setup(work).name)?.id;
+    const listed = (await list(context)).slice(0, LISTED);
+    if (listed.length === 0) return words.noSessions;
+    const lines = listed.map(({ id, title, updatedAt, atDesk }) => {
+      const marks = [
+        formatTime(updatedAt, timezone),
+        id === current && words.current,
+        atDesk && words.atDesk,
+      ];
+      return `- \`${id.slice(0, 8)}\` ${literal(excerpt(title, 50))} (${marks.filter(Boolean).join(", ")})`;
+    });
+    const buttons = listed
+      .filter(({ id }) => id !== current)
+      .map(({ id, title }) => [
+        { label: excerpt(title, 30) || id.slice(0, 8), command: `/resume ${id}` },
+      ]);
+    return { text: [words.sessions, ...lines].join("\n"), buttons };
+  }
+
+  async function resume(args: string, context: ChatContext): Promise<Reply> {
+    if (!args) return show(context);
+    const [session, another] = (await list(context)).filter(({ id }) => id.startsWith(args));
+    return session && !another
+      ? switchTo(session.id, context)
+      : wording[context.language].noSuchSession;
+  }
+
+  function compact(args: string, { conversation }: ChatContext): Reply {
+    runs.enqueue({ ...conversations.work(conversation, `/compact ${args}`.trim()), patient: true });
+    return undefined;
+  }
+
+  const commands: ChatCommand[] = [
+    {
+      name: "clear",
+      aliases: ["new", "reset"],
+      about: about("clear"),
+      run: (_args, context) => switchTo("", context),
+    },
+    { name: "compact", usage: "[WHAT TO KEEP]", about: about("compact"), run: compact },
+    { name: "sessions", about: about("sessions"), run: (_args, context) => show(context) },
+    { name: "resume", usage: "ID", about: about("resume"), run: resume },
+  ];
+  return {
+    commands: commands.map((command) => ({ ...command, members: true, audience: "others" })),
+    jobs: { [SWITCH]: (run) => switchNow(run, run.id, run.prompt) },
+  };
+}

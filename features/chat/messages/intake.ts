@@ -1,0 +1,227 @@
+// Where a channel's updates come in. An admitted person's update is on disk before this resolves,
+// and only then does the channel acknowledge it.
+
+import {
+  chatOf,
+  type EventDraft,
+  isStorageError,
+  type Kernel,
+} from "../../../core/kernel/index.ts";
+import type {
+  Channel,
+  Incoming,
+  IncomingGap,
+  IncomingMessage,
+  IncomingTap,
+  Received,
+} from "../../../core/ports/channel.ts";
+import type { Person } from "../../../core/ports/people.ts";
+import { reasonIn } from "../../../core/ports/reason.ts";
+import { formatTime, literal } from "../../../core/ports/wording.ts";
+import { type Live, readButton } from "../outbox/index.ts";
+import { accountOf, type Door, type Roster } from "../people/index.ts";
+import type { Dispatch } from "./dispatch.ts";
+import { answerEdit } from "./edits.ts";
+import type { Limits } from "./settings.ts";
+import { type Words, wording } from "./wording.ts";
+
+export interface IntakeNeeds {
+  kernel: Kernel;
+  roster: Roster;
+  door: Door;
+  live: Live;
+  dispatch: Dispatch;
+  limits: Limits;
+  timezone: string;
+  /** There is a new message in the inbox. */
+  arrived(event: number): void;
+}
+
+/** An inbox event's payload. A tapped command is a message too, which quotes its button's letter. */
+export type Stored = IncomingMessage & { tapped?: boolean };
+
+export const MESSAGE = "chat.message";
+const MINUTE = 60_000;
+const DOUBLE_TAP = 5000;
+const WARN_AGAIN = 600_000;
+
+export class Intake {
+  readonly #needs: IntakeNeeds;
+  readonly #rates = new Map<string, { minute: number; count: number }>();
+  readonly #warned = new Map<string, number>();
+
+  constructor(needs: IntakeNeeds) {
+    this.#needs = needs;
+  }
+
+  async receive(channel: Channel, incoming: Incoming): Promise<Received> {
+    const { roster, door } = this.#needs;
+    if (incoming.kind === "gap") return this.#gap(channel, incoming);
+    const person = roster.get(accountOf(channel.name, incoming.from));
+    if (incoming.kind === "tap") {
+      const words = wording[person?.language ?? incoming.from.language ?? "en"];
+      if (!person || person.role === "guest") return { toast: words.toasts.forbidden };
+      return { toast: words.toasts[this.#tap(channel, incoming, person)] };
+    }
+    if (incoming.edited) {
+      if (person) answerEdit(this.#needs.kernel, incoming, person);
+      return { stranger: !person };
+    }
+    try {
+      await (person ? this.#message(channel, incoming, person) : door.knock(channel, incoming));
+      return { stranger: !person };
+    } catch (error) {
+      if (person && isStorageError(error)) this.#warnOfDisk(channel, incoming, person);
+      throw error;
+    }
+  }
+
+  async #message(channel: Channel, message: IncomingMessage, person: Person): Promise<void> {
+    const { kernel, live, arrived } = this.#needs;
+    const draft = draftOf(channel, message, person);
+    if (kernel.events.find(draft.source, draft.key)) return;
+    live.bury(message.at);
+    const refusal = this.#overLimit(channel, message, person);
+    if (!refusal) {
+      const { id, duplicate } = await kernel.events.accept({ ...draft, payload: message });
+      return duplicate ? undefined : arrived(id);
+    }
+    kernel.transaction(() => {
+      kernel.events.settle(kernel.events.record(draft).id, { outcome: refusal.outcome });
+      const { text } = refusal;
+      if (text) kernel.outbox.post({ to: message.at, message: { text }, replyTo: message.id });
+    });
+  }
+
+  /** Minutes are those in which messages were sent, so that a backlog is no flood. */
+  #overLimit(
+    channel: Channel,
+    message: IncomingMessage,
+    person: Person,
+  ): { outcome: string; text?: string } | undefined {
+    const { SPOTTER_MESSAGE_LENGTH: longest, SPOTTER_MESSAGES_PER_MINUTE: most } =
+      this.#needs.limits;
+    const { dispatch } = this.#needs;
+    const words = wording[person.language];
+    if (message.text.length + (message.forwarded?.length ?? 0) > longest) {
+      return { outcome: "it is over the limit on length", text: words.tooLong(longest) };
+    }
+    if (channel.local || dispatch.find(message.text)?.command.name === "stop") return undefined;
+    const minute = Math.floor(message.sentAt / MINUTE);
+    const before = this.#rates.get(person.account);
+    const count = before?.minute === minute ? before.count + 1 : 1;
+    this.#rates.set(person.account, { minute, count });
+    if (count <= most) return undefined;
+    const text = count === most + 1 ? words.tooFast(most) : undefined;
+    return { outcome: "it is over the limit on rate", text };
+  }
+
+  #tap(channel: Channel, tap: IncomingTap, person: Person): keyof Words["toasts"] {
+    const { kernel } = this.#needs;
+    const pressed = readButton(kernel.outbox, tap.data, tap.at);
+    if (!pressed) return "invalid";
+    if ("stop" in pressed) {
+      const at = kernel.runs.get(pressed.stop)?.to ?? tap.at;
+      const isHere = chatOf(at) === chatOf(tap.at);
+      return isHere
+        ? this.#command(channel, { ...tap, at }, person, `/stop ${pressed.stop}`)
+        : "invalid";
+    }
+    const { letter, index } = pressed;
+    if (letter.question === undefined) {
+      const button = letter.message.buttons?.flat()[index];
+      if (!button) return "invalid";
+      // An impatient second tap is the same event. So is any later one on a button for one use.
+      const keyOf = (spell: number | string): string => `${tap.data} ${person.account} ${spell}`;
+      const spell = Math.floor(kernel.now() / DOUBLE_TAP);
+      const before = kernel.events.find(channel.name, keyOf(spell - 1));
+      const isSecond = before && kernel.now() - before.at < DOUBLE_TAP;
+      const key = keyOf(button.once ? "once" : isSecond ? spell - 1 : spell);
+      return this.#command(channel, { ...tap, at: letter.to }, person, button.command, key);
+    }
+    const { question } = letter;
+    const option = kernel.questions.get(question)?.options[index]?.id;
+    return kernel.transaction(() => {
+      const result = kernel.questions.answer(question, { option, by: person.account }, person.role);
+      this.#note(channel, tap, person, `question ${question}: ${result}`);
+      return result;
+    });
+  }
+
+  #command(
+    channel: Channel,
+    tap: IncomingTap,
+    person: Person,
+    text: string,
+    key = `${tap.key} order`,
+  ): "answered" | "closed" {
+    const { kernel, arrived } = this.#needs;
+    const { from, at, messageId: id } = tap;
+    const direct = channel.directChat(from.id).chat === at.chat;
+    const message: Stored = {
+      kind: "message",
+      key,
+      id,
+      from,
+      at,
+      direct,
+      text,
+      sentAt: kernel.now(),
+      attachments: [],
+      quoted: { id },
+      tapped: true,
+    };
+    const stored = kernel.transaction(
+      () =>
+        this.#note(channel, tap, person, "it pressed a command's button") &&
+        kernel.events.record({ ...draftOf(channel, message, person), payload: message }),
+    );
+    if (!stored || stored.duplicate) return "closed";
+    arrived(stored.id);
+    return "answered";
+  }
+
+  /** Records a tap. Says whether it is new. */
+  #note(channel: Channel, tap: IncomingTap, person: Person, outcome: string): boolean {
+    const { events } = this.#needs.kernel;
+    const { id, duplicate } = events.record({ ...draftOf(channel, tap, person), type: "chat.tap" });
+    if (!duplicate) events.settle(id, { outcome });
+    return !duplicate;
+  }
+
+  #gap({ name }: Channel, gap: IncomingGap): object {
+    const { key, at, since, until, reason } = gap;
+    const { kernel, roster, timezone } = this.#needs;
+    kernel.transaction(() => {
+      const payload = { since, until, reason };
+      if (
+        kernel.events.record({ source: name, key, type: "chat.gap", trust: "owner", payload })
+          .duplicate
+      )
+        return;
+      // Times are shown by the minute, so the end is rounded up.
+      const end = Math.ceil(until / MINUTE) * MINUTE;
+      const [from, to] = [formatTime(since, timezone), formatTime(end, timezone)];
+      const language = roster.ownerLanguage();
+      const text = wording[language].gap(name, from, to, literal(reasonIn(gap, language)));
+      kernel.outbox.post({ to: at ?? roster.ownerChat(), message: { text }, unprompted: true });
+    });
+    return {};
+  }
+
+  /** The outbox is on that very disk, so this goes straight to the channel. */
+  #warnOfDisk(channel: Channel, { at }: IncomingMessage, { language }: Person): void {
+    const now = this.#needs.kernel.now();
+    if (now - (this.#warned.get(chatOf(at)) ?? -Infinity) < WARN_AGAIN) return;
+    this.#warned.set(chatOf(at), now);
+    void channel.send(at, { text: wording[language].diskFull }, { key: `disk.${now}` });
+  }
+}
+
+function draftOf(
+  channel: Channel,
+  { key }: { key: string },
+  { account, role }: Person,
+): EventDraft {
+  return { source: channel.name, key, type: MESSAGE, trust: role, actor: account, inbox: true };
+}

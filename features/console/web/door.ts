@@ -1,0 +1,98 @@
+// Who gets in. Only a token's digest is kept, so no file or backup that an agent can read opens the
+// console. A token travels in a header: a cookie would also go to every other port of this host.
+import { createHash, randomBytes } from "node:crypto";
+import type { IncomingHttpHeaders } from "node:http";
+import { isStorageError, type Kernel } from "../../../core/kernel/index.ts";
+
+export interface DoorNeeds {
+  kernel: Kernel;
+  outerUrl: string | undefined;
+  addSecret(value: string): void;
+}
+
+/** A bare number is when the token was issued, and does not tell whether it was used. */
+type Stored = number | { lapsesAt: number };
+
+const HOUR = 3_600_000;
+const UNUSED_MS = 24 * HOUR;
+const IDLE_MS = 30 * 24 * HOUR;
+
+const lapseOf = (stored: Stored): number =>
+  typeof stored === "number" ? stored + IDLE_MS : stored.lapsesAt;
+
+/** On any port, since a tunnel may choose another. */
+const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
+
+const digestOf = (token: string): string => createHash("sha256").update(token).digest("hex");
+const tokenIn = ({ authorization = "" }: IncomingHttpHeaders): string =>
+  /^Bearer (\S+)$/.exec(authorization)?.[1] ?? "";
+
+export class Door {
+  readonly #needs: DoorNeeds;
+  readonly #digests;
+  readonly #masked = new Set<string>();
+
+  constructor(needs: DoorNeeds) {
+    this.#needs = needs;
+    this.#digests = needs.kernel.records<Stored>("console.tokens");
+  }
+
+  issue(): string {
+    const token = randomBytes(24).toString("base64url");
+    const now = this.#needs.kernel.now();
+    this.#needs.kernel.transaction(() => {
+      for (const [digest, stored] of this.#digests.entries())
+        if (lapseOf(stored) <= now) this.#digests.delete(digest);
+      this.#digests.set(digestOf(token), { lapsesAt: now + UNUSED_MS });
+    });
+    this.#mask(token);
+    return token;
+  }
+
+  voidAll(): void {
+    this.#needs.kernel.transaction(() => {
+      for (const [digest] of this.#digests.entries()) this.#digests.delete(digest);
+    });
+  }
+
+  void(headers: IncomingHttpHeaders): void {
+    this.#digests.delete(digestOf(tokenIn(headers)));
+  }
+
+  admits(headers: IncomingHttpHeaders): boolean {
+    const token = tokenIn(headers);
+    const stored = token ? this.#digests.get(digestOf(token)) : undefined;
+    const now = this.#needs.kernel.now();
+    if (stored === undefined || lapseOf(stored) <= now) return false;
+    // Noted once an hour, so that reading the console does not fill the ledger.
+    if (now + IDLE_MS - lapseOf(stored) > HOUR) this.#prolong(token, now + IDLE_MS);
+    this.#mask(token);
+    return true;
+  }
+
+  /** Why a request is not meant for this console, if it is not. */
+  objection({ host = "", origin }: IncomingHttpHeaders): string | undefined {
+    const { outerUrl } = this.#needs;
+    const outer = outerUrl ? new URL(outerUrl) : undefined;
+    const name = host.toLowerCase();
+    if (!LOOPBACK.test(name) && name !== outer?.host) {
+      return "The console is not served under this name. If it is yours, set SPOTTER_CONSOLE_URL.";
+    }
+    const own = [undefined, outer?.origin, LOOPBACK.test(name) ? `http://${name}` : undefined];
+    return own.includes(origin) ? undefined : "Only the console's own page may call it.";
+  }
+
+  #prolong(token: string, lapsesAt: number): void {
+    try {
+      this.#digests.set(digestOf(token), { lapsesAt });
+    } catch (error) {
+      // The console must open when the disk is full.
+      if (!isStorageError(error)) throw error;
+    }
+  }
+
+  #mask(token: string): void {
+    if (!this.#masked.has(token)) this.#needs.addSecret(token);
+    this.#masked.add(token);
+  }
+}

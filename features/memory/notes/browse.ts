@@ -1,0 +1,94 @@
+// Memory, lists and skills for the console: their files, and each one's history. Only a path that
+// the list gives can be read, so no request leaves these folders or follows a link.
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { object, string } from "zod";
+import type { Request } from "../../../core/ports/feature.ts";
+import {
+  type Commit,
+  git,
+  maskPatch,
+  openRepository,
+  PLAIN_DIFF,
+  parsePatch,
+} from "../../changes/index.ts";
+import { filesUnder, readText } from "../workspace/index.ts";
+import { CAPS, isOutsideNote, sizeOf } from "./layout.ts";
+
+export interface WorkspaceFile {
+  path: string;
+  level: "long" | "scratch" | "outside" | "archive" | "todo" | "skill";
+  bytes: number;
+  changedAt: number;
+  /** Of a capped file, in characters. */
+  size?: number;
+  cap?: number;
+}
+
+const FOLDERS = ["memory", "todo", "skills"];
+const LONGEST = 200_000;
+const Input = object({ path: string().optional(), id: string().optional() });
+
+function levelOf(path: string): WorkspaceFile["level"] {
+  const [folder, part] = path.split("/");
+  if (folder !== "memory") return folder === "todo" ? "todo" : "skill";
+  if (isOutsideNote(path)) return "outside";
+  return part === "scratch" || part === "archive" ? part : "long";
+}
+
+export function browsing(
+  workspace: string,
+  mask: (text: string) => string,
+): Record<string, Request> {
+  const repository = openRepository(workspace);
+  const paths = (): string[] =>
+    FOLDERS.flatMap((folder) =>
+      filesUnder(join(workspace, folder)).map((name) => `${folder}/${name}`),
+    ).filter((path) => !path.includes("/."));
+
+  function describe(path: string): WorkspaceFile {
+    const { size: bytes, mtimeMs: changedAt } = statSync(join(workspace, path));
+    const cap = CAPS[path];
+    const size = cap && sizeOf(readText(join(workspace, path)) ?? "");
+    return { path, level: levelOf(path), bytes, changedAt, size, cap };
+  }
+
+  /** A deleted file has a history too, so this asks less than `paths` does. */
+  function scopeOf(path: string | undefined): string[] {
+    if (path === undefined) return FOLDERS;
+    const parts = path.split("/");
+    if (FOLDERS.includes(parts[0] ?? "") && !parts.includes("..")) return [path];
+    throw new Error(`Give a path under ${FOLDERS.join("/, ")}/.`);
+  }
+
+  return {
+    "memory.list": { handle: () => paths().map(describe) },
+    "memory.read": {
+      handle(input): WorkspaceFile & { text: string; whole: boolean } {
+        const { path = "" } = Input.parse(input ?? {});
+        if (!paths().includes(path)) throw new Error(`There is no file "${path}" in memory.list.`);
+        const text = readText(join(workspace, path)) ?? "";
+        const shown = text.includes("\0") ? "" : text.slice(0, LONGEST);
+        return { ...describe(path), text: mask(shown), whole: shown === text };
+      },
+    },
+    "memory.history": {
+      async handle(input): Promise<Commit[]> {
+        const scope = scopeOf(Input.parse(input ?? {}).path);
+        if (!(await repository.exists())) return [];
+        const commits = await repository.history({ paths: scope, limit: 100 });
+        return commits.map((commit) => ({ ...commit, subject: mask(commit.subject) }));
+      },
+    },
+    "memory.diff": {
+      async handle(input): Promise<object> {
+        const { id = "", path } = Input.parse(input ?? {});
+        const commit = await repository.find(id);
+        if (!commit) throw new Error(`There is no change "${id}" in memory.history.`);
+        const show = ["show", "--format=", "--relative", ...PLAIN_DIFF, commit.id, "--"];
+        const patch = maskPatch(mask(await git(workspace, [...show, ...scopeOf(path)])));
+        return { ...commit, subject: mask(commit.subject), patch, diffs: parsePatch(patch) };
+      },
+    },
+  };
+}

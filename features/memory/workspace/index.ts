@@ -1,0 +1,143 @@
+// The agent's directory. One that Spotter made is kept up to date and under git. One that the user
+// brought is used in place, and nothing in it is capped, archived or committed until they agree.
+import { join } from "node:path";
+import type { Kernel, Language, Run } from "../../../core/kernel/index.ts";
+import type { Feature, Reply } from "../../../core/ports/feature.ts";
+import type { Home } from "../../../core/ports/home.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import type { People } from "../../../core/ports/people.ts";
+import { code, excerpt, literal } from "../../../core/ports/wording.ts";
+import { convert, offerToConvert, unreadableFiles } from "./encodings.ts";
+import { prepareRepository } from "./repository.ts";
+import { shelf } from "./shelf.ts";
+import { installStarter, isAdopted } from "./starter.ts";
+import { wording } from "./wording.ts";
+
+export { offerToConvert, unreadableFiles } from "./encodings.ts";
+export { filesUnder, linesOf, readText, writeWhole } from "./files.ts";
+export { installStarter, isAdopted } from "./starter.ts";
+
+export interface Workspace {
+  directory: string;
+  /** It is the user's own directory. */
+  adopted: boolean;
+  /** Spotter's own skills, where they are not in the workspace. */
+  builtInSkills: string | undefined;
+  /** The starter files that this start has written. */
+  upgraded: string[];
+  /** Whether Spotter may cap, archive and commit there: it made it, or the owner agreed. */
+  managed(): boolean;
+  /** Resolves when a managed workspace has its repository. Never rejects. */
+  ready(): Promise<void>;
+  feature: Feature;
+}
+
+export interface WorkspaceNeeds {
+  home: Pick<Home, "workspace" | "adopted" | "program" | "state">;
+  kernel: Pick<Kernel, "records" | "questions" | "outbox" | "transaction">;
+  people: Pick<People, "ownerChat">;
+  log: Log;
+}
+
+const CONSENT = "workspace.consent";
+
+/** The starter files are in place when it returns. Git's part follows in the background. */
+export function openWorkspace({ home, kernel, people, log }: WorkspaceNeeds): Workspace {
+  const directory = home.workspace;
+  const adopted = isAdopted(home);
+  const written = adopted ? [] : installStarter(home.program, directory);
+  const stock = shelf(home.program, directory, join(home.state, "workspace"));
+  const consent = kernel.records<boolean>(CONSENT);
+  const offered = kernel.records<string>("workspace.unreadable");
+  const managed = (): boolean => !adopted || consent.get(directory) === true;
+  let preparing: Promise<void> | undefined;
+  let trouble: string | undefined;
+
+  async function ready(): Promise<void> {
+    if (!managed()) return;
+    preparing ??= prepareRepository(directory, written).catch((error) => {
+      trouble = reasonOf(error);
+      log.error("The workspace could not be put under git", { reason: trouble });
+    });
+    await preparing;
+  }
+
+  /** Waits for the owner's first turn: by then there is a chat to ask in, and a language. */
+  function askOnce({ trust, priority, to, language = "en" }: Run): void {
+    if (!adopted || trust !== "owner" || priority !== "person" || !to) return;
+    if (consent.get(directory) !== undefined) return;
+    const words = wording[language];
+    kernel.questions.ask({
+      kind: CONSENT,
+      key: directory,
+      lane: "workspace",
+      text: words.question(code(directory)),
+      options: [
+        { id: "allow", label: words.allow },
+        { id: "leave", label: words.leave },
+      ],
+      to: [to],
+      language,
+    });
+  }
+
+  /** The agent is given such a file's words garbled, so its owner hears of it after their turn. */
+  function offerOnce({ trust, priority, language = "en" }: Run): void {
+    if (trust !== "owner" || priority !== "person") return;
+    const [file] = unreadableFiles(directory).filter(({ path, id }) => offered.get(path) !== id);
+    if (!file) return;
+    kernel.transaction(() => {
+      offered.set(file.path, file.id);
+      kernel.outbox.post({ to: people.ownerChat(), message: offerToConvert(file, language) });
+    });
+  }
+
+  function command(args: string, language: Language): Reply {
+    const words = wording[language];
+    const [verb, ...rest] = args.split(/\s+/);
+    if (verb === "convert") return convert(directory, rest, language);
+    if (!adopted) return words.own(code(directory));
+    const choice = args.trim().toLowerCase();
+    if (choice === "allow" || choice === "leave") {
+      consent.set(directory, choice === "allow");
+      for (const { id } of kernel.questions.withKey("workspace", directory)) {
+        kernel.questions.withdraw(id);
+      }
+    }
+    const [say, other] = managed()
+      ? ([words.managed, "leave"] as const)
+      : ([words.untouched, "allow"] as const);
+    const button = { label: words[other], command: `/workspace ${other}` };
+    return { text: say(code(directory)), buttons: [[button]] };
+  }
+
+  return {
+    directory,
+    adopted,
+    builtInSkills: adopted ? join(home.program, "skills") : undefined,
+    upgraded: written,
+    managed,
+    ready,
+    feature: {
+      name: "workspace",
+      commands: [
+        {
+          name: "workspace",
+          usage: "[allow | leave | convert]",
+          about: { en: wording.en.about, zh: wording.zh.about },
+          run: (args, { language }) => command(args, language),
+        },
+      ],
+      answers: {
+        [CONSENT]: ({ key, answer }) => void consent.set(key, answer?.option === "allow"),
+      },
+      skillRoots: () => (adopted ? [stock()] : []),
+      status: (language) =>
+        trouble ? [wording[language].noHistory(literal(excerpt(trouble, 120)))] : [],
+      ended: askOnce,
+      after: offerOnce,
+      start: () => void ready(),
+      stop: () => preparing,
+    },
+  };
+}

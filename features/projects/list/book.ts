@@ -1,0 +1,63 @@
+// The directories that have a name. A name is part of a lane, so it never changes its meaning
+// unless it is removed first.
+import { realpathSync, statSync } from "node:fs";
+import type { Kernel, Language, Records } from "../../../core/kernel/index.ts";
+import type { Home } from "../../../core/ports/home.ts";
+import type { Project } from "../../../core/ports/people.ts";
+import { wording } from "./wording.ts";
+
+export const WORKSPACE = "workspace";
+export const SELF = "self";
+const RESERVED = /^(workspace|self|add|remove|list)$/i;
+const NAME = /^[\p{L}\p{N}][\p{L}\p{N}_.-]{0,63}$/u;
+
+function isDirectory(path: string): boolean {
+  try {
+    return statSync(path).isDirectory();
+  } catch {
+    return false; // Missing, below a file or closed to us: no agent can work there.
+  }
+}
+
+export class ProjectBook {
+  readonly #records: Records<Project>;
+  readonly #source: string;
+
+  constructor(kernel: Pick<Kernel, "records">, home: Pick<Home, "source">) {
+    this.#records = kernel.records("projects");
+    this.#source = home.source;
+  }
+
+  /** Those that were added, and then `self`. */
+  all(): Project[] {
+    return [...this.#records.values(), { name: SELF, directory: this.#source }];
+  }
+
+  get(name: string): Project | undefined {
+    return this.all().find((it) => it.name.toLowerCase() === name.toLowerCase());
+  }
+
+  isMissing({ directory }: Project): boolean {
+    return !isDirectory(directory);
+  }
+
+  /** Adding the same again changes nothing. What it throws is plain text. */
+  add({ name, directory }: Project, language: Language): Project {
+    const words = wording[language];
+    if (!isDirectory(directory)) throw new Error(words.noDirectory(directory));
+    const known = this.get(name);
+    const isSame = known && !this.isMissing(known);
+    if (isSame && realpathSync(known.directory) === realpathSync(directory)) return known;
+    if (RESERVED.test(name) || !NAME.test(name)) throw new Error(words.badName(name));
+    if (known) throw new Error(words.taken(known.name, known.directory));
+    return this.#records.set(name.toLowerCase(), { name, directory: realpathSync(directory) });
+  }
+
+  remove(name: string, language: Language): Project {
+    const project = this.#records.get(name.toLowerCase());
+    const words = wording[language];
+    if (!project) throw new Error(RESERVED.test(name) ? words.builtIn(name) : words.unknown(name));
+    this.#records.delete(name.toLowerCase());
+    return project;
+  }
+}

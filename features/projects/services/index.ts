@@ -1,0 +1,294 @@
+// Makefile targets as a control panel, with no model. Whatever starts or stops a service is a run,
+// so it is in the ledger, goes one at a time, and is not repeated after a crash.
+import { basename } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { z } from "zod";
+import type { CommandButton, Kernel, Language, Message, Run } from "../../../core/kernel/index.ts";
+import { seesPrivate } from "../../../core/ports/audience.ts";
+import { type ChatContext, type Feature, type Reply, tool } from "../../../core/ports/feature.ts";
+import type { Project } from "../../../core/ports/people.ts";
+import type { Places } from "../../../core/ports/place.ts";
+import type { Runner } from "../../../core/ports/runner.ts";
+import { code, excerpt, fence, literal, translated } from "../../../core/ports/wording.ts";
+import { pathInside } from "../../../core/system/paths.ts";
+import { serviceCommand } from "./calls.ts";
+import { type Probed, probe } from "./probe.ts";
+import { makefilesIn, servicesIn, VERBS, type Verb } from "./targets.ts";
+import { wording } from "./wording.ts";
+
+export interface ServicesNeeds {
+  kernel: Pick<Kernel, "runs">;
+  runner: Pick<Runner, "ended">;
+  places: Pick<Places, "readOnly">;
+  workspace: string;
+  projects(): Project[];
+  environment: Record<string, string>;
+  mask(text: string): string;
+}
+
+interface Service {
+  name: string;
+  /** Unset: the workspace. */
+  project?: string;
+  directory: string;
+  verbs: Verb[];
+}
+
+/** What `services.list` gives for each. */
+export interface ServiceState extends Service {
+  state: "up" | "down" | "unknown";
+  detail: string;
+}
+
+const MARKS = { up: "🟢", down: "🔴", unknown: "⚪" };
+const STATES = { passed: "up", failed: "down", late: "unknown", broken: "unknown" } as const;
+/** `/today` waits three seconds for the list. */
+const LIMIT_MS = { list: 2500, status: 10_000, logs: 3000 };
+/** The waits before each look at a service that was told to start or stop. */
+const SETTLING_MS = [500, 500, 1000, 3000];
+const LOG_LINES = 25;
+const LOG_CHARACTERS = 2500;
+const TOOL_CHARACTERS = 16_000;
+const ROWS_WITH_VERBS = 5;
+const MOST_BUTTONS = 30;
+
+function labelOf({ name, project }: Service): string {
+  return project ? `${project}/${name}` : name;
+}
+
+function verbOf(word: string): Verb | undefined {
+  return VERBS.find((verb) => [verb, wording.zh.verbs[verb]].includes(word.toLowerCase()));
+}
+
+export function createServices(needs: ServicesNeeds): Feature {
+  const { kernel, runner, places, workspace, projects, environment, mask } = needs;
+
+  async function discover(also = workspace): Promise<Service[]> {
+    const unlisted = { name: basename(also), directory: also };
+    const homes = [{ name: undefined, directory: workspace }, ...projects(), unlisted].filter(
+      (it, at, all) => all.findIndex(({ directory }) => directory === it.directory) === at,
+    );
+    const found = homes.map(async ({ name: project, directory }) =>
+      [...(await servicesIn(directory))]
+        .map(([name, verbs]) => ({ name, project, directory, verbs }))
+        // That one is Spotter itself, which has /restart.
+        .filter(({ name }) => name !== "gateway" || (project && project !== "self")),
+    );
+    return (await Promise.all(found)).flat();
+  }
+
+  async function look({ name, directory }: Service, verb: Verb, limit: number): Promise<Probed> {
+    const place = await places.readOnly();
+    const launch = { target: `${name}-${verb}`, directory, env: environment };
+    const { outcome, output } = await probe(place, launch, limit);
+    return { outcome, output: mask(output) };
+  }
+
+  async function stateOf(
+    service: Service,
+    language: Language,
+    limit = LIMIT_MS.status,
+  ): Promise<ServiceState> {
+    const { noStatus, late } = wording[language];
+    if (!service.verbs.includes("status"))
+      return { ...service, state: "unknown", detail: noStatus };
+    const { outcome, output } = await look(service, "status", limit);
+    const detail = outcome === "late" ? late : excerpt(output, 100);
+    return { ...service, state: STATES[outcome], detail };
+  }
+
+  function describe(service: ServiceState, language: Language): string {
+    const { state, detail } = service;
+    const word = wording[language].states[state];
+    const more = detail && detail !== state ? ` · ${literal(detail)}` : "";
+    return `${MARKS[state]} **${literal(labelOf(service))}** ${word}${more}`;
+  }
+
+  function buttonsOf(service: ServiceState, language: Language, named = false): CommandButton[] {
+    const { state, verbs } = service;
+    const label = labelOf(service);
+    const idle = { up: ["start"], down: verbs.includes("start") ? ["stop", "restart"] : ["stop"] };
+    const pointless = ["status", ...(state === "unknown" ? [] : idle[state])];
+    return VERBS.filter((verb) => verbs.includes(verb) && !pointless.includes(verb)).map(
+      (verb) => ({
+        label: `${wording[language].verbs[verb]}${named ? ` ${label}` : ""}`,
+        command: `/services ${verb} ${label}`,
+      }),
+    );
+  }
+
+  async function panel(language: Language): Promise<Reply> {
+    const states = await Promise.all((await discover()).map((it) => stateOf(it, language)));
+    if (states.length === 0) return wording[language].none;
+    const names = states
+      .slice(0, MOST_BUTTONS)
+      .map(labelOf)
+      .map((label) => ({ label, command: `/services status ${label}` }));
+    const rows =
+      states.length > ROWS_WITH_VERBS
+        ? names.flatMap((_, at) => (at % 3 ? [] : [names.slice(at, at + 3)]))
+        : states.map((it) => buttonsOf(it, language, states.length > 1));
+    const refresh = [{ label: wording[language].refresh, command: "/services" }];
+    return {
+      text: states.map((it) => `- ${describe(it, language)}`).join("\n"),
+      buttons: [...rows.filter((row) => row.length > 0), refresh],
+    };
+  }
+
+  function card(state: ServiceState, language: Language, lead?: string): Message {
+    const { refresh } = wording[language];
+    const again = { label: refresh, command: `/services status ${labelOf(state)}` };
+    return {
+      text: [lead, describe(state, language)].filter(Boolean).join("\n\n"),
+      buttons: [[...buttonsOf(state, language), again]],
+    };
+  }
+
+  async function logs(service: Service, language: Language): Promise<Reply> {
+    const { output } = await look(service, "logs", LIMIT_MS.logs);
+    if (!output) return wording[language].noLogs;
+    const tail = output.split("\n").slice(-LOG_LINES).join("\n").slice(-LOG_CHARACTERS);
+    const file = { name: `${service.name}.log`, kind: "file" as const, text: output };
+    return {
+      text: `**${literal(labelOf(service))}**\n${fence(tail.toWellFormed())}`,
+      file: tail === output ? undefined : file,
+    };
+  }
+
+  async function find(label: string, language: Language): Promise<Service> {
+    const all = await discover();
+    const is = (text: string): boolean => text.toLowerCase() === label.toLowerCase();
+    const exact = all.find((it) => is(labelOf(it)));
+    const [service, ...others] = exact ? [exact] : all.filter(({ name }) => is(name));
+    if (!service) throw new Error(wording[language].unknown(label));
+    if (others.length === 0) return service;
+    throw new Error(wording[language].several([service, ...others].map(labelOf).join(", ")));
+  }
+
+  async function command(args: string, context: ChatContext): Promise<Reply> {
+    const { language, at, person, conversation } = context;
+    const words = wording[language];
+    const typed = args.split(/\s+/).filter(Boolean);
+    const said = typed.findIndex(verbOf);
+    const verb = verbOf(typed[said] ?? "") ?? "status";
+    const label = typed.filter((_, index) => index !== said).join(" ");
+    if (!label) return panel(language);
+    const service = await find(label, language);
+    if (verb === "status") return card(await stateOf(service, language), language);
+    const target = `${service.name}-${verb}`;
+    if (!service.verbs.includes(verb)) throw new Error(words.noTarget(target, service.directory));
+    if (verb === "logs") return logs(service, language);
+    const lane = `service ${labelOf(service)}`;
+    const [open] = kernel.runs.open(lane);
+    if (open) {
+      const stop = { label: `${words.verbs.stop} #${open.id}`, command: `/stop ${open.id}` };
+      return { text: words.underWay(code(open.prompt)), buttons: [[stop]] };
+    }
+    kernel.runs.enqueue({
+      ...{
+        kind: "service",
+        lane,
+        prompt: target,
+        title: `${words.verbs[verb].toLowerCase()} ${labelOf(service)}`,
+      },
+      ...{ trust: "owner", priority: "person", to: at, language, actor: person.account },
+      ...{ conversation: conversation.key, labels: { service } },
+    });
+    return undefined;
+  }
+
+  async function act(run: Run): Promise<Reply> {
+    const { id, lane, prompt, trust, priority, actor, language = "en" } = run;
+    const service = run.labels?.service as Service;
+    const make = kernel.runs.enqueue({
+      ...{ kind: "command", lane: `${lane} make`, prompt: `make -s ${prompt}`, parent: id },
+      ...{ trust, priority, actor, language, directory: service.directory },
+    });
+    const { state, failure } = await runner.ended(make.id);
+    const words = wording[language];
+    if (state !== "done") {
+      const lead = `${words.failed(code(prompt))} ${failure?.message ?? ""}`.trim();
+      return card(await stateOf(service, language), language, lead);
+    }
+    // make's exit code says that the recipe ran. Only a look says what became of the service.
+    const wanted = prompt.endsWith("-stop") ? "down" : "up";
+    const seen = await settled(service, wanted, language);
+    const lead = seen.state === wanted ? words.done : words.despite[seen.state];
+    return card(seen, language, lead(code(prompt)));
+  }
+
+  async function settled(
+    service: Service,
+    wanted: ServiceState["state"],
+    language: Language,
+  ): Promise<ServiceState> {
+    for (const wait of service.verbs.includes("status") ? SETTLING_MS : []) {
+      await sleep(wait);
+      const seen = await stateOf(service, language);
+      if (seen.state === wanted || seen.state === "unknown") return seen;
+    }
+    return stateOf(service, language);
+  }
+
+  /** Only a run that is the owner's alone sees beyond its own project, and a guest's sees none. */
+  async function seenBy(run: Run | undefined, directory?: string): Promise<Service[]> {
+    if (run?.trust === "guest" || run?.trust === "member") return [];
+    const own = run && !seesPrivate(run) ? (run.directory ?? workspace) : undefined;
+    const isIn = (it: Service, folder?: string): boolean =>
+      !folder || pathInside(folder, it.directory) === "";
+    return (await discover(run?.directory)).filter((it) => isIn(it, own) && isIn(it, directory));
+  }
+
+  const serviceState = tool({
+    name: "service_state",
+    description:
+      "The true state of the services in Makefiles, or the end of their logs. It changes nothing.",
+    audience: "others",
+    input: z.object({
+      name: z.string().optional().describe("One service. Default: all."),
+      directory: z.string().optional().describe("Only those of this project's directory."),
+      show: z.enum(["status", "logs"]).default("status"),
+    }),
+    async call({ name, directory, show }, run): Promise<string> {
+      const chosen = (await seenBy(run, directory)).filter((it) => (name ?? it.name) === it.name);
+      if (chosen.length === 0) return "This run can see no such service in its project's Makefile.";
+      const reports = chosen.map(async (service) => {
+        const label = labelOf(service);
+        if (!service.verbs.includes(show)) return `${label} has no ${show} target.`;
+        const { outcome, output } = await look(service, show, LIMIT_MS[show]);
+        const heading = show === "status" ? `${label} is ${STATES[outcome]}` : `Logs of ${label}`;
+        return `${heading}:\n${output.slice(-TOOL_CHARACTERS).toWellFormed()}`;
+      });
+      return (await Promise.all(reports)).join("\n\n");
+    },
+  });
+
+  return {
+    name: "services",
+    tools: [serviceState],
+    async scope({ directory = workspace }) {
+      const files = await Promise.all([directory, workspace].map(makefilesIn));
+      return { executed: files.flat().flatMap(({ includes }) => includes) };
+    },
+    outside: (run, call) =>
+      serviceCommand(run, call, async (directory, name, verb) =>
+        (await seenBy(run, directory)).some((it) => it.name === name && it.verbs.includes(verb)),
+      ),
+    commands: [
+      {
+        name: "services",
+        usage: "[start | stop | restart | logs] [NAME]",
+        about: translated(wording, "about"),
+        run: command,
+      },
+    ],
+    jobs: { service: act },
+    requests: {
+      "services.list": {
+        runs: "owner",
+        handle: async () =>
+          Promise.all((await discover()).map((it) => stateOf(it, "en", LIMIT_MS.list))),
+      },
+    },
+  };
+}

@@ -1,0 +1,215 @@
+// An item waits on at most one run or question. Its next step is chosen from the ledger alone, and
+// begun in the transaction that records it, so a crash neither skips a step nor repeats one.
+import {
+  hasEnded,
+  isStorageError,
+  type Kernel,
+  type Question,
+  type Records,
+  type Run,
+} from "../../../core/kernel/index.ts";
+import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import type { People } from "../../../core/ports/people.ts";
+import type { Runner } from "../../../core/ports/runner.ts";
+import { literal, type Wording } from "../../../core/ports/wording.ts";
+import { STEP } from "./origin.ts";
+
+export interface Item {
+  id: number;
+  createdAt: number;
+  endedAt?: number;
+  run?: number;
+  question?: number;
+  /** Someone has asked for it to be given up. */
+  abandoned?: boolean;
+  /** The owner has heard that a step of it could not be taken. */
+  stalled?: boolean;
+}
+
+/** What the item waited on. Both are unset if it waited on neither. */
+export interface Over {
+  run?: Run;
+  question?: Question;
+}
+
+export interface DocketNeeds {
+  kernel: Kernel;
+  people: Pick<People, "ownerChat" | "ownerLanguage">;
+  runner: Pick<Runner, "stop">;
+  log: Log;
+}
+
+type Name = "tasks" | "deliveries";
+
+const RETRY_MS = 30_000;
+const STALLED: Wording<(name: Name, id: number, cause: string) => string> = {
+  en: (name, id, cause) =>
+    `⚠️ ${name === "tasks" ? "Task" : "Delivery"} ${id} cannot take its next step, and keeps trying: ${cause}`,
+  zh: (name, id, cause) =>
+    `⚠️ ${name === "tasks" ? "任务" : "交付"} ${id} 无法进行下一步，会继续重试：${cause}`,
+};
+const keyOf = (id: number): string => String(id).padStart(10, "0");
+
+export class Docket<T extends Item> {
+  readonly #needs: DocketNeeds;
+  readonly #open: Records<T>;
+  readonly #ended: Records<T>;
+  readonly #counters: Records<number>;
+  readonly #name: Name;
+  #isIdle = false;
+  #stop = (): void => {};
+
+  constructor(name: Name, needs: DocketNeeds) {
+    this.#needs = needs;
+    this.#name = name;
+    this.#open = needs.kernel.records(name);
+    this.#ended = needs.kernel.records(`${name}.ended`);
+    this.#counters = needs.kernel.records("counters");
+  }
+
+  nextId(): number {
+    return this.#counters.set(this.#name, (this.#counters.get(this.#name) ?? 0) + 1);
+  }
+
+  get(id: number): T | undefined {
+    return this.#open.get(keyOf(id)) ?? this.#ended.get(keyOf(id));
+  }
+
+  require(id: number): T {
+    const item = this.get(id);
+    if (!item) throw new Error(`Number ${id} is not among the ${this.#name}.`);
+    return item;
+  }
+
+  /** The item that a job's input names. Throws for a step that is retried after its time. */
+  subjectOf({ id, prompt, labels }: Run): T {
+    const item = this.require(Number(prompt));
+    const isDue = item.run !== undefined && this.#latest(item.run).id === id;
+    if (isDue || !labels?.[STEP]) return item;
+    throw new Error(`This step is over: ${labels[STEP]} has gone on without it.`);
+  }
+
+  /**
+   * For `Feature.present`. A step's end is its item's to tell. One that a person retries after its
+   * item has gone on speaks for itself.
+   */
+  present(run: Run): null | undefined {
+    if (!run.labels?.[STEP] || !hasEnded(run)) return undefined;
+    const isAwaited = (item: T): boolean =>
+      item.run !== undefined && this.#latest(item.run).id === run.id;
+    return this.open().some(isAwaited) ? null : undefined;
+  }
+
+  put(item: T): T {
+    this.#isIdle = false;
+    if (item.endedAt === undefined) return this.#open.set(keyOf(item.id), item);
+    this.#open.delete(keyOf(item.id));
+    return this.#ended.set(keyOf(item.id), item);
+  }
+
+  update(id: number, patch: Partial<T>): T {
+    return this.put({ ...this.require(id), ...patch });
+  }
+
+  /** Oldest first. */
+  open(): T[] {
+    return this.#open.values();
+  }
+
+  /** The open items, then the newest of those that have ended. */
+  list(ended: number): T[] {
+    const items: T[] = [];
+    for (let id = this.#counters.get(this.#name) ?? 0; id > 0 && items.length < ended; id -= 1) {
+      const item = this.#ended.get(keyOf(id));
+      if (item) items.push(item);
+    }
+    return [...this.open(), ...items];
+  }
+
+  /** Ends what the item waits on. Its `advance` then finds it `abandoned`. */
+  async abandon(id: number): Promise<void> {
+    const { kernel, runner } = this.#needs;
+    const item = this.update(id, { abandoned: true } as Partial<T>);
+    if (item.question !== undefined) kernel.questions.withdraw(item.question);
+    if (item.run === undefined) return;
+    const run = this.#latest(item.run);
+    await runner.stop(run.id);
+    for (const question of kernel.questions.of(run.id)) kernel.questions.withdraw(question.id);
+  }
+
+  /** Calls `advance`, in a transaction, for each open item that waits on nothing any more. */
+  follow(advance: (item: T, over: Over) => void): void {
+    const { kernel, log } = this.#needs;
+    let soon: NodeJS.Immediate | undefined;
+    let retry: NodeJS.Timeout | undefined;
+    const pass = (): void => {
+      soon = undefined;
+      const open = this.open();
+      this.#isIdle = open.length === 0;
+      for (const { id } of open) {
+        try {
+          const item = this.require(id);
+          const over = item.endedAt === undefined && this.#over(item);
+          if (over) kernel.transaction(() => advance(item, over));
+        } catch (error) {
+          log.error("A step could not be taken", { of: this.#name, id, error: reasonOf(error) });
+          clearTimeout(retry);
+          retry = setTimeout(wake, RETRY_MS).unref();
+          this.#tellOfTrouble(id, error);
+        }
+      }
+    };
+    const wake = (): void => {
+      if (!this.#isIdle) soon ??= setImmediate(pass);
+    };
+    const unlisten = kernel.listen((changes) => {
+      if (changes.some(({ noun }) => ["runs", "questions", "records"].includes(noun))) wake();
+    });
+    this.#stop = (): void => {
+      unlisten();
+      clearImmediate(soon);
+      clearTimeout(retry);
+    };
+    wake();
+  }
+
+  stop(): void {
+    this.#stop();
+  }
+
+  /** Once for each item. */
+  #tellOfTrouble(id: number, error: unknown): void {
+    const { kernel, people, log } = this.#needs;
+    // The disk's trouble is told elsewhere, and ends by itself.
+    if (isStorageError(error)) return;
+    const text = STALLED[people.ownerLanguage()](this.#name, id, literal(reasonOf(error)));
+    try {
+      kernel.transaction(() => {
+        if (this.require(id).stalled) return;
+        this.update(id, { stalled: true } as Partial<T>);
+        kernel.outbox.post({ to: people.ownerChat(), message: { text }, unprompted: true });
+      });
+    } catch (refusal) {
+      log.error("A stalled step could not be told of", { id, error: reasonOf(refusal) });
+    }
+  }
+
+  #latest(id: number): Run {
+    const { runs } = this.#needs.kernel;
+    const [next] = runs.recent({ continues: id }, 1);
+    return next ? this.#latest(next.id) : runs.table.require(id);
+  }
+
+  #over(item: T): Over | undefined {
+    const { questions } = this.#needs.kernel;
+    if (item.question !== undefined) {
+      const question = questions.get(item.question);
+      return question?.state === "open" ? undefined : { question };
+    }
+    if (item.run === undefined) return {};
+    const run = this.#latest(item.run);
+    // A run that was cut short may yet be continued.
+    const isAsked = questions.of(run.id).some(({ state }) => state === "open");
+    return hasEnded(run) && !isAsked ? { run } : undefined;
+  }
+}

@@ -1,0 +1,180 @@
+// The tasks, and how they are put into words.
+
+import type { Kernel, Language, Run } from "../../../core/kernel/index.ts";
+import { maySee } from "../../../core/ports/audience.ts";
+import type { People } from "../../../core/ports/people.ts";
+import { code, excerpt, fence, literal } from "../../../core/ports/wording.ts";
+import { showInvisible } from "../../changes/index.ts";
+import { headlineOf, type Pipeline } from "../delivery/index.ts";
+import { Docket, type DocketNeeds, type Origin, ownersOf } from "../steps/index.ts";
+import type { Brief, Task } from "./task.ts";
+import { wording } from "./wording.ts";
+
+export interface BoardNeeds extends DocketNeeds {
+  people: People;
+  pipeline: Pipeline;
+  tries: number;
+}
+
+export interface Planned extends Brief {
+  key?: string;
+  /** Keys of earlier tasks in the plan, or numbers of tasks on the board. */
+  after?: (string | number)[];
+}
+
+const MOST_OPEN = 50;
+const NAMED_OUTPUTS = 8;
+const LONGEST_ANSWER = 12_000;
+
+export class Board {
+  readonly docket: Docket<Task>;
+  readonly #needs: BoardNeeds;
+
+  constructor(needs: BoardNeeds) {
+    this.#needs = needs;
+    this.docket = new Docket("tasks", needs);
+  }
+
+  /** Adds all of them, or throws and adds none. `isElsewhere`: not the asker's own directory. */
+  add(planned: Planned[], origin: Origin, project: string, isElsewhere = false): Task[] {
+    const { kernel, tries } = this.#needs;
+    return kernel.transaction(() => {
+      if (this.isFull(planned.length)) {
+        throw new Error(`The board holds at most ${MOST_OPEN} open tasks. Let some end first.`);
+      }
+      const plan = planned.map(() => this.docket.nextId());
+      const keys = new Map<string, number>();
+      const tasks = planned.map(({ key, after: names = [], ...brief }, index): Task => {
+        const id = plan[index] ?? 0;
+        const after = names.map((name) => keys.get(`${name}`) ?? this.#earlier(name, origin));
+        if (key !== undefined && keys.has(key)) throw new Error(`Two tasks have the key "${key}".`);
+        if (key !== undefined) keys.set(key, id);
+        const event = record(kernel, id, brief, origin);
+        const fresh = {
+          stage: "waiting" as const,
+          tries: 0,
+          limit: tries,
+          createdAt: kernel.now(),
+        };
+        return { ...fresh, id, brief: event, plan, after, origin, project };
+      });
+      const question = this.#askConsent(tasks, isElsewhere);
+      const asked = question === undefined ? {} : { stage: "consent" as const, question };
+      return tasks.map((task) => this.docket.put({ ...task, ...asked }));
+    });
+  }
+
+  isFull(more = 1): boolean {
+    return this.docket.open().length + more > MOST_OPEN;
+  }
+
+  brief({ brief }: Task): Brief {
+    return this.#needs.kernel.events.get(brief)?.payload as Brief;
+  }
+
+  /** Plain text. */
+  title(task: Task): string {
+    const { title, goal } = this.brief(task);
+    return excerpt(title ?? goal);
+  }
+
+  /** One line of Markdown. */
+  line(task: Task, language: Language): string {
+    const { states, marks } = wording[language];
+    const { id, outcome, stage, after } = task;
+    const open = after.filter((it) => !this.docket.get(it)?.outcome);
+    const waits =
+      !outcome && open.length > 0 ? ` (${wording[language].after(open.join(", "))})` : "";
+    const mark = marks[outcome ?? (task.question === undefined ? "working" : "asking")];
+    return `${mark} **${id}** ${literal(this.title(task))}: ${states[outcome ?? stage]}${waits}`;
+  }
+
+  /** What came of it so far, in Markdown. */
+  result(task: Task, language: Language): string {
+    const { pipeline } = this.#needs;
+    const words = wording[language];
+    const { verify, deliver } = this.brief(task);
+    const { outcome, checkout, commit } = task;
+    const delivery = pipeline.docket.get(task.delivery ?? 0);
+    const parts = [
+      this.line(task, language),
+      this.answer(task).slice(0, LONGEST_ANSWER).toWellFormed(),
+      outcome === "done" ? verify && words.verified(code(verify)) : this.setback(task),
+      checkout &&
+        commit &&
+        !delivery &&
+        words.onBranch(code(checkout.branch), code(checkout.repository)),
+      outcome && this.outputs(task, language),
+      outcome === "done" && deliver && !commit && words.unchanged,
+      delivery && headlineOf(delivery, language),
+    ];
+    return parts.filter(Boolean).join("\n\n");
+  }
+
+  outputs({ outputs }: Task, language: Language): string | undefined {
+    if (!outputs) return undefined;
+    const named = outputs.names.slice(0, NAMED_OUTPUTS).map((name) => code(name));
+    const more = outputs.names.length > NAMED_OUTPUTS ? ["…"] : [];
+    return wording[language].outputs(code(outputs.folder), [...named, ...more].join(", "));
+  }
+
+  answer({ worked }: Task): string {
+    return this.#run(worked)?.answer ?? "";
+  }
+
+  /** Why the last try failed, in Markdown. */
+  setback({ setback }: Task): string {
+    const { kind, prompt = "", failure } = this.#run(setback) ?? {};
+    return [kind === "command" && `${code(prompt)}:`, failure?.message].filter(Boolean).join(" ");
+  }
+
+  #run(id = 0): Run | undefined {
+    return this.#needs.kernel.runs.get(id);
+  }
+
+  #earlier(name: string | number, asker: Origin): number {
+    const task = this.docket.get(Number(name));
+    // Its result goes to the new task's agent, so it must be the asker's kind of text.
+    const isOwn = task?.origin.trust === asker.trust && maySee(asker, task.origin);
+    if (task && isOwn) return task.id;
+    throw new Error(
+      `"${name}" in after is neither the key of a task before it in the list, nor a task of yours on the board.`,
+    );
+  }
+
+  /** An owner allows what the asker could not have done unasked. */
+  #askConsent(tasks: Task[], isElsewhere: boolean): number | undefined {
+    const { kernel, people } = this.#needs;
+    const { id, origin, project } = tasks[0] as Task;
+    if (origin.shell) return undefined;
+    const { to, language, unprompted } = ownersOf(origin, people);
+    const words = wording[language];
+    const entries = tasks.map((task) => {
+      const { verify, profile = origin.profile } = this.brief(task);
+      const needs = [
+        profile !== origin.profile && words.withProfile(code(profile ?? "")),
+        verify && fence(showInvisible(verify), "sh"),
+      ].filter(Boolean);
+      return [`**${task.id}** ${literal(this.title(task))}`, ...needs];
+    });
+    if (!isElsewhere && entries.every(({ length }) => length === 1)) return undefined;
+    return kernel.questions.ask({
+      ...{ kind: "task", lane: `task ${id}`, key: "consent", language, destructive: true },
+      to,
+      unprompted,
+      text: [words.consent(code(project)), ...entries.map((it) => it.join("\n"))].join("\n\n"),
+      options: [
+        { id: "allow", label: words.allow },
+        { id: "deny", label: words.deny },
+      ],
+    }).id;
+  }
+}
+
+function record(kernel: Kernel, id: number, payload: Brief, origin: Origin): number {
+  const { trust, actor, parent: cause } = origin;
+  const event = { source: "tasks", key: `${id}`, type: "task.added", trust, actor, cause, payload };
+  const stored = kernel.events.record({ ...event, inbox: true });
+  kernel.events.settle(stored.id, { outcome: `it is task ${id}` });
+  return stored.id;
+}

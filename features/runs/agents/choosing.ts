@@ -1,0 +1,76 @@
+import type { CommandButton } from "../../../core/kernel/index.ts";
+import type { ChatContext, Feature, Reply } from "../../../core/ports/feature.ts";
+import type { Conversations } from "../../../core/ports/people.ts";
+import { code, excerpt, literal, translated } from "../../../core/ports/wording.ts";
+import type { PluginState } from "./plugins.ts";
+import { about, choices, healthOf, type Roster, survey } from "./roster.ts";
+import { wording } from "./wording.ts";
+
+export interface AgentsNeeds extends Roster {
+  conversations: Conversations;
+  problems: PluginState[];
+}
+
+const IN_A_ROW = 3;
+
+export function agents(needs: AgentsNeeds): Feature {
+  const { conversations, usual } = needs;
+
+  function menu({ conversation, language }: ChatContext, heading?: string): Reply {
+    const words = wording[language];
+    const current = conversation.profile ?? usual;
+    const all = [...choices(needs)];
+    const lines = all.map(([name, profile]) => {
+      const title = name === current ? `**${literal(name)}** ✓` : literal(name);
+      return `- ${[title, literal(about(name, profile))].filter(Boolean).join(" · ")}`;
+    });
+    const buttons: CommandButton[][] = [];
+    for (const [index, [name]] of all.filter(([name]) => name !== current).entries()) {
+      if (index % IN_A_ROW === 0) buttons.push([]);
+      buttons.at(-1)?.push({ label: name, command: `/agent ${name}` });
+    }
+    return { text: [heading ?? words.current(literal(current)), ...lines].join("\n"), buttons };
+  }
+
+  async function choose(wanted: string, context: ChatContext): Promise<Reply> {
+    const { conversation, language } = context;
+    const words = wording[language];
+    const all = choices(needs);
+    const alike = [...all.keys()].find((it) => it.toLowerCase() === wanted.toLowerCase());
+    const name = all.has(wanted) ? wanted : (alike ?? (/^default$/i.test(wanted) ? usual : ""));
+    const profile = all.get(name);
+    if (!profile) return menu(context, words.unknown(code(excerpt(wanted))));
+    if (name === (conversation.profile ?? usual)) return words.current(literal(name));
+
+    // The way back to the default is always open.
+    const health = name === usual ? undefined : await healthOf(needs, profile);
+    if (health && !health.ready) {
+      const fix = health.fix ? `\n${words.fix(code(health.fix))}` : "";
+      return `${words.notReady(literal(name))} ${literal(health.detail)}${fix}`;
+    }
+    // One agent's model means nothing to another.
+    const patch = { profile: name === usual ? undefined : name, model: undefined };
+    conversations.update(conversation.key, patch);
+    return words.switched(literal(name));
+  }
+
+  return {
+    name: "agents",
+    commands: [
+      {
+        name: "agent",
+        audience: "others",
+        aliases: ["agents"],
+        usage: "[NAME]",
+        about: translated(wording, "about"),
+        run: (args, context) => (args.trim() ? choose(args.trim(), context) : menu(context)),
+      },
+    ],
+    requests: {
+      "agents.list": {
+        runs: "owner",
+        handle: async () => ({ agents: await survey(needs), brokenPlugins: needs.problems }),
+      },
+    },
+  };
+}

@@ -1,0 +1,59 @@
+import type { Agent, AgentHealth, Profile } from "../../../core/ports/agent.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+
+export interface Roster {
+  /** The profile that work runs on by default. */
+  usual: string;
+  /** The agents, those of plugins included. */
+  names: string[];
+  profiles(): Record<string, Profile>;
+  agent(name: string): Promise<Agent>;
+}
+
+export interface Listing extends AgentHealth {
+  name: string;
+  /** The profile in a few words. It holds no value of its environment. */
+  about: string;
+  isDefault: boolean;
+}
+
+/** These are no use without a profile that names a program. */
+const GENERIC = ["acp", "command"];
+
+/** Everything that can be chosen. A profile takes the place of an agent of its name. */
+export function choices({ names, profiles, usual }: Roster): Map<string, Profile> {
+  const plain = [usual, ...names.filter((name) => !GENERIC.includes(name))];
+  const agents = plain.map((name): [string, Profile] => [name, { agent: name }]);
+  return new Map([...agents, ...Object.entries(profiles())]);
+}
+
+export function about(name: string, profile: Profile): string {
+  const { agent, model, permissions, place, fallback } = profile;
+  const facts = [agent === name ? "" : agent, model, permissions, place?.kind];
+  return [...facts, fallback && `fallback: ${fallback}`].filter(Boolean).join(", ");
+}
+
+export async function healthOf(roster: Roster, profile: Profile): Promise<AgentHealth> {
+  const { place, fallback } = profile;
+  try {
+    const agent = await roster.agent(profile.agent);
+    if (place?.kind === "ssh" || place?.kind === "wrapper") {
+      return { ready: true, detail: "It runs elsewhere, and was not checked." };
+    }
+    const health = await agent.inspect(profile);
+    if (!fallback || choices(roster).has(fallback)) return health;
+    return { ...health, detail: `${health.detail} Its fallback "${fallback}" does not exist.` };
+  } catch (error) {
+    return { ready: false, detail: reasonOf(error) };
+  }
+}
+
+export function survey(roster: Roster): Promise<Listing[]> {
+  const list = async ([name, profile]: [string, Profile]): Promise<Listing> => ({
+    name,
+    about: about(name, profile),
+    isDefault: name === roster.usual,
+    ...(await healthOf(roster, profile)),
+  });
+  return Promise.all([...choices(roster)].map(list));
+}

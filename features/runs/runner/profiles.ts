@@ -1,0 +1,88 @@
+// Turns what a piece of work asks for into the agent, rights and place that it gets.
+import {
+  isOutside,
+  lesserPermissions,
+  type Permissions,
+  type Work,
+} from "../../../core/kernel/index.ts";
+import type { Agent, Profile } from "../../../core/ports/agent.ts";
+import type { Feature } from "../../../core/ports/feature.ts";
+import type { PlaceSetting, Places } from "../../../core/ports/place.ts";
+import type { Settings } from "./settings.ts";
+
+export interface ProfileNeeds {
+  features: readonly Feature[];
+  settings: Settings;
+  workspace: string;
+  places: Places;
+  /** Rejects, naming the agents that there are, for an unknown name. */
+  agent(name: string): Promise<Agent>;
+}
+
+export interface Setup {
+  name: string;
+  profile: Profile;
+  workspace: string;
+  directory: string;
+  permissions: Permissions;
+}
+
+export class Profiles {
+  readonly #needs: ProfileNeeds;
+
+  constructor(needs: ProfileNeeds) {
+    this.#needs = needs;
+  }
+
+  get(name: string): Profile {
+    const defined = this.#needs.features.map((feature) => feature.profiles?.() ?? {});
+    return defined.findLast((profiles) => Object.hasOwn(profiles, name))?.[name] ?? { agent: name };
+  }
+
+  setup(work: Pick<Work, "profile" | "directory" | "permissions" | "trust">): Setup {
+    const { settings } = this.#needs;
+    const name = work.profile ?? settings.SPOTTER_AGENT;
+    const profile = this.get(name);
+    const workspace = profile.workspace ?? this.#needs.workspace;
+    const usual = isOutside(work.trust)
+      ? "read"
+      : (profile.permissions ?? settings.SPOTTER_PERMISSIONS);
+    const ceiling = work.trust === "member" ? "ask" : "full";
+    const wanted = lesserPermissions(work.permissions ?? usual, profile.permissions ?? "full");
+    const permissions = lesserPermissions(wanted, ceiling);
+    return { name, profile, workspace, directory: work.directory ?? workspace, permissions };
+  }
+
+  agent({ profile }: Setup): Promise<Agent> {
+    return this.#needs.agent(profile.agent);
+  }
+
+  model(
+    work: Pick<Work, "model" | "priority">,
+    { name, profile }: Setup,
+    agent?: Agent,
+  ): string | undefined {
+    const { SPOTTER_AGENT, SPOTTER_MODEL, SPOTTER_HOUSEKEEPING_MODEL } = this.#needs.settings;
+    const isDefault = name === SPOTTER_AGENT;
+    const cheap =
+      (isDefault ? SPOTTER_HOUSEKEEPING_MODEL : undefined) ?? profile.model ?? agent?.cheapModel;
+    const usual = profile.model ?? (isDefault ? SPOTTER_MODEL : undefined);
+    return work.model ?? (work.priority === "housekeeping" ? cheap : undefined) ?? usual;
+  }
+
+  /** A command is the owner's own line, so it is confined only when its rule says so. */
+  async place(
+    work: Work,
+    { profile, permissions }: Setup,
+    hasSandbox = false,
+  ): Promise<PlaceSetting> {
+    const given = work.kind === "agent" ? profile.place : undefined;
+    if (given && given.kind !== "local" && (!work.sandbox || given.kind === "sandbox"))
+      return given;
+    // In the agent's own sandbox, unlike ours, what the owner allows can leave it.
+    const isScoped = hasSandbox && permissions === "read" && work.priority !== "housekeeping";
+    const byDefault = work.kind === "agent" && isOutside(work.trust) && !isScoped;
+    const confined = work.sandbox ?? (byDefault && (await this.#needs.places.sandboxAvailable()));
+    return { kind: confined ? "sandbox" : "local" };
+  }
+}

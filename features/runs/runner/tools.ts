@@ -1,0 +1,57 @@
+// The tools with which any agent reaches its person.
+import { z } from "zod";
+import { hasEnded, type Kernel } from "../../../core/kernel/index.ts";
+import { type Tool, tool } from "../../../core/ports/feature.ts";
+import type { People } from "../../../core/ports/people.ts";
+import { type Asking, askSchema } from "./asking.ts";
+import { answerText } from "./prompt.ts";
+
+const MOST_NOTICES = 50;
+
+export function createTools(kernel: Kernel, people: People, asking: Asking): Tool[] {
+  const ask = tool({
+    name: "ask",
+    audience: "others",
+    description:
+      "Ask the person for a decision, with options to tap. End your turn afterwards: waiting costs nothing, and the answer arrives as your next message.",
+    input: askSchema,
+    call(input, run): string {
+      if (run?.kind !== "agent" || hasEnded(run))
+        throw new Error("Only an agent can ask, during its turn.");
+      const question = asking.ask(run, input);
+      if (question.state === "answered")
+        return `This was asked before. The answer: ${answerText(question)}`;
+      if (question.run !== run.id)
+        return "An earlier run asked this, and is still waiting. Do not act on it.";
+      return "Asked. End your turn now; the answer will come as your next message.";
+    },
+  });
+
+  const notify = tool({
+    name: "notify",
+    audience: "others",
+    description:
+      "Send the person a message now, while you go on working. Your final answer is sent anyway: do not repeat it here.",
+    input: z.object({
+      text: z.string().min(1).describe("Markdown."),
+      urgent: z.boolean().optional().describe("Ring the phone, also during quiet hours."),
+    }),
+    call({ text, urgent }, run): string {
+      const sent = run ? kernel.outbox.of(run.id) : [];
+      if (sent.length >= MOST_NOTICES)
+        throw new Error(`A run may send ${MOST_NOTICES} messages. Put the rest in your answer.`);
+      if (sent.some(({ message }) => message.text === text)) return "This was already sent.";
+      const unprompted = run?.priority !== "person" && !urgent;
+      kernel.outbox.post({
+        to: run?.to ?? people.ownerChat(),
+        message: { text },
+        run: run?.id,
+        unprompted,
+        silent: unprompted,
+      });
+      return "Sent.";
+    },
+  });
+
+  return [ask, notify];
+}

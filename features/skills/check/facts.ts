@@ -1,0 +1,113 @@
+// A fact may carry the command that verifies it: `Port 8443 <!-- verify: cat port.txt -->`.
+// Anyone can write such a comment, so a command runs only after an owner approved its exact text.
+import type { Kernel, Records } from "../../../core/kernel/index.ts";
+import { excerpt } from "../../../core/ports/wording.ts";
+import { digest, type Finding, finding } from "./finding.ts";
+import type { Note } from "./notes.ts";
+import type { Phrases } from "./wording.ts";
+
+export interface Fact {
+  /** Names its command in this workspace. */
+  key: string;
+  path: string;
+  line: number;
+  claim: string;
+  command: string;
+}
+
+export interface Verifying {
+  workspace: string;
+  /** Without Spotter's secrets. */
+  environment: Record<string, string | undefined>;
+  approvals?: Records<boolean>;
+  timeoutMs?: number;
+  mask(text: string): string;
+}
+
+const VERIFY = /^(?<claim>.*?)<!--\s*verify:(?<command>(?:(?!<!--).)+?)-->/i;
+
+/** By `Fact.key`: true if an owner approved the command, false if they declined. */
+export function factApprovals(kernel: Pick<Kernel, "records">): Records<boolean> {
+  return kernel.records("check.commands");
+}
+
+export function factsIn(workspace: string, notes: Note[]): Fact[] {
+  return notes
+    .filter(({ skill }) => !skill)
+    .flatMap(({ path, lines }) =>
+      lines.flatMap((text, index) => {
+        const { claim = "", command = "" } = VERIFY.exec(text)?.groups ?? {};
+        const isQuoted = claim.split("`").length % 2 === 0;
+        if (!command.trim() || isQuoted) return [];
+        return {
+          key: digest(workspace, command.trim()),
+          path,
+          line: index + 1,
+          claim: claim.replace(/^\s*[-*+]\s/, "").trim(),
+          command: command.trim(),
+        };
+      }),
+    );
+}
+
+/** As a whole value: 80 is not in 8080, nor 20.1 in 20.11. */
+function states(claim: string, value: string): boolean {
+  const plain = (text: string): string => text.normalize("NFKC").replace(/\s+/g, " ");
+  const pattern = plain(value).replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const [before, after] = [/^\d/.test(value) ? "\\d\\.?" : "[a-z\\d]", "[a-z\\d]|\\.\\d"];
+  return new RegExp(`(?<!${before})${pattern}(?!${after})`, "i").test(plain(claim));
+}
+
+async function contradiction(
+  { claim, command }: Fact,
+  { workspace, environment, mask, timeoutMs = 10_000 }: Verifying,
+  words: Phrases,
+): Promise<string | undefined> {
+  const { execa } = await import("execa");
+  const child = execa("/bin/sh", ["-c", command], {
+    cwd: workspace,
+    env: environment,
+    extendEnv: false,
+    stdin: "ignore",
+    detached: true,
+    reject: false,
+    maxBuffer: 100_000,
+  });
+  let isLate = false;
+  // The whole group: a shell's children outlive it, and would hold its output open.
+  const timer = setTimeout(() => {
+    isLate = true;
+    for (const stream of [child.stdout, child.stderr]) stream.destroy();
+    try {
+      if (child.pid) process.kill(-child.pid, "SIGKILL");
+    } catch {
+      // It has ended meanwhile.
+    }
+  }, timeoutMs);
+  const { exitCode, stdout, stderr } = await child;
+  clearTimeout(timer);
+  if (isLate) return words.timedOut;
+  if (exitCode !== 0) return words.exited(exitCode, excerpt(mask(stderr || stdout), 80));
+  const value = stdout.trim();
+  return !value || states(claim, value) ? undefined : words.printed(excerpt(mask(value), 80));
+}
+
+export async function findWrongFacts(
+  facts: Fact[],
+  verifying: Verifying,
+  words: Phrases,
+): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const fact of facts) {
+    const claim = excerpt(verifying.mask(fact.claim), 80);
+    const approval = verifying.approvals?.get(fact.key);
+    if (approval === undefined) {
+      findings.push(finding("fact-unapproved", fact, fact.key, words.unapproved(claim)));
+    }
+    const cause = approval && (await contradiction(fact, verifying, words));
+    if (cause) {
+      findings.push(finding("fact-wrong", fact, fact.key, words.fact(claim, cause, fact.path)));
+    }
+  }
+  return findings;
+}

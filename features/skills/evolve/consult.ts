@@ -1,0 +1,127 @@
+// The agent's part. It can read the workspace and edit its notes, is never asked about, and is
+// given up as soon as it would have to wait: the report must arrive.
+
+import { hasEnded, type Kernel, type Language, type Run } from "../../../core/kernel/index.ts";
+import type { ToolCall } from "../../../core/ports/agent.ts";
+import type { Guarding } from "../../../core/ports/feature.ts";
+import type { Runner } from "../../../core/ports/runner.ts";
+import { excerpt, fill } from "../../../core/ports/wording.ts";
+import { isInside, pathInside } from "../../../core/system/paths.ts";
+import { scan, scanAdded } from "../../changes/index.ts";
+import { MANUALS } from "../check/index.ts";
+import prompt from "./prompt.md?raw";
+
+export interface Advice {
+  lessons: string[];
+  suggestions: { key: string; text: string }[];
+}
+
+/** The label of the agent's run. */
+interface Rights {
+  reads: string[];
+  repairs: boolean;
+}
+
+export interface Consultation extends Rights {
+  job: Run;
+  skill: string;
+  briefing: string;
+  language: Language;
+}
+
+/** What a repair may touch. A change in `skills/` goes through the workshop. */
+export const REPAIRED = ["memory/long", ...MANUALS];
+const PATIENCE_MS = 20 * 60_000;
+const MOST = 3;
+
+export function confine(run: Run, call: ToolCall): Guarding | undefined {
+  const rights = run.labels?.evolve as Rights | undefined;
+  if (!rights) return undefined;
+  const deny = (reason: string): Guarding => ({ decision: "deny", reason });
+  const isReadable = (path: string): boolean =>
+    rights.reads.some((folder) => isInside(folder, path));
+  const isNote = (path: string): boolean => {
+    const way = pathInside(run.directory ?? "", path) ?? "";
+    return MANUALS.includes(way) || /^(memory\/long|skills)\/.*\.md$/.test(way);
+  };
+  if (call.kind === "read" && call.paths.every(isReadable)) return { decision: "allow" };
+  if (call.kind === "edit" && rights.repairs && call.paths.length > 0 && call.paths.every(isNote)) {
+    const { old_string: before = "", ...written } = call.input as Record<string, unknown>;
+    const texts = Object.values(written).map((it) =>
+      typeof it === "string" ? it : JSON.stringify(it),
+    );
+    const [concern] = scanAdded(String(before), texts.join("\n"));
+    return concern ? deny(`The scan refused this text (${concern.kind}).`) : { decision: "allow" };
+  }
+  return deny("The self-check cannot do this. If it matters, make it a suggestion.");
+}
+
+/** Takes what it can from an answer. One without the block gave no advice. */
+export function readAdvice(answer: string): Advice {
+  const block =
+    answer
+      .split(/```json[ \t\r]*\n/)
+      .at(-1)
+      ?.split(/\n[ \t]*```/)[0] ?? "";
+  let given: { lessons?: unknown; suggestions?: unknown } | null = null;
+  try {
+    given = JSON.parse(block);
+  } catch {
+    // Its repairs count all the same, since they are checked and not taken from its words.
+  }
+  const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+  const line = (value: unknown): string =>
+    typeof value === "string" && scan(value).length === 0 ? excerpt(value, 240) : "";
+  const suggestions = listOf(given?.suggestions).map((it) => {
+    const { key, text = it } = Object(it) as Record<string, unknown>;
+    return { key: line(key) || line(text), text: line(text) };
+  });
+  return {
+    lessons: listOf(given?.lessons).map(line).filter(Boolean).slice(0, MOST),
+    suggestions: suggestions.filter(({ text }) => text).slice(0, MOST),
+  };
+}
+
+/** Gives the run once it has ended, and whether a limit was what ended it. */
+export async function consult(
+  { kernel, runner }: { kernel: Kernel; runner: Pick<Runner, "stop"> },
+  { job, skill, briefing, language, reads, repairs }: Consultation,
+): Promise<{ run: Run; limited: boolean }> {
+  const rights = repairs
+    ? "You may edit CLAUDE.md, README.md, and the Markdown in memory/long/ and skills/."
+    : "The person has not agreed to changes in this workspace: edit nothing, and only suggest.";
+  const { id } = kernel.runs.enqueue({
+    kind: "agent",
+    lane: "evolve:agent",
+    parent: job.id,
+    title: "Self-check",
+    prompt: fill(prompt, {
+      skill,
+      briefing,
+      rights,
+      language: language === "zh" ? "Chinese" : "English",
+    }),
+    trust: "owner",
+    permissions: repairs ? "edits" : "read",
+    priority: "housekeeping",
+    session: "fresh",
+    language,
+    labels: { evolve: { reads, repairs } satisfies Rights },
+  });
+  const current = (): Run => kernel.runs.table.require(id);
+  await new Promise<void>((resolve) => {
+    const leave = (): void => {
+      clearTimeout(timer);
+      stopListening();
+      resolve();
+    };
+    const timer = setTimeout(leave, PATIENCE_MS).unref();
+    const stopListening = kernel.listen((changes) => {
+      if (!changes.some(({ noun, subject }) => noun === "runs" && subject === id)) return;
+      if (!["queued", "running"].includes(current().state)) leave();
+    });
+  });
+  const limited = current().state === "held";
+  if (!hasEnded(current())) await runner.stop(id);
+  return { run: current(), limited };
+}

@@ -1,0 +1,255 @@
+// One round: check, let the agent repair, commit, check again, report. What counts as fixed is
+// what the second check no longer finds. The report and all that it remembers are stored together.
+import { existsSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import type { Kernel, Language, Records, Run } from "../../../core/kernel/index.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { People } from "../../../core/ports/people.ts";
+import type { Runner } from "../../../core/ports/runner.ts";
+import { excerpt, formatDay, literal } from "../../../core/ports/wording.ts";
+import { type Commit, type Repository, shortId } from "../../changes/index.ts";
+import { archiveScratch, openCorrections } from "../../memory/notes/index.ts";
+import { daysBetween } from "../../memory/todo/index.ts";
+import { filesUnder, readText, type Workspace, writeWhole } from "../../memory/workspace/index.ts";
+import { type Checked, type Finding, idOf } from "../check/index.ts";
+import type { Skills } from "../library/index.ts";
+import { type Advice, consult, REPAIRED, readAdvice } from "./consult.ts";
+import { recentEpisodes } from "./episodes.ts";
+import { askPromotion, askVerification } from "./questions.ts";
+import { type Day, type Report, renderLine, renderReport } from "./report.ts";
+import { openSuggestions, type Suggestion, type Suggestions } from "./suggestions.ts";
+import { wording } from "./wording.ts";
+
+export interface RoundNeeds {
+  kernel: Kernel;
+  runner: Pick<Runner, "stop" | "blocked" | "renew">;
+  people: Pick<People, "ownerChat" | "ownerLanguage">;
+  workspace: Pick<Workspace, "directory" | "managed" | "ready">;
+  repository: Repository;
+  skills: Pick<Skills, "list">;
+  check(language: Language): Promise<Checked>;
+  /** Spotter's own skills, for a workspace without self-evolve. */
+  shipped: string;
+  /** The feature's own folder. */
+  state: string;
+  timezone: string;
+  mask(text: string): string;
+}
+
+interface Memory {
+  /** The findings of the last report. */
+  reported: string[];
+  /** The findings and episodes that the agent has considered. */
+  considered: string[];
+  /** The day of the last review of the skills. */
+  reviewed: string;
+  /** The first job of the round that reported last. */
+  round?: number;
+}
+
+const MOST_SUGGESTIONS = 3;
+const MOST_BRIEFED = 60;
+const MOST_FILES = 300;
+const REVIEW_DAYS = 7;
+/** These need no judgement, or have a question of their own. */
+const ROUTINE: Finding["kind"][] = ["scratch-expired", "fact-unapproved"];
+
+export function historyOf(kernel: Pick<Kernel, "records">): Day[] {
+  return kernel.records<Day>("evolve.history").values();
+}
+
+function listFiles(directory: string): string[] {
+  return ["memory/long", "skills"]
+    .flatMap((folder) => filesUnder(join(directory, folder)).map((name) => `${folder}/${name}`))
+    .filter((path) => !path.includes("/node_modules/") && !path.includes("/."))
+    .slice(0, MOST_FILES);
+}
+
+function fixedBetween(before: Finding[], { findings, facts }: Checked): Finding[] {
+  return before.filter(({ id, kind }) => {
+    if (findings.some((it) => it.id === id) || kind === "fact-unapproved") return false;
+    // Taking the command away hides a wrong fact, and does not mend it.
+    return kind !== "fact-wrong" || facts.some(({ path, key }) => idOf(kind, path, key) === id);
+  });
+}
+
+/** By commit: the findings that it fixed. */
+function repairsOf(kernel: Pick<Kernel, "records">): Records<string[]> {
+  return kernel.records("evolve.repairs");
+}
+
+/** The findings whose repair the person took back, which must not be made again the next day. */
+async function revertedRepairs({ kernel, repository }: RoundNeeds): Promise<string[]> {
+  const repairs = repairsOf(kernel);
+  if (repairs.entries().length === 0) return [];
+  // Without git's history there is no revert to respect, and the commit will say what is wrong.
+  const commits = await repository.history({ limit: 500 }).catch(() => []);
+  return commits.flatMap(({ reverts }) => (reverts && repairs.get(reverts)) || []);
+}
+
+/** The agent's come first. Only a person who asked sees an open one again. */
+function choose(
+  suggestions: Suggestions,
+  drafts: Advice["suggestions"],
+  again: boolean,
+): Suggestion[] {
+  const chosen: Suggestion[] = [];
+  for (const draft of drafts) {
+    if (chosen.length === MOST_SUGGESTIONS) break;
+    const earlier = suggestions.like(draft);
+    if (!earlier) chosen.push(suggestions.add(draft));
+    else if (again && earlier.state === "open" && !chosen.some(({ id }) => id === earlier.id)) {
+      chosen.push(earlier);
+    }
+  }
+  return chosen;
+}
+
+export async function runRound(needs: RoundNeeds, job: Run, signal: AbortSignal): Promise<void> {
+  const { kernel, runner, people, workspace, repository, mask } = needs;
+  const { directory } = workspace;
+  const today = formatDay(kernel.now(), needs.timezone);
+  const memories = kernel.records<Memory>("evolve");
+  const memory = memories.get("memory") ?? { reported: [], considered: [], reviewed: today };
+  const round = kernel.runs.lineage(job)[0]?.id;
+  if (memory.round === round) return;
+  const [to, language] = [job.to ?? people.ownerChat(), job.language ?? people.ownerLanguage()];
+  const words = wording[language];
+  const wasAsked = job.priority === "person";
+  const managed = workspace.managed();
+  const suggestions = openSuggestions(kernel);
+  const remarks: string[] = [];
+
+  async function commit(
+    paths: string[],
+    subject: string,
+    run?: number,
+  ): Promise<Commit | undefined> {
+    if (!managed || paths.length === 0) return undefined;
+    await workspace.ready();
+    // A secret in these files is a finding, so the report names it already.
+    return repository.commit({ paths, subject, kind: "repair", run }).catch((error) => {
+      remarks.push(words.uncommitted(literal(excerpt(reasonOf(error), 160))));
+      return undefined;
+    });
+  }
+
+  // After a crash, the edits on the disk are the agent's, and the findings are those from before.
+  const journal = join(needs.state, `before-${round}.json`);
+  const saved = readText(journal);
+  const first = await needs.check(language);
+  const before: Finding[] = saved ? JSON.parse(saved) : first.findings;
+  const dismissed = suggestions.all().filter(({ state }) => state === "dismissed");
+  const isDismissed = (id: string): boolean => dismissed.some(({ key }) => key === id);
+  const unwanted = managed ? await revertedRepairs(needs) : [];
+  const matters = ({ id, kind }: Finding): boolean => !ROUTINE.includes(kind) && !isDismissed(id);
+  const open = first.findings.filter((it) => matters(it) && !unwanted.includes(it.id));
+  const episodes = recentEpisodes(kernel);
+  const isFresh = ({ id }: { id: string }): boolean => !memory.considered.includes(id);
+  const reviews = daysBetween(memory.reviewed, today) >= REVIEW_DAYS;
+  const isNeeded = wasAsked || reviews || [...open, ...episodes].some(isFresh);
+
+  let agent: Run | undefined;
+  if (isNeeded && runner.blocked("housekeeping")) remarks.push(words.limited);
+  else if (isNeeded) {
+    // Apart from the repairs, so that reverting those keeps the person's own edits.
+    if (!saved) await commit(REPAIRED, "Keep hand edits from before the self-check");
+    writeWhole(journal, JSON.stringify(before), 0o600);
+    const skills = await needs.skills.list(language);
+    const briefing = join(needs.state, "briefing.json");
+    const brief = {
+      today,
+      findings: open.slice(0, MOST_BRIEFED),
+      leaveAlone: first.findings.filter(({ id }) => unwanted.includes(id) || isDismissed(id)),
+      failuresAndCorrections: episodes.filter(isFresh),
+      suggestionsAlreadyMade: suggestions.all().slice(-MOST_BRIEFED),
+      // Its run has no shell, and an agent may have no other way to list a folder.
+      files: listFiles(directory),
+      skillsToReview: reviews ? skills : undefined,
+    };
+    writeWhole(briefing, mask(JSON.stringify(brief, undefined, 2)), 0o600);
+    const own = join(
+      directory,
+      skills.find((it) => it.name === "self-evolve")?.path ?? "",
+      "SKILL.md",
+    );
+    const skill = existsSync(own) ? own : join(needs.shipped, "self-evolve", "SKILL.md");
+    const reads = [directory, briefing, skill];
+    const { run, limited } = await consult(needs, {
+      job,
+      skill,
+      briefing,
+      language,
+      reads,
+      repairs: managed,
+    });
+    rmSync(briefing, { force: true });
+    agent = run;
+    if (run.state !== "done") remarks.push(limited ? words.limited : words.unfinished(run.id));
+  }
+  if (signal.reason === "shutdown") return;
+
+  const archived = managed ? archiveScratch(directory, today) : [];
+  const touched = [...(agent || saved ? REPAIRED : []), ...archived.flatMap(Object.values)];
+  const corrections = openCorrections(kernel, directory);
+  // If git fails here, the commit says so.
+  if (managed && (agent || saved)) await corrections.vet().catch(() => undefined);
+  const repair = await commit(touched, `Self-check of ${today}`, agent?.id ?? job.id);
+  if (repair) {
+    await corrections.followCommit(repair);
+    runner.renew();
+  }
+  const last = touched.length > 0 ? await needs.check(language) : first;
+  const isDone = agent?.state === "done";
+  const advice = readAdvice(isDone ? mask(agent?.answer ?? "") : "");
+  const fixed = fixedBetween(before, last);
+  const isNew = ({ id }: Finding): boolean => !memory.reported.includes(id);
+  const left = last.findings.filter(matters);
+  const findings = [...left.filter(isNew), ...left.filter((it) => !isNew(it))];
+
+  kernel.transaction(() => {
+    const day = {
+      day: today,
+      score: last.score,
+      findings: last.findings.length,
+      fixed: fixed.length,
+    };
+    const own = findings
+      .filter((it) => wasAsked || isNew(it))
+      .map(({ id, fix }) => ({ key: id, text: fix }));
+    const report: Report = {
+      today: day,
+      earlier: historyOf(kernel).filter((it) => it.day < today),
+      remarks,
+      fixed,
+      findings,
+      // A lesson that changed no note is only a claim.
+      lessons: repair ? advice.lessons : [],
+      suggestions: choose(suggestions, [...advice.suggestions, ...own], wasAsked),
+      commit: repair ? shortId(repair) : undefined,
+    };
+    const isRepaired = repair?.files.some((it) => !/^memory\/(scratch|archive)\//.test(it));
+    const hasNews = isRepaired || findings.some(isNew) || report.suggestions.length > 0;
+    const isWhole = wasAsked || hasNews || remarks.length > 0;
+    const message = (isWhole ? renderReport : renderLine)(report, language);
+    const silent = !wasAsked && !hasNews;
+    kernel.outbox.post({ to, message, run: job.id, silent, unprompted: !wasAsked });
+    const asking = { kernel, directory, to, language, mask };
+    askPromotion(asking);
+    askVerification(asking, last.facts);
+    kernel.records<Day>("evolve.history").set(today, day);
+    if (repair && fixed.length > 0)
+      repairsOf(kernel).set(
+        repair.id,
+        fixed.map(({ id }) => id),
+      );
+    const present = [...left, ...episodes].map(({ id }) => id);
+    memories.set("memory", {
+      reported: left.map(({ id }) => id),
+      considered: present.filter((id) => isDone || memory.considered.includes(id)),
+      reviewed: reviews && isDone ? today : memory.reviewed,
+      round,
+    });
+  });
+  rmSync(journal, { force: true });
+}

@@ -1,0 +1,81 @@
+import type { Wording } from "../../../core/ports/wording.ts";
+
+const en = {
+  about: "Check and repair memory, to-dos, skills and rules",
+  title: "Self-check",
+  begun: "Checking. The report follows.",
+  underWay: "A self-check is under way. The report follows.",
+  nothingNew: (open: number) => `Nothing new${open > 0 ? `; ${open} still open` : ""}.`,
+  clean: "Nothing is wrong.",
+  limited: "Mechanical check only: a usage limit, budget or sign-in holds the agent. See /status.",
+  unfinished: (run: number) => `Mechanical check only: the agent did not finish. See /why ${run}.`,
+  uncommitted: (cause: string) => `Git could not commit: ${cause}`,
+  fixed: "Fixed (no longer found)",
+  findings: "Findings",
+  lessons: "Lessons",
+  suggestions: "Suggestions",
+  more: (count: number) => `and ${count} more`,
+  take: (number: number) => `Do ${number}`,
+  dismiss: (number: number) => `Dismiss ${number}`,
+  show: "Show repairs",
+  revert: "Revert",
+  unknown: "There is no such suggestion. Send /evolve alone for a new report.",
+  dismissed: "Dismissed. It will not come up again.",
+  taken: (text: string) => `On it: ${text}`,
+  alreadyTaken: "That suggestion has been taken up already.",
+  promotion: {
+    title: "**Keep these notes in memory?** They come from outside text, such as mail or webhooks.",
+    leftOut: "Left out by the scan",
+    accept: "Keep",
+    reject: "Discard",
+    kept: "Kept in `memory/long/reported.md`.",
+    changed: "The notes have changed since you saw them, so nothing was kept. /evolve asks again.",
+  },
+  verification: {
+    title: (path: string, claim: string, command: string) =>
+      `**May the self-check run this command, from now on and unasked?**\n\n${command}\n\nIt verifies a fact in ${path}: ${claim}`,
+    allow: "Allow",
+    deny: "Deny",
+  },
+};
+
+const zh: typeof en = {
+  about: "检查并修复记忆、待办、技能和规则",
+  title: "自检",
+  begun: "正在检查，报告随后送到。",
+  underWay: "自检正在进行，报告随后送到。",
+  nothingNew: (open) => `没有新情况${open > 0 ? `，仍有 ${open} 项待处理` : ""}。`,
+  clean: "一切正常。",
+  limited: "仅机械检查：智能体受额度、预算或登录限制，暂不可用。见 /status。",
+  unfinished: (run) => `仅机械检查：智能体未能完成。见 /why ${run}。`,
+  uncommitted: (cause) => `未能提交到 git：${cause}`,
+  fixed: "已修复（复查通过）",
+  findings: "发现",
+  lessons: "经验",
+  suggestions: "建议",
+  more: (count) => `另有 ${count} 项`,
+  take: (number) => `执行 ${number}`,
+  dismiss: (number) => `忽略 ${number}`,
+  show: "查看修复",
+  revert: "撤销",
+  unknown: "没有这条建议。单独发送 /evolve 可获取新报告。",
+  dismissed: "已忽略，以后不会再提。",
+  taken: (text) => `这就去办：${text}`,
+  alreadyTaken: "这条建议已经执行过了。",
+  promotion: {
+    title: "**要把这些笔记存入记忆吗？** 它们来自邮件、webhook 等外部文本。",
+    leftOut: "未通过扫描，已排除",
+    accept: "保留",
+    reject: "丢弃",
+    kept: "已存入 `memory/long/reported.md`。",
+    changed: "这些笔记在你查看后又有改动，因此没有保存。发送 /evolve 会重新询问。",
+  },
+  verification: {
+    title: (path, claim, command) =>
+      `**允许自检今后直接运行这条命令吗？**\n\n${command}\n\n它用于核实 ${path} 中的：${claim}`,
+    allow: "允许",
+    deny: "拒绝",
+  },
+};
+
+export const wording: Wording<typeof en> = { en, zh };

@@ -1,0 +1,47 @@
+import { expect, test } from "vitest";
+import { itemsFor } from "../../../../features/chat/inbox/items.ts";
+import { testKernel } from "../../../support/kernel.ts";
+
+test("a task or a delivery that failed is in the inbox of whoever asked, until it is cleared", () => {
+  const { kernel, clock } = testKernel();
+  const ended = { endedAt: clock.now, origin: { actor: "chat:bob" } };
+  const payload = { goal: "Write the report" };
+  const brief = kernel.events.record({
+    source: "tasks",
+    key: "1",
+    type: "t",
+    trust: "owner",
+    payload,
+  }).id;
+  kernel.records("tasks.ended").set("1", { ...ended, id: 1, brief, outcome: "failed" });
+  kernel.records("tasks.ended").set("2", { ...ended, id: 2, brief, outcome: "done" });
+  const deliveries = [
+    ["fix", "checkFailed"],
+    ["fix", "merged"],
+    ["menu", "checkFailed"],
+  ];
+  for (const [id, [branch, outcome]] of deliveries.entries()) {
+    const delivery = {
+      ...ended,
+      id,
+      branch,
+      outcome,
+      repository: "/shop",
+      main: "main",
+      commit: "c",
+    };
+    kernel.records("deliveries.ended").set(`${id}`, delivery);
+  }
+  const texts = (account: string, since = 0) =>
+    itemsFor(
+      { kernel, concerns: () => [] },
+      { actor: account, trust: "member", audience: "asker", language: "en" },
+      since,
+    ).map(({ text }) => text);
+  expect(texts("chat:bob")).toEqual([
+    expect.stringContaining("Write the report failed"),
+    expect.stringContaining("menu"),
+  ]);
+  expect(texts("chat:cat")).toEqual([]);
+  expect(texts("chat:bob", clock.now)).toEqual([]);
+});

@@ -1,0 +1,25 @@
+import { createHash } from "node:crypto";
+import { expect, test } from "vitest";
+import { Door } from "../../../../features/console/web/door.ts";
+import { testKernel } from "../../../support/kernel.ts";
+
+const DAY = 86_400_000;
+
+test("an unused address lapses in a day, and an idle one in 30", () => {
+  const { kernel, clock } = testKernel();
+  const door = new Door({ kernel, outerUrl: undefined, addSecret() {} });
+  const admits = (token: string) => door.admits({ authorization: `Bearer ${token}` });
+  const [used, unused] = [door.issue(), door.issue()];
+  const digest = createHash("sha256").update("stored").digest("hex");
+  kernel.records("console.tokens").set(digest, clock.now);
+  clock.now += DAY - 1;
+  expect(admits(used)).toBe(true);
+  clock.now += 1;
+  expect([admits(unused), admits("stored")]).toEqual([false, true]);
+  for (const _ of [1, 2]) {
+    clock.now += 29 * DAY;
+    expect(admits(used)).toBe(true);
+  }
+  clock.now += 30 * DAY;
+  expect([admits(used), admits("stored")]).toEqual([false, false]);
+});

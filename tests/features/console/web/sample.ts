@@ -1,0 +1,75 @@
+// A gateway with no bot, and something to show in every view. The month behind the charts is made up.
+import { join } from "node:path";
+import { createHome, locateHome } from "../../../../adapters/host/home/index.ts";
+import { testKernel } from "../../../support/kernel.ts";
+import { makeRepository, policy } from "../../../support/repository.ts";
+import { createWorld, type World } from "../../../support/world.ts";
+
+const CENTS = [
+  ...[62, 140, 95, 181, 122, 30, 18, 150, 204, 133, 98, 260, 44, 25, 171],
+  ...[119, 232, 187, 142, 51, 12, 196, 158, 291, 214, 167, 38, 57, 228, 174],
+];
+const SCORES = [5, 5, 6, 6, 5, 7, 7, 8, 7, 8, 8, 9, 8, 9];
+const rules = {
+  profiles: { sh: { agent: "command", command: "sed -n 's/^RUN //p' | sh" } },
+  rules: [
+    { name: "morning", on: { cron: "0 9 1 1 *" }, prompt: "Plan my day." },
+    { name: "errors", on: { event: "app.error" }, prompt: "Find the cause.", permissions: "ask" },
+    { name: "nightly-backup", on: { event: "night" }, command: "echo 'No space left' >&2; exit 1" },
+  ],
+};
+
+function recordMonth(world: World) {
+  const home = locateHome(world.env);
+  createHome(home);
+  const { kernel, database } = testKernel(home.ledger);
+  const dayOf = (ago: number) => new Date(Date.now() - ago * 86_400_000).toISOString().slice(0, 10);
+  for (const [index, cents] of CENTS.entries()) {
+    const total = { dollars: cents / 100, runs: Math.ceil(cents / 15) };
+    kernel.records("spending").set(`${dayOf(CENTS.length - 1 - index)} all`, total);
+  }
+  for (const [index, score] of SCORES.entries()) {
+    const day = dayOf(SCORES.length - 1 - index);
+    kernel.records("evolve.history").set(day, { day, score, findings: 10 - score, fixed: 0 });
+  }
+  database.close();
+}
+
+export async function createSample(env: Record<string, string> = {}) {
+  const world = await createWorld({
+    rules,
+    start: false,
+    env: {
+      ...{ TELEGRAM_BOT_TOKEN: undefined, TELEGRAM_ALLOWED_USERS: undefined },
+      ...{ SPOTTER_PERMISSIONS: "edits", SPOTTER_LANGUAGE: undefined, SPOTTER_TASK_TRIES: "1" },
+      ...env,
+    },
+  });
+  recordMonth(world);
+  await world.start();
+  return world;
+}
+
+/** Tasks in several states, a delivery, and a change to memory. */
+export async function addWork(world: World) {
+  const use = (name: string, input: object) => world.request("tools.call", { name, input });
+  const shop = makeRepository(join(world.root, "shop"), policy({ review: false, approval: true }));
+  const task = (title: string, line: string, verify: string, more = {}) => ({
+    ...{ title, goal: `RUN ${line}`, verify, profile: "sh", ...more },
+  });
+  world.write("skills/release/SKILL.md", "---\nname: release\ndescription: Cut a release.\n---\n");
+  await use("remember", { text: "The shop is released on Tuesdays, never after 16:00." });
+  await use("plan", {
+    project: shop.path,
+    tasks: [
+      task("Add an index on orders", "echo index > a.sql", "test -s a.sql", { deliver: true }),
+      task("Write the release notes", "echo notes > NOTES.md", "test -s NOTES.md"),
+      task("Upgrade the payment library", "echo tried", "false", { key: "upgrade" }),
+      task("Remove the old checkout", "echo gone", "true", { after: ["upgrade"] }),
+    ],
+  });
+  await world.until("the tasks to rest", async () => {
+    const states = (await world.request("tasks.list")).map(({ state }) => state).sort();
+    return String(states) === "delivery,done,stuck,waiting";
+  });
+}
