@@ -16,7 +16,7 @@ import { followNodeUpgrades } from "./cli/supervisor/node-path.ts";
 import { createKernel, isStorageError } from "./core/kernel/index.ts";
 import { reasonOf } from "./core/ports/log.ts";
 import { type Environment, readSettings, SettingsError } from "./core/ports/settings.ts";
-import { Switchboard } from "./features/chat/channels/index.ts";
+import { Channels } from "./features/chat/channels/index.ts";
 import { settings } from "./wiring/basics.ts";
 import { proveSettings } from "./wiring/good-settings.ts";
 import { sortSecrets } from "./wiring/secrets.ts";
@@ -68,9 +68,9 @@ async function validate(environment: Environment): Promise<void> {
   await validateSettings(environment);
 }
 
-async function connect(switchboard: Switchboard, { environment }: Settled): Promise<void> {
+async function connect(channels: Channels, { environment }: Settled): Promise<void> {
   for (const plugin of channelPlugins.filter((it) => it.isConfigured(environment))) {
-    switchboard.add(await plugin.open(environment, log), plugin.allowedUsers(environment));
+    channels.add(await plugin.open(environment, log), plugin.allowedUsers(environment));
   }
 }
 
@@ -92,11 +92,11 @@ async function start(): Promise<void> {
 
   const database = openLedger(home.ledger);
   const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
-  const switchboard = new Switchboard(kernel, log);
-  await connect(switchboard, settled);
+  const channels = new Channels(kernel, log);
+  await connect(channels, settled);
 
   const { assemble } = await import("./wiring/index.ts");
-  const ground = { home, environment, kernel, log, mask, exit, switchboard, secrets, warning };
+  const ground = { home, environment, kernel, log, mask, exit, channels, secrets, warning };
   const { features, open, close } = await assemble({ ...ground, fromFiles });
   undo.push(close);
   for (const feature of features) {
@@ -109,9 +109,9 @@ async function start(): Promise<void> {
     undo.push(() => feature.stop?.());
   }
   await open();
-  undo.push(() => switchboard.stop());
-  proveSettings(settled, switchboard, mask);
-  log.info("Started", { pid: process.pid, channels: Object.keys(switchboard.health()) });
+  undo.push(() => channels.stop());
+  proveSettings(settled, channels, mask);
+  log.info("Started", { pid: process.pid, channels: Object.keys(channels.health()) });
 }
 
 function survive(error: unknown): void {

@@ -13,7 +13,7 @@ import {
   settings as ruleSettings,
 } from "../features/automation/rules/index.ts";
 import { createInbox, settings as inboxSettings } from "../features/chat/inbox/index.ts";
-import { ProjectBook } from "../features/projects/list/index.ts";
+import { ProjectList } from "../features/projects/list/index.ts";
 import type { Core } from "./core.ts";
 
 export const settings = { ...ruleSettings, ...inboxSettings };
@@ -45,7 +45,7 @@ export function wire(core: Core): Feature[] {
   // A secret that was added to .env, or mended there, needs no restart.
   const get = (name: string): string | undefined =>
     loadEnvironment(home, process.env).environment[name] || core.environment[name];
-  const projects = new ProjectBook(kernel, home);
+  const projects = new ProjectList(kernel, home);
   const rules = createRules({
     ...{ kernel, people, runner, features, home, permissions, timezone, mask, log, triggers },
     book: ruleBookOf(core),

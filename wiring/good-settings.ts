@@ -6,7 +6,7 @@ import type { ChannelPlugin } from "../core/ports/channel.ts";
 import type { Log } from "../core/ports/log.ts";
 import { type Reason, reasonFrom, reasonIn } from "../core/ports/reason.ts";
 import type { Environment } from "../core/ports/settings.ts";
-import type { Switchboard } from "../features/chat/channels/index.ts";
+import type { Channels } from "../features/chat/channels/index.ts";
 
 const FIRST_LOOK_MS = 10_000;
 const LONGEST_WAIT_MS = 600_000;
@@ -35,7 +35,7 @@ function touches(plugin: ChannelPlugin, now: Environment, before: Environment = 
 
 export function proveSettings(
   { environment, unproven }: Settled,
-  switchboard: Switchboard,
+  channels: Channels,
   mask: (text: string) => string,
 ): void {
   if (!unproven) return;
@@ -45,7 +45,7 @@ export function proveSettings(
   let isSettled = false;
 
   async function look(isLate: boolean): Promise<void> {
-    const healthOf = ({ name }: ChannelPlugin) => switchboard.health()[name];
+    const healthOf = ({ name }: ChannelPlugin) => channels.health()[name];
     for (const it of awaited) if (healthOf(it)?.state === "connected") awaited.delete(it);
     if (isSettled) return;
     isSettled = awaited.size === 0;
@@ -69,7 +69,7 @@ export function proveSettings(
     const again = (): void => lookAfter(Math.min(wait * 2, LONGEST_WAIT_MS));
     if (!isSettled) setTimeout(() => look(true).then(again), wait).unref();
   }
-  switchboard.watch(() => void look(false));
+  channels.watch(() => void look(false));
   void look(false);
   lookAfter(FIRST_LOOK_MS);
 }

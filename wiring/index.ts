@@ -13,15 +13,15 @@ import type { Health } from "../core/ports/channel.ts";
 import type { Feature, Route } from "../core/ports/feature.ts";
 import type { Reason } from "../core/ports/reason.ts";
 import { readSettings } from "../core/ports/settings.ts";
-import type { Switchboard } from "../features/chat/channels/index.ts";
+import type { Channels } from "../features/chat/channels/index.ts";
 import { settings as chatSettings, createChat } from "../features/chat/messages/index.ts";
-import { createCourier } from "../features/chat/outbox/index.ts";
+import { createOutbox } from "../features/chat/outbox/index.ts";
 import {
   CONVERSATIONS,
-  ConversationBook,
   createPeople,
   PEOPLE,
-  Roster,
+  StoredConversations,
+  StoredPeople,
 } from "../features/chat/people/index.ts";
 import { createStartup } from "../features/chat/startup/index.ts";
 import { createStatus } from "../features/console/status/index.ts";
@@ -43,7 +43,7 @@ import { allSettings, misspeltSettings } from "./settings.ts";
 
 export interface Ground
   extends Pick<Core, "home" | "environment" | "kernel" | "log" | "mask" | "exit"> {
-  switchboard: Switchboard;
+  channels: Channels;
   secrets: Secrets;
   /** Why the settings in force are not those in `.env`. */
   warning: Reason | undefined;
@@ -59,7 +59,7 @@ export interface Assembly {
 }
 
 export async function assemble({
-  switchboard,
+  channels,
   secrets,
   warning,
   fromFiles,
@@ -78,17 +78,17 @@ export async function assemble({
   const { workspace } = home;
   const features: Feature[] = [];
   const inFlight = openInFlight(join(home.state, "in-flight"), log);
-  const shared = { kernel, features, inFlight, switchboard, timezone, log, mask };
+  const shared = { kernel, features, inFlight, channels, timezone, log, mask };
 
-  const roster = new Roster(kernel, switchboard, language);
-  const conversations = new ConversationBook(kernel, roster);
+  const roster = new StoredPeople(kernel, channels, language);
+  const conversations = new StoredConversations(kernel, roster);
   const stop = (run: number): Promise<void> => parts.runner.stop(run);
   const {
     feature: people,
     door,
     greet,
   } = createPeople({ kernel, roster, workspace, permissions, stop });
-  const { feature: courier, live } = createCourier({ ...shared, people: roster });
+  const { feature: courier, live } = createOutbox({ ...shared, people: roster });
   const quota = new Quota({ kernel, timezone, settings });
   const shelf = shelveAgents(agentPlugins, environment, log);
   const places = createPlaces({
@@ -125,7 +125,7 @@ export async function assemble({
   });
   const http = await listen(settings.SPOTTER_PORT, () => routes, log);
   const handle = requestHandler({ features, runOf: (token) => parts.runner.runOf(token), mask });
-  const health = (): Record<string, Health> => switchboard.health();
+  const health = (): Record<string, Health> => channels.health();
   features.push(
     createMirror(join(home.state, "people.json"), [PEOPLE], kernel, log),
     createMirror(join(home.state, "sessions.json"), [CONVERSATIONS, SESSIONS], kernel, log),
@@ -156,8 +156,8 @@ export async function assemble({
     conversations,
     runner: parts.runner,
     places,
-    channel: (name) => switchboard.get(name),
-    addChannel: (channel, allowedUsers) => switchboard.add(channel, allowedUsers),
+    channel: (name) => channels.get(name),
+    addChannel: (channel, allowedUsers) => channels.add(channel, allowedUsers),
     health,
     features,
     request: (name, input, { emit = () => {}, signal = new AbortController().signal } = {}) =>
@@ -168,7 +168,7 @@ export async function assemble({
   const takenPort = (): number | undefined => (http.port() ? undefined : settings.SPOTTER_PORT);
   features.push(
     people,
-    createStartup({ kernel, roster, door, switchboard, warning, misspelt, takenPort }),
+    createStartup({ kernel, roster, door, channels, warning, misspelt, takenPort }),
     runner,
   );
 

@@ -4,7 +4,7 @@ import { expandPath } from "../adapters/host/home/index.ts";
 import type { Feature } from "../core/ports/feature.ts";
 import { readSettings } from "../core/ports/settings.ts";
 import { createCheckpoints, settings } from "../features/projects/checkpoints/index.ts";
-import { createProjects, ProjectBook } from "../features/projects/list/index.ts";
+import { createProjects, ProjectList } from "../features/projects/list/index.ts";
 import { createServices } from "../features/projects/services/index.ts";
 import type { Core } from "./core.ts";
 
@@ -14,7 +14,7 @@ export function wire(core: Core): Feature[] {
   const { home, kernel, conversations, runner, places, mask, log } = core;
   const { workspace } = home;
   const environment = core.childEnvironment;
-  const book = new ProjectBook(kernel, home);
+  const book = new ProjectList(kernel, home);
   const locate = (path: string): string => expandPath(path, environment, workspace);
   const projects = () => book.all();
   const checkout = () => core.request("self.source");

@@ -5,7 +5,7 @@ import { readSettings } from "../core/ports/settings.ts";
 import { resolvePath } from "../core/ports/trigger.ts";
 import { createRecipes } from "../features/automation/recipes/index.ts";
 import { createDelivery, Pipeline } from "../features/projects/delivery/index.ts";
-import { ProjectBook } from "../features/projects/list/index.ts";
+import { ProjectList } from "../features/projects/list/index.ts";
 import { createTasks, settings } from "../features/projects/tasks/index.ts";
 import { ruleBookOf } from "./automation.ts";
 import type { Core } from "./core.ts";
@@ -15,7 +15,7 @@ export { settings };
 export function wire(core: Core): Feature[] {
   const { kernel, people, runner, places, home, permissions, mask, log } = core;
   const values = readSettings(settings, core.environment);
-  const projects = new ProjectBook(kernel, home);
+  const projects = new ProjectList(kernel, home);
 
   async function directoryOf(name: string | undefined, from = home.workspace): Promise<string> {
     if (name === undefined) return from;

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createHome, locateHome } from "../../adapters/host/home/index.ts";
 import { createMask } from "../../adapters/host/secrets/index.ts";
-import { Switchboard } from "../../features/chat/channels/index.ts";
+import { Channels } from "../../features/chat/channels/index.ts";
 import { assemble } from "../../wiring/index.ts";
 import { sortSecrets } from "../../wiring/secrets.ts";
 import { silentLog, testKernel } from "../support/kernel.ts";
@@ -25,7 +25,7 @@ test("public names, stored names and the order of hooks stay as they are", async
   const masking = createMask();
   const { features, close } = await assemble({
     ...{ home, environment, kernel, fromFiles: {}, log: silentLog, mask: masking.mask },
-    switchboard: new Switchboard(kernel, silentLog),
+    channels: new Channels(kernel, silentLog),
     secrets: sortSecrets({ environment, fromFiles: {} }, masking),
   });
   onTestFinished(() => close().then(() => rmSync(root, { recursive: true, force: true })));

@@ -7,8 +7,8 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { createHome, locateHome } from "../../adapters/host/home/index.ts";
 import { createMask } from "../../adapters/host/secrets/index.ts";
 import type { Channel, ChannelHost } from "../../core/ports/channel.ts";
-import { Switchboard } from "../../features/chat/channels/index.ts";
-import { Roster } from "../../features/chat/people/index.ts";
+import { Channels } from "../../features/chat/channels/index.ts";
+import { StoredPeople } from "../../features/chat/people/index.ts";
 import { Toolbox } from "../../features/runs/runner/toolbox.ts";
 import { type Assembly, assemble } from "../../wiring/index.ts";
 import { sortSecrets } from "../../wiring/secrets.ts";
@@ -119,7 +119,7 @@ const { kernel, clock } = testKernel();
 const at = (chat: string) => ({ channel: "chat", chat });
 let gateway: Assembly;
 let host: ChannelHost;
-let roster: Roster;
+let roster: StoredPeople;
 let toolbox: Toolbox;
 let workspace: string;
 let keys = 0;
@@ -151,21 +151,21 @@ beforeAll(async () => {
   createHome(home);
   const pills = { name: "pills", on: { cron: "0 9 1 1 *" }, notify: "Take annsecret" };
   write(home.rulesFile, JSON.stringify({ rules: [pills] }));
-  const switchboard = new Switchboard(kernel, silentLog);
+  const channels = new Channels(kernel, silentLog);
   const channel = {
     ...{ name: "chat", buttons: true, uploadBytes: 1e6, directChat: at, stop: async () => {} },
     start: (given: ChannelHost) => {
       host = given;
     },
   };
-  switchboard.add(channel as unknown as Channel, ["ann", "bob"]);
+  channels.add(channel as unknown as Channel, ["ann", "bob"]);
   const masking = createMask();
   const secrets = sortSecrets({ environment, fromFiles: {} }, masking);
   gateway = await assemble({
-    ...{ home, environment, kernel, switchboard, secrets, warning: undefined },
+    ...{ home, environment, kernel, channels, secrets, warning: undefined },
     ...{ log: silentLog, mask: masking.mask, exit: () => Promise.reject() },
   });
-  roster = new Roster(kernel, switchboard, "en");
+  roster = new StoredPeople(kernel, channels, "en");
   roster.update("chat:eve", { role: "guest" });
   toolbox = new Toolbox(gateway.features, kernel, roster);
   for (const { name, start } of gateway.features)

@@ -24,7 +24,7 @@ import {
 } from "../../../core/ports/console.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { because } from "../wording.ts";
-import type { Shelf } from "./shelf.ts";
+import type { Uploads } from "./uploads.ts";
 
 const OWNER = "owner";
 const LIVE_PAUSE = 100;
@@ -36,13 +36,13 @@ export class ConsoleChannel implements Channel, ConsoleChat {
   readonly buttons = true;
   readonly local = true;
   readonly uploadBytes = LARGEST_UPLOAD;
-  readonly #shelf: () => Promise<Shelf>;
+  readonly #uploads: () => Promise<Uploads>;
   readonly #watchers = new Set<(update: ChatUpdate) => void>();
   readonly #progress = new Map<string, Bubble>();
   #host: ChannelHost | undefined;
 
   constructor(folder: string, keepMs: number) {
-    this.#shelf = async () => new (await import("./shelf.ts")).Shelf(folder, keepMs);
+    this.#uploads = async () => new (await import("./uploads.ts")).Uploads(folder, keepMs);
   }
 
   start(host: ChannelHost): void {
@@ -68,7 +68,7 @@ export class ConsoleChannel implements Channel, ConsoleChat {
 
   async send(to: Address, part: Outgoing, { key, live }: SendOptions): Promise<Sent> {
     try {
-      if (part.file?.path) await (await this.#shelf()).copy(key, part.file.path);
+      if (part.file?.path) await (await this.#uploads()).copy(key, part.file.path);
     } catch (error) {
       const retry = (error as NodeJS.ErrnoException).code !== "ENOENT";
       return { ok: false, retry, ...because((say) => say.notKept(reasonOf(error))) };
@@ -111,12 +111,12 @@ export class ConsoleChannel implements Channel, ConsoleChat {
 
   async upload(bytes: Uint8Array): Promise<string> {
     const reference = randomUUID();
-    await (await this.#shelf()).put(reference, bytes);
+    await (await this.#uploads()).put(reference, bytes);
     return reference;
   }
 
   async download({ reference }: { reference: string }): Promise<Uint8Array> {
-    return (await this.#shelf()).read(reference);
+    return (await this.#uploads()).read(reference);
   }
 
   async #receive(incoming: Incoming): Promise<{ toast?: string }> {

@@ -13,7 +13,7 @@ export interface Line {
   health: Health;
 }
 
-export class Switchboard {
+export class Channels {
   readonly #kernel: Kernel;
   readonly #log: Log;
   readonly #lines = new Map<string, Line>();

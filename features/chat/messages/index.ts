@@ -4,17 +4,17 @@ import type { Event, Kernel, Run } from "../../../core/kernel/index.ts";
 import type { Feature } from "../../../core/ports/feature.ts";
 import type { Log } from "../../../core/ports/log.ts";
 import type { RunnerParts } from "../../runs/runner/index.ts";
-import type { Switchboard } from "../channels/index.ts";
+import type { Channels } from "../channels/index.ts";
 import type { Live } from "../outbox/index.ts";
-import type { ConversationBook, Door, Roster } from "../people/index.ts";
+import type { Pairing, StoredConversations, StoredPeople } from "../people/index.ts";
 import { Answers } from "./answers.ts";
 import { choiceCommands } from "./commands/choices.ts";
 import { runCommands } from "./commands/runs.ts";
 import { sessionCommands } from "./commands/sessions.ts";
-import { Desk } from "./desk.ts";
 import { Dispatch } from "./dispatch.ts";
 import { Intake, MESSAGE } from "./intake.ts";
 import { helpCommand, menuPublisher } from "./menu.ts";
+import { MessageQueue } from "./queue.ts";
 import type { Limits } from "./settings.ts";
 import { Turns } from "./turns.ts";
 import { wording } from "./wording.ts";
@@ -24,10 +24,10 @@ export { settings } from "./settings.ts";
 export interface ChatNeeds extends Omit<RunnerParts, "feature"> {
   kernel: Kernel;
   features: readonly Feature[];
-  switchboard: Switchboard;
-  roster: Roster;
-  door: Door;
-  conversations: ConversationBook;
+  channels: Channels;
+  roster: StoredPeople;
+  door: Pairing;
+  conversations: StoredConversations;
   live: Live;
   greet(account: string): void;
   limits: Limits;
@@ -45,10 +45,10 @@ export interface Chat {
 const MENU_DELAY = 250;
 
 export function createChat(needs: ChatNeeds): Chat {
-  const { kernel, switchboard, conversations, runner, limits, log } = needs;
+  const { kernel, channels, conversations, runner, limits, log } = needs;
   const dispatch = new Dispatch(needs);
   const answers = new Answers(kernel, conversations);
-  const desk = new Desk({
+  const queue = new MessageQueue({
     ...needs,
     dispatch,
     answers,
@@ -58,7 +58,7 @@ export function createChat(needs: ChatNeeds): Chat {
   const intake = new Intake({
     ...needs,
     dispatch,
-    arrived: (id) => desk.take(kernel.events.get(id) as Event),
+    arrived: (id) => queue.take(kernel.events.get(id) as Event),
   });
   const sessions = sessionCommands(needs);
   const publishMenu = menuPublisher({ ...needs, dispatch });
@@ -77,7 +77,7 @@ export function createChat(needs: ChatNeeds): Chat {
   /** Shows the person that a running turn has taken their message in. */
   function showTaken({ id, joined, to, replyTo, language = "en" }: Run): void {
     if (!joined || !to || !replyTo) return;
-    const channel = switchboard.get(to.channel);
+    const channel = channels.get(to.channel);
     if (channel?.mark) return void setImmediate(() => channel.mark?.(to, replyTo, "taken"));
     kernel.outbox.post({ to, message: { text: wording[language].taken }, run: id, silent: true });
   }
@@ -96,8 +96,8 @@ export function createChat(needs: ChatNeeds): Chat {
       after: publishMenuSoon,
     },
     open(): void {
-      for (const event of kernel.events.inbox()) if (event.type === MESSAGE) desk.take(event);
-      switchboard.answerWith((channel, incoming) => intake.receive(channel, incoming));
+      for (const event of kernel.events.inbox()) if (event.type === MESSAGE) queue.take(event);
+      channels.answerWith((channel, incoming) => intake.receive(channel, incoming));
       publishMenuSoon();
     },
   };

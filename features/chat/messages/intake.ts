@@ -19,7 +19,7 @@ import type { Person } from "../../../core/ports/people.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import { formatTime, literal } from "../../../core/ports/wording.ts";
 import { type Live, readButton } from "../outbox/index.ts";
-import { accountOf, type Door, type Roster } from "../people/index.ts";
+import { accountOf, type Pairing, type StoredPeople } from "../people/index.ts";
 import type { Dispatch } from "./dispatch.ts";
 import { answerEdit } from "./edits.ts";
 import type { Limits } from "./settings.ts";
@@ -27,8 +27,8 @@ import { type Words, wording } from "./wording.ts";
 
 export interface IntakeNeeds {
   kernel: Kernel;
-  roster: Roster;
-  door: Door;
+  roster: StoredPeople;
+  door: Pairing;
   live: Live;
   dispatch: Dispatch;
   limits: Limits;

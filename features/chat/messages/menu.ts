@@ -2,13 +2,13 @@
 import type { ChatCommand, Feature } from "../../../core/ports/feature.ts";
 import type { People } from "../../../core/ports/people.ts";
 import { literal } from "../../../core/ports/wording.ts";
-import type { Switchboard } from "../channels/index.ts";
+import type { Channels } from "../channels/index.ts";
 import type { Dispatch } from "./dispatch.ts";
 import { about, type Words, wording } from "./wording.ts";
 
 export interface MenuNeeds {
   features: readonly Feature[];
-  switchboard: Switchboard;
+  channels: Channels;
   roster: People;
   dispatch: Dispatch;
   greet(account: string): void;
@@ -60,14 +60,14 @@ export function helpCommand({ dispatch, greet }: MenuNeeds): ChatCommand {
 /** Gives the function that brings the menus up to date, and calls no service if they are. */
 export function menuPublisher({
   features,
-  switchboard,
+  channels,
   roster,
   dispatch,
 }: MenuNeeds): () => Promise<void> {
   let published = "";
   return async () => {
-    const channels = switchboard.lines().filter(({ channel }) => channel.setMenu);
-    if (channels.length === 0) return;
+    const withMenu = channels.lines().filter(({ channel }) => channel.setMenu);
+    if (withMenu.length === 0) return;
     const language = roster.ownerLanguage();
     const own = inSections(dispatch.all())
       .flatMap(([, commands]) => commands)
@@ -78,6 +78,6 @@ export function menuPublisher({
     const entries = [...own, ...further.flat().filter(({ name }) => !dispatch.find(`/${name}`))];
     if (JSON.stringify(entries) === published) return;
     published = JSON.stringify(entries);
-    await Promise.all(channels.map(({ channel }) => channel.setMenu?.(entries)));
+    await Promise.all(withMenu.map(({ channel }) => channel.setMenu?.(entries)));
   };
 }

@@ -6,9 +6,9 @@ import { reasonOf } from "../../../core/ports/log.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import { code, excerpt, formatDuration, literal, translated } from "../../../core/ports/wording.ts";
 import type { Line } from "../channels/index.ts";
-import type { Roster } from "../people/index.ts";
-import { Courier, type CourierNeeds } from "./courier.ts";
+import type { StoredPeople } from "../people/index.ts";
 import type { Live } from "./live.ts";
+import { OutboxSender, type OutboxSenderNeeds } from "./sender.ts";
 import { wording } from "./wording.ts";
 
 export { readButton } from "./buttons.ts";
@@ -16,7 +16,9 @@ export type { Live } from "./live.ts";
 export { render } from "./render.ts";
 export { wording as courierWording } from "./wording.ts";
 
-type Needs = Omit<CourierNeeds, "undeliverable" | "setAside" | "people"> & { people: Roster };
+type Needs = Omit<OutboxSenderNeeds, "undeliverable" | "setAside" | "people"> & {
+  people: StoredPeople;
+};
 
 const HOUR = 3_600_000;
 /** An outage shorter than this mends itself before anyone could. */
@@ -24,10 +26,10 @@ const OUTAGE_MS = 300_000;
 const NOTABLE_WAIT = 60_000;
 const STOP_PATIENCE = 1000;
 
-export function createCourier(needs: Needs): { feature: Feature; live: Live } {
-  const { kernel, switchboard, people, log } = needs;
+export function createOutbox(needs: Needs): { feature: Feature; live: Live } {
+  const { kernel, channels, people, log } = needs;
   const { outbox } = kernel;
-  const courier = new Courier({ ...needs, undeliverable, setAside });
+  const courier = new OutboxSender({ ...needs, undeliverable, setAside });
   const told = new Map<string, number>();
 
   /** Tells an owner somewhere else, once an hour for each subject, so that notices cannot loop. */
@@ -131,8 +133,8 @@ export function createCourier(needs: Needs): { feature: Feature; live: Live } {
     },
     start(): void {
       courier.start();
-      switchboard.watch(watchOutage);
-      switchboard.lines().forEach(watchOutage);
+      channels.watch(watchOutage);
+      channels.lines().forEach(watchOutage);
     },
     stop: () => courier.stop(STOP_PATIENCE),
   };

@@ -15,14 +15,14 @@ import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import { projectOf } from "../../../core/ports/people.ts";
 import { code, formatDuration } from "../../../core/ports/wording.ts";
 import type { Progress } from "../../runs/runner/index.ts";
-import type { Switchboard } from "../channels/index.ts";
+import type { Channels } from "../channels/index.ts";
 import { stopData } from "./buttons.ts";
 import { closeFence, tailOf } from "./fences.ts";
 import { wording } from "./wording.ts";
 
 export interface LiveNeeds {
   kernel: Kernel;
-  switchboard: Switchboard;
+  channels: Channels;
   /** Whether letters to that chat are still on their way. */
   isBusy(to: Address): boolean;
   mask(text: string): string;
@@ -79,7 +79,7 @@ export class Live {
 
   show(run: Run, progress: Progress): void {
     const { to } = run;
-    const channel = to && this.#needs.switchboard.get(to.channel);
+    const channel = to && this.#needs.channels.get(to.channel);
     if (!channel?.edit || !to || run.priority !== "person" || run.labels?.unprompted) return;
     const since = run.startedAt ?? run.createdAt;
     const board = this.#boards.get(keyOf(run)) ?? { run, to, channel, writes: 0, since };
@@ -211,10 +211,10 @@ export class Live {
     { to, id }: { to: Address; id?: string },
     text: string,
   ): Promise<void> {
-    const { switchboard, log } = this.#needs;
+    const { channels, log } = this.#needs;
     try {
       if (!id) return;
-      const channel = switchboard.get(to.channel);
+      const channel = channels.get(to.channel);
       if (channel?.remove) await channel.remove(to, id);
       else {
         const edited = await channel?.edit?.(to, id, { text });

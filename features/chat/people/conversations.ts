@@ -5,7 +5,7 @@ import type { Conversation, Conversations, People, Person } from "../../../core/
 
 export const CONVERSATIONS = "conversations";
 
-export class ConversationBook implements Conversations {
+export class StoredConversations implements Conversations {
   readonly #records;
   readonly #people: People;
 
@@ -21,7 +21,7 @@ export class ConversationBook implements Conversations {
 
   /** The conversation that the person is in at that address, begun if it is new. */
   enter(person: Person, at: Address, direct: boolean): Conversation {
-    const key = ConversationBook.keyOf(person, at, direct);
+    const key = StoredConversations.keyOf(person, at, direct);
     return this.#records.set(key, { ...this.get(key), key, account: person.account, at });
   }
 

@@ -3,17 +3,17 @@ import { once } from "node:events";
 import type { Kernel, Language, Permissions } from "../../../core/kernel/index.ts";
 import type { ChatCommand, Feature, Reply } from "../../../core/ports/feature.ts";
 import { code, literal, translated } from "../../../core/ports/wording.ts";
-import { ADMISSION, Door } from "./door.ts";
-import type { Roster } from "./roster.ts";
+import { ADMISSION, Pairing } from "./pairing.ts";
+import type { StoredPeople } from "./people.ts";
 import { wording } from "./wording.ts";
 
-export { CONVERSATIONS, ConversationBook } from "./conversations.ts";
-export { ADMISSION, type Door } from "./door.ts";
-export { accountOf, PEOPLE, Roster } from "./roster.ts";
+export { CONVERSATIONS, StoredConversations } from "./conversations.ts";
+export { ADMISSION, type Pairing } from "./pairing.ts";
+export { accountOf, PEOPLE, StoredPeople } from "./people.ts";
 
 export interface PeopleNeeds {
   kernel: Kernel;
-  roster: Roster;
+  roster: StoredPeople;
   workspace: string;
   permissions: Permissions;
   stop(run: number): Promise<void>;
@@ -21,7 +21,7 @@ export interface PeopleNeeds {
 
 export interface PeopleParts {
   feature: Feature;
-  door: Door;
+  door: Pairing;
   /** Welcomes an account that has not been welcomed yet. */
   greet(account: string): void;
 }
@@ -51,7 +51,7 @@ export function createPeople(needs: PeopleNeeds): PeopleParts {
   }
   const greet = (account: string): void =>
     void (roster.known(account).welcomed || welcome(account));
-  const door = new Door({ kernel, roster, welcome });
+  const door = new Pairing({ kernel, roster, welcome });
   const taps = new EventTarget();
 
   const people: ChatCommand = {

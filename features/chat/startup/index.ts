@@ -4,17 +4,17 @@ import type { Kernel, Language } from "../../../core/kernel/index.ts";
 import type { Feature } from "../../../core/ports/feature.ts";
 import { type Reason, reasonIn } from "../../../core/ports/reason.ts";
 import { code, fence, type Wording } from "../../../core/ports/wording.ts";
-import type { Switchboard } from "../channels/index.ts";
-import type { Door, Roster } from "../people/index.ts";
+import type { Channels } from "../channels/index.ts";
+import type { Pairing, StoredPeople } from "../people/index.ts";
 
 export { type Present, readPresent } from "./carry.ts";
 export { createRestored, settleRestored } from "./restored.ts";
 
 interface Needs {
   kernel: Kernel;
-  roster: Roster;
-  door: Door;
-  switchboard: Switchboard;
+  roster: StoredPeople;
+  door: Pairing;
+  channels: Channels;
   /** Why the settings in force are not those in `.env`. */
   warning: Reason | undefined;
   misspelt: { name: string; meant?: string }[];
@@ -43,7 +43,7 @@ export function createStartup({
   kernel,
   roster,
   door,
-  switchboard,
+  channels,
   warning,
   misspelt,
   takenPort,
@@ -62,7 +62,7 @@ export function createStartup({
     name: "startup",
     status: troubles,
     start(): void {
-      const hasService = switchboard
+      const hasService = channels
         .lines()
         .some(({ channel }) => !channel.local && !channel.sendOnly);
       const pairing = hasService && door.pairingCode();

@@ -19,7 +19,7 @@ import {
   literal,
   translated,
 } from "../../../core/ports/wording.ts";
-import type { Door, Roster } from "../../chat/people/index.ts";
+import type { Pairing, StoredPeople } from "../../chat/people/index.ts";
 import type { Quota } from "../../runs/quota/index.ts";
 import type { Profiles, Sessions } from "../../runs/runner/index.ts";
 import { Inspections } from "./inspections.ts";
@@ -30,8 +30,8 @@ import { type Words, wording } from "./wording.ts";
 export interface StatusNeeds {
   kernel: Kernel;
   features: readonly Feature[];
-  roster: Roster;
-  door: Door;
+  roster: StoredPeople;
+  door: Pairing;
   conversations: Conversations;
   profiles: Profiles;
   sessions: Sessions;

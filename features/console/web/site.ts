@@ -6,11 +6,11 @@ import type { Language } from "../../../core/kernel/index.ts";
 import { type ChatUpdate, type ConsoleChat, LARGEST_UPLOAD } from "../../../core/ports/console.ts";
 import type { ChatCommand, Feature } from "../../../core/ports/feature.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { Door, type DoorNeeds } from "./door.ts";
 import { type History, type HistoryNeeds, historyOf } from "./history.ts";
 import { asked, Refusal, readBody, readJson, tapped, typed } from "./input.ts";
+import { Tokens, type TokensNeeds } from "./tokens.ts";
 
-export interface ConsoleNeeds extends DoorNeeds, HistoryNeeds {
+export interface ConsoleNeeds extends TokensNeeds, HistoryNeeds {
   chat: ConsoleChat;
   features: readonly Feature[];
   language: Language | undefined;
@@ -59,31 +59,31 @@ const refuse =
 
 export class Site {
   readonly #needs: ConsoleNeeds;
-  readonly #door: Door;
+  readonly #tokens: Tokens;
   readonly #streams = new Set<ServerResponse>();
 
   constructor(needs: ConsoleNeeds) {
     this.#needs = needs;
-    this.#door = new Door(needs);
+    this.#tokens = new Tokens(needs);
   }
 
   /** The token is in the fragment, which a browser sends to no server or proxy. */
   async address(input: unknown): Promise<{ url: string }> {
     const { request, outerUrl } = this.#needs;
     if ((input as { reset?: boolean } | undefined)?.reset) {
-      this.#door.voidAll();
+      this.#tokens.voidAll();
       this.#cutOffVoided();
     }
     const { port } = (await request("status")) as { port?: number };
     if (!port) throw new Error("The console's port is taken. Set SPOTTER_PORT to a free one.");
     const base = outerUrl ?? `http://127.0.0.1:${port}`;
-    return { url: new URL(`/#token=${this.#door.issue()}`, base).href };
+    return { url: new URL(`/#token=${this.#tokens.issue()}`, base).href };
   }
 
   async serve(request: IncomingMessage, response: ServerResponse, url: URL): Promise<void> {
     for (const [name, value] of HEADERS) response.setHeader(name, value);
     try {
-      const objection = this.#door.objection(request.headers);
+      const objection = this.#tokens.objection(request.headers);
       if (objection) throw new Refusal(403, objection);
       if (url.pathname.startsWith("/api/")) return await this.#api(request, response, url);
       const [file, type] = PAGE[url.pathname] ?? [];
@@ -99,7 +99,7 @@ export class Site {
   }
 
   async #api(request: IncomingMessage, response: ServerResponse, url: URL): Promise<void> {
-    if (!this.#door.admits(request.headers)) {
+    if (!this.#tokens.admits(request.headers)) {
       throw new Refusal(401, "It needs a token. `spotter console` prints an address with one.");
     }
     const { chat } = this.#needs;
@@ -124,7 +124,7 @@ export class Site {
         return answer(await this.#needs.request(name, input).catch(refuse(400)));
       }
       case "POST /api/leave":
-        this.#door.void(request.headers);
+        this.#tokens.void(request.headers);
         return answer(this.#cutOffVoided());
       case "POST /api/file":
         return answer({ reference: await chat.upload(await readBody(request, LARGEST_UPLOAD)) });
@@ -140,7 +140,7 @@ export class Site {
 
   #cutOffVoided(): void {
     for (const stream of this.#streams)
-      if (!this.#door.admits(stream.req.headers)) stream.destroy();
+      if (!this.#tokens.admits(stream.req.headers)) stream.destroy();
   }
 
   /** History and subscription come about in one tick, so that no message falls between them. */

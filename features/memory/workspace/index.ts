@@ -9,7 +9,7 @@ import type { People } from "../../../core/ports/people.ts";
 import { code, excerpt, literal } from "../../../core/ports/wording.ts";
 import { convert, offerToConvert, unreadableFiles } from "./encodings.ts";
 import { prepareRepository } from "./repository.ts";
-import { shelf } from "./shelf.ts";
+import { builtInSkillsFolder } from "./skills.ts";
 import { installStarter, isAdopted } from "./starter.ts";
 import { wording } from "./wording.ts";
 
@@ -46,7 +46,7 @@ export function openWorkspace({ home, kernel, people, log }: WorkspaceNeeds): Wo
   const directory = home.workspace;
   const adopted = isAdopted(home);
   const written = adopted ? [] : installStarter(home.program, directory);
-  const stock = shelf(home.program, directory, join(home.state, "workspace"));
+  const stock = builtInSkillsFolder(home.program, directory, join(home.state, "workspace"));
   const consent = kernel.records<boolean>(CONSENT);
   const offered = kernel.records<string>("workspace.unreadable");
   const managed = (): boolean => !adopted || consent.get(directory) === true;

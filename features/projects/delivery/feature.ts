@@ -43,21 +43,21 @@ const labelled = z.object({
 
 export function createDelivery(needs: DeliveryNeeds): Feature {
   const { kernel, people, places, pipeline, directoryOf } = needs;
-  const { docket, checkouts } = pipeline;
+  const { workflow, checkouts } = pipeline;
   const job =
     (work: (delivery: Delivery) => Promise<unknown>): Job =>
     async (run) => {
-      const said = await work(docket.subjectOf(run));
+      const said = await work(workflow.subjectOf(run));
       return typeof said === "string" ? said : undefined;
     };
 
   function list(language: Language): string {
-    const lines = docket.list(5).map((delivery) => `- ${headlineOf(delivery, language)}`);
+    const lines = workflow.list(5).map((delivery) => `- ${headlineOf(delivery, language)}`);
     return lines.join("\n") || wording[language].none;
   }
 
   async function stop(id: number, language: Language): Promise<string | undefined> {
-    const delivery = docket.get(id);
+    const delivery = workflow.get(id);
     if (!delivery || delivery.outcome) return wording[language].notUnderWay(id);
     return (await pipeline.stop(id)) ? undefined : wording[language].tooLate;
   }
@@ -140,7 +140,7 @@ export function createDelivery(needs: DeliveryNeeds): Feature {
       "deliveries.list": {
         runs: "owner",
         handle: (): DeliverySummary[] =>
-          docket.list(50).map((delivery) => {
+          workflow.list(50).map((delivery) => {
             const { id, repository, branch, commit, createdAt, endedAt, run } = delivery;
             const state = delivery.outcome ?? delivery.stage;
             return { id, repository, branch, commit, state, createdAt, endedAt, run };
@@ -151,16 +151,16 @@ export function createDelivery(needs: DeliveryNeeds): Feature {
       "delivery.prepare": job(async (delivery) => {
         const made = await checkouts.prepare(delivery);
         const confinable = made.cautions.includes("rights") && (await places.sandboxAvailable());
-        docket.update(delivery.id, { candidate: { ...made, confinable } });
+        workflow.update(delivery.id, { candidate: { ...made, confinable } });
       }),
       "delivery.merge": job(async (delivery) => {
         const { id, candidate, repository, branch, commit, origin } = delivery;
         if (!candidate || !(await checkouts.merge(delivery, candidate))) {
-          docket.update(id, { candidate: undefined });
+          workflow.update(id, { candidate: undefined });
           return wording[origin.language].mainMoved;
         }
         const tip = (await commitOf(repository, `refs/heads/${branch}`)) ?? commit;
-        return docket.update(id, { behind: tip !== commit });
+        return workflow.update(id, { behind: tip !== commit });
       }),
       "delivery.revert": job(async (it) => it.candidate && checkouts.revert(it, it.candidate)),
       "delivery.clear": job((delivery) => checkouts.clear(delivery)),
@@ -168,7 +168,7 @@ export function createDelivery(needs: DeliveryNeeds): Feature {
     async prepare({ kind, labels }) {
       const id = /^delivery (\d+)$/.exec(String(labels?.[STEP]))?.[1];
       if (!id || kind !== "agent") return undefined;
-      const file = checkouts.patchFile(docket.require(Number(id)));
+      const file = checkouts.patchFile(workflow.require(Number(id)));
       return { note: `The patch: ${file}`, files: [file] };
     },
     scope: ({ directory = "" }) => ({ executed: [join(directory, POLICY_FILE)] }),
@@ -177,12 +177,12 @@ export function createDelivery(needs: DeliveryNeeds): Feature {
       if (!isPolicy || run.permissions === "full") return undefined;
       return { decision: "ask", reason: wording[run.language ?? "en"].cautions.policy };
     },
-    present: (run) => docket.present(run),
+    present: (run) => workflow.present(run),
     status(language) {
-      const { length } = docket.open();
+      const { length } = workflow.open();
       return length > 0 ? [wording[language].status(length)] : [];
     },
-    start: () => docket.follow((delivery, over) => pipeline.advance(delivery, over)),
-    stop: () => docket.stop(),
+    start: () => workflow.follow((delivery, over) => pipeline.advance(delivery, over)),
+    stop: () => workflow.stop(),
   };
 }

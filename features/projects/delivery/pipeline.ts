@@ -16,13 +16,13 @@ import { fill } from "../../../core/ports/wording.ts";
 import { decisionOf, hashOf } from "../../changes/index.ts";
 import {
   commitOf,
-  Docket,
-  type DocketNeeds,
   mainOf,
   type Origin,
   type Over,
   stepOf,
   topOf,
+  Workflow,
+  type WorkflowNeeds,
 } from "../steps/index.ts";
 import { Checkouts } from "./checkouts.ts";
 import { type Candidate, type Delivery, holdsMain, type Outcome, type Stage } from "./delivery.ts";
@@ -33,7 +33,7 @@ import { announce } from "./report.ts";
 import { verdictOf } from "./verdict.ts";
 import { wording } from "./wording.ts";
 
-export interface PipelineNeeds extends DocketNeeds {
+export interface PipelineNeeds extends WorkflowNeeds {
   runner: Pick<Runner, "stop" | "note">;
   people: People;
   /** The folder for checkouts. */
@@ -48,7 +48,7 @@ export type Subject = Pick<Delivery, "repository" | "main" | "branch" | "commit"
 const MOST_ROUNDS = 10;
 
 export class Pipeline {
-  readonly docket: Docket<Delivery>;
+  readonly workflow: Workflow<Delivery>;
   readonly checkouts: Checkouts;
   readonly #needs: PipelineNeeds;
   /** By repository: the hash of the policy's commands that an owner has allowed. */
@@ -56,7 +56,7 @@ export class Pipeline {
 
   constructor(needs: PipelineNeeds) {
     this.#needs = needs;
-    this.docket = new Docket("deliveries", needs);
+    this.workflow = new Workflow("deliveries", needs);
     this.checkouts = new Checkouts(needs.worktrees);
     this.#allowed = needs.kernel.records("deliveries.allowed");
   }
@@ -91,24 +91,26 @@ export class Pipeline {
   begin(subject: Subject, origin: Origin): Delivery {
     const { kernel } = this.#needs;
     return kernel.transaction(() => {
-      const near = this.docket.open().filter(({ repository }) => repository === subject.repository);
+      const near = this.workflow
+        .open()
+        .filter(({ repository }) => repository === subject.repository);
       const same = near.find(({ commit, abandoned }) => commit === subject.commit && !abandoned);
       if (same) return same;
       for (const older of near.filter((it) => it.branch === subject.branch && !holdsMain(it))) {
-        this.docket.update(older.id, { abandoned: true });
+        this.workflow.update(older.id, { abandoned: true });
         if (older.question !== undefined) kernel.questions.withdraw(older.question);
       }
       const fresh = { stage: "queued" as const, rounds: 0, checksPassed: 0, evidence: [] };
-      const id = this.docket.nextId();
-      return this.docket.put({ ...subject, ...fresh, id, origin, createdAt: kernel.now() });
+      const id = this.workflow.nextId();
+      return this.workflow.put({ ...subject, ...fresh, id, origin, createdAt: kernel.now() });
     });
   }
 
   /** Says whether there was still time to. */
   async stop(id: number): Promise<boolean> {
-    const delivery = this.docket.require(id);
+    const delivery = this.workflow.require(id);
     if (delivery.outcome || holdsMain(delivery)) return false;
-    await this.docket.abandon(id);
+    await this.workflow.abandon(id);
     return true;
   }
 
@@ -159,9 +161,11 @@ export class Pipeline {
     if ((policy.approval || cautions.length > 0) && !isApproved) {
       return this.#askApproval(delivery, candidate);
     }
-    const isTaken = this.docket.open().some((it) => it.repository === repository && holdsMain(it));
+    const isTaken = this.workflow
+      .open()
+      .some((it) => it.repository === repository && holdsMain(it));
     if (!isTaken) return this.#job(delivery, "merge");
-    this.docket.put({ ...delivery, stage: "queued", run: undefined, question: undefined });
+    this.workflow.put({ ...delivery, stage: "queued", run: undefined, question: undefined });
   }
 
   #answered(delivery: Delivery, question: Question): void {
@@ -269,11 +273,11 @@ export class Pipeline {
     const title = `${branch}: ${wording[language].stages[stage]}`;
     const step = { ...stepOf(`delivery ${id}`, rights), title, ...draft };
     const { chain, hops } = runs.get(parent) ?? {};
-    this.docket.put({ ...staged, run: runs.enqueue(step, { chain, hops }).id });
+    this.workflow.put({ ...staged, run: runs.enqueue(step, { chain, hops }).id });
   }
 
   #await(delivery: Delivery, stage: Stage, { id }: Question): void {
-    this.docket.put({ ...delivery, stage, run: undefined, question: id });
+    this.workflow.put({ ...delivery, stage, run: undefined, question: id });
   }
 
   #askApproval(delivery: Delivery, candidate: Candidate): void {
@@ -289,7 +293,7 @@ export class Pipeline {
     const { id, origin } = delivery;
     const evidence = cause ? [...delivery.evidence, cause.id] : delivery.evidence;
     const over = { outcome, evidence, run: undefined, question: undefined, endedAt: kernel.now() };
-    const ended = this.docket.put({ ...delivery, ...over });
+    const ended = this.workflow.put({ ...delivery, ...over });
     const step = stepOf(`delivery ${id}`, origin);
     kernel.runs.enqueue({
       ...step,

@@ -19,7 +19,7 @@ function isDirectory(path: string): boolean {
   }
 }
 
-export class ProjectBook {
+export class ProjectList {
   readonly #records: Records<Project>;
   readonly #source: string;
 

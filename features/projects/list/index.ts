@@ -6,15 +6,15 @@ import { isPublic } from "../../../core/ports/audience.ts";
 import type { ChatContext, Feature, Reply } from "../../../core/ports/feature.ts";
 import { type Conversations, type Project, projectOf } from "../../../core/ports/people.ts";
 import { code, literal, translated } from "../../../core/ports/wording.ts";
-import { type ProjectBook, SELF, WORKSPACE } from "./book.ts";
+import { type ProjectList, SELF, WORKSPACE } from "./book.ts";
 import { wording } from "./wording.ts";
 
-export { ProjectBook } from "./book.ts";
+export { ProjectList } from "./book.ts";
 
 export interface ProjectsNeeds {
   kernel: Pick<Kernel, "runs" | "records" | "outbox" | "transaction">;
   conversations: Conversations;
-  book: ProjectBook;
+  book: ProjectList;
   workspace: string;
   /** Makes a typed path absolute. */
   locate(path: string): string;

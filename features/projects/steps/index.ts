@@ -1,6 +1,6 @@
 // What tasks and deliveries share: work that goes on in steps, each a run or a question, with the
 // rights of whoever asked for it.
-export { Docket, type DocketNeeds, type Item, type Over } from "./docket.ts";
+
 export {
   type Asker,
   type Origin,
@@ -11,6 +11,7 @@ export {
   STEP,
   stepOf,
 } from "./origin.ts";
+export { type Item, type Over, Workflow, type WorkflowNeeds } from "./workflow.ts";
 export {
   addWorktree,
   commitOf,

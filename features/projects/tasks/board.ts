@@ -6,11 +6,11 @@ import type { People } from "../../../core/ports/people.ts";
 import { code, excerpt, fence, literal } from "../../../core/ports/wording.ts";
 import { showInvisible } from "../../changes/index.ts";
 import { headlineOf, type Pipeline } from "../delivery/index.ts";
-import { Docket, type DocketNeeds, type Origin, ownersOf } from "../steps/index.ts";
+import { type Origin, ownersOf, Workflow, type WorkflowNeeds } from "../steps/index.ts";
 import type { Brief, Task } from "./task.ts";
 import { wording } from "./wording.ts";
 
-export interface BoardNeeds extends DocketNeeds {
+export interface BoardNeeds extends WorkflowNeeds {
   people: People;
   pipeline: Pipeline;
   tries: number;
@@ -27,12 +27,12 @@ const NAMED_OUTPUTS = 8;
 const LONGEST_ANSWER = 12_000;
 
 export class Board {
-  readonly docket: Docket<Task>;
+  readonly workflow: Workflow<Task>;
   readonly #needs: BoardNeeds;
 
   constructor(needs: BoardNeeds) {
     this.#needs = needs;
-    this.docket = new Docket("tasks", needs);
+    this.workflow = new Workflow("tasks", needs);
   }
 
   /** Adds all of them, or throws and adds none. `isElsewhere`: not the asker's own directory. */
@@ -42,7 +42,7 @@ export class Board {
       if (this.isFull(planned.length)) {
         throw new Error(`The board holds at most ${MOST_OPEN} open tasks. Let some end first.`);
       }
-      const plan = planned.map(() => this.docket.nextId());
+      const plan = planned.map(() => this.workflow.nextId());
       const keys = new Map<string, number>();
       const tasks = planned.map(({ key, after: names = [], ...brief }, index): Task => {
         const id = plan[index] ?? 0;
@@ -60,12 +60,12 @@ export class Board {
       });
       const question = this.#askConsent(tasks, isElsewhere);
       const asked = question === undefined ? {} : { stage: "consent" as const, question };
-      return tasks.map((task) => this.docket.put({ ...task, ...asked }));
+      return tasks.map((task) => this.workflow.put({ ...task, ...asked }));
     });
   }
 
   isFull(more = 1): boolean {
-    return this.docket.open().length + more > MOST_OPEN;
+    return this.workflow.open().length + more > MOST_OPEN;
   }
 
   brief({ brief }: Task): Brief {
@@ -82,7 +82,7 @@ export class Board {
   line(task: Task, language: Language): string {
     const { states, marks } = wording[language];
     const { id, outcome, stage, after } = task;
-    const open = after.filter((it) => !this.docket.get(it)?.outcome);
+    const open = after.filter((it) => !this.workflow.get(it)?.outcome);
     const waits =
       !outcome && open.length > 0 ? ` (${wording[language].after(open.join(", "))})` : "";
     const mark = marks[outcome ?? (task.question === undefined ? "working" : "asking")];
@@ -95,7 +95,7 @@ export class Board {
     const words = wording[language];
     const { verify, deliver } = this.brief(task);
     const { outcome, checkout, commit } = task;
-    const delivery = pipeline.docket.get(task.delivery ?? 0);
+    const delivery = pipeline.workflow.get(task.delivery ?? 0);
     const parts = [
       this.line(task, language),
       this.answer(task).slice(0, LONGEST_ANSWER).toWellFormed(),
@@ -133,7 +133,7 @@ export class Board {
   }
 
   #earlier(name: string | number, asker: Origin): number {
-    const task = this.docket.get(Number(name));
+    const task = this.workflow.get(Number(name));
     // Its result goes to the new task's agent, so it must be the asker's kind of text.
     const isOwn = task?.origin.trust === asker.trust && maySee(asker, task.origin);
     if (task && isOwn) return task.id;

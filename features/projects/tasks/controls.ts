@@ -37,7 +37,7 @@ export class Controls {
   }
 
   list(viewer: Viewer): Message {
-    const tasks = this.#board.docket.list(8).filter((task) => isShown(viewer, task));
+    const tasks = this.#board.workflow.list(8).filter((task) => isShown(viewer, task));
     if (tasks.length === 0) return { text: wording[viewer.language].none };
     const buttons = tasks
       .slice(0, 6)
@@ -72,7 +72,7 @@ export class Controls {
   }
 
   isShown(id: number, viewer: Viewer): boolean {
-    const task = this.#board.docket.get(id);
+    const task = this.#board.workflow.get(id);
     return task !== undefined && isShown(viewer, task);
   }
 
@@ -82,12 +82,12 @@ export class Controls {
     if (task.outcome) return words.over(id);
     if (task.delivery !== undefined) {
       if (!(await this.#pipeline.stop(task.delivery))) return words.merging(id);
-    } else await this.#board.docket.abandon(id);
+    } else await this.#board.workflow.abandon(id);
     return words.dropped(id);
   }
 
   #find(id: number, viewer: Viewer): Task {
-    const task = this.#board.docket.get(id);
+    const task = this.#board.workflow.get(id);
     if (!task || !isShown(viewer, task)) throw new Error(wording[viewer.language].unknown(id));
     return task;
   }

@@ -48,7 +48,7 @@ export class Course {
 
   #beginIfFree(task: Task): void {
     const { board } = this.#needs;
-    const before = task.after.map((id) => board.docket.require(id).outcome);
+    const before = task.after.map((id) => board.workflow.require(id).outcome);
     if (before.some((it) => it && it !== "done")) return this.#end(task, "blocked");
     if (before.some((it) => !it)) return;
     if (task.directory) return this.#work(task);
@@ -61,7 +61,7 @@ export class Course {
     const { board } = this.#needs;
     const { origin, directory, worked, tries } = task;
     if (tries === 0 && this.#mustTakeTurns(task)) {
-      return void board.docket.put({ ...task, stage: "waiting", run: undefined });
+      return void board.workflow.put({ ...task, stage: "waiting", run: undefined });
     }
     const { profile = origin.profile } = board.brief(task);
     this.#start({ ...task, tries: tries + 1 }, "work", {
@@ -78,7 +78,7 @@ export class Course {
     const { board } = this.#needs;
     const isInPlace = (it: Task): boolean =>
       it.directory === task.project && board.brief(it).verify !== undefined;
-    return isInPlace(task) && board.docket.open().some((it) => it.tries > 0 && isInPlace(it));
+    return isInPlace(task) && board.workflow.open().some((it) => it.tries > 0 && isInPlace(it));
   }
 
   #failed(task: Task, run: Run): void {
@@ -104,7 +104,7 @@ export class Course {
       ],
       freeText: true,
     });
-    board.docket.put({ ...task, stage: "stuck", run: undefined, question: question.id });
+    board.workflow.put({ ...task, stage: "stuck", run: undefined, question: question.id });
   }
 
   #answered(asked: Task, { answer }: Question): void {
@@ -112,7 +112,7 @@ export class Course {
     if (task.stage === "reply") return this.#end(task, "done", answer?.option === "send");
     if (task.stage === "consent") {
       if (answer?.option !== "allow") return this.#end(task, "denied");
-      return void this.#needs.board.docket.put({ ...task, stage: "waiting" });
+      return void this.#needs.board.workflow.put({ ...task, stage: "waiting" });
     }
     if (!answer || answer.option === "drop") return this.#end(task, "dropped");
     const renewed = { ...task, limit: task.tries + this.#needs.tries };
@@ -129,14 +129,14 @@ export class Course {
       const origin = originOf(kernel.runs.table.require(worked), people);
       const { repository, main, branch } = checkout;
       const { id } = pipeline.begin({ repository, main, branch, commit }, origin);
-      return void board.docket.put({ ...rested, stage: "delivery", delivery: id });
+      return void board.workflow.put({ ...rested, stage: "delivery", delivery: id });
     }
     if (!board.brief(task).feedback || !board.answer(task)) return this.#end(rested, "done");
-    board.docket.put({ ...rested, stage: "reply", question: guests.askAboutReply(task) });
+    board.workflow.put({ ...rested, stage: "reply", question: guests.askAboutReply(task) });
   }
 
   #afterDelivery(task: Task): void {
-    const { outcome } = this.#needs.pipeline.docket.require(task.delivery ?? 0);
+    const { outcome } = this.#needs.pipeline.workflow.require(task.delivery ?? 0);
     if (!outcome) return;
     if (outcome === "merged" || outcome === "released") return this.#end(task, "done");
     this.#end(task, outcome === "stopped" || outcome === "rejected" ? "dropped" : "failed");
@@ -153,20 +153,20 @@ export class Course {
   ): void {
     const { kernel, board } = this.#needs;
     const step = { ...stepOf(`task ${task.id}`, task.origin), title: board.title(task), ...draft };
-    board.docket.put({ ...task, stage, run: kernel.runs.enqueue(step).id, question: undefined });
+    board.workflow.put({ ...task, stage, run: kernel.runs.enqueue(step).id, question: undefined });
   }
 
   #end(open: Task, outcome: Outcome, mayReply = false): void {
     const { kernel, board, guests } = this.#needs;
     const over = { outcome, run: undefined, question: undefined, endedAt: kernel.now() };
-    const task = board.docket.put({ ...open, ...over });
+    const task = board.workflow.put({ ...open, ...over });
     const { id, origin, checkout } = task;
     if (checkout) {
       const job = { kind: "task.close", prompt: `${id}`, safe: true, labels: {} };
       kernel.runs.enqueue({ ...stepOf(`task ${id}`, origin), title: board.title(task), ...job });
     }
     if (board.brief(task).feedback) return guests.tell(task, mayReply);
-    const plan = task.plan.map((it) => board.docket.require(it));
+    const plan = task.plan.map((it) => board.workflow.require(it));
     if (plan.some((it) => !it.outcome)) return;
     const results = plan.map((it) => quote(board.result(it, "en"))).join("\n\n");
     const title = wording[origin.language].resultsOf(task.plan.join(", "));

@@ -40,12 +40,12 @@ export function createTasks(needs: TasksNeeds): Feature {
   const guests = new Guests({ ...needs, board });
   const course = new Course({ ...needs, board, guests });
   const controls = new Controls(board, pipeline);
-  const { docket } = board;
+  const { workflow } = board;
 
   const job =
     (work: (task: Task, brief: Brief) => Promise<void>): Job =>
     async (run) => {
-      const task = docket.subjectOf(run);
+      const task = workflow.subjectOf(run);
       await work(task, board.brief(task));
       return undefined;
     };
@@ -53,7 +53,7 @@ export function createTasks(needs: TasksNeeds): Feature {
     task.guest ? `Act on feedback (task ${task.id})` : `${board.title(task)} (task ${task.id})`;
 
   function taskOf({ labels }: Run): Task | undefined {
-    return docket.get(Number(/^task (\d+)$/.exec(String(labels?.[STEP]))?.[1] ?? 0));
+    return workflow.get(Number(/^task (\d+)$/.exec(String(labels?.[STEP]))?.[1] ?? 0));
   }
 
   function summarize(task: Task): TaskSummary {
@@ -96,7 +96,7 @@ export function createTasks(needs: TasksNeeds): Feature {
       "tasks.list": {
         runs: "owner",
         handle: (_, { run }) =>
-          docket
+          workflow
             .list(50)
             .filter(({ origin }) => !run || !isOutside(origin.trust))
             .map(summarize),
@@ -106,18 +106,18 @@ export function createTasks(needs: TasksNeeds): Feature {
       "task.open": job(async (task, { deliver = false }) => {
         const project = await directoryOf(task.project);
         const fromMain = task.guest ? await pipeline.hasPolicy(project) : deliver;
-        const before = task.after.map((id) => docket.require(id));
+        const before = task.after.map((id) => workflow.require(id));
         const opened =
           task.guest && !fromMain
             ? { directory: project }
             : await openCheckout({ ...task, project }, { root: worktrees, before, fromMain });
-        docket.update(task.id, { ...opened, project });
+        workflow.update(task.id, { ...opened, project });
       }),
       "task.save": job(async (task, { artifact }) => {
         const commit = await saveCheckout(task, messageOf(task), artifact);
         const outputs =
           task.checkout && (await outputsOf(task.checkout.path, task.checkout.branch));
-        docket.update(task.id, { commit, outputs });
+        workflow.update(task.id, { commit, outputs });
         if (!artifact || existsSync(join(task.directory ?? "", artifact))) return;
         throw new Error(wording[task.origin.language].noArtifact(artifact));
       }),
@@ -126,7 +126,7 @@ export function createTasks(needs: TasksNeeds): Feature {
         if (!outputs) return;
         const closed = { ...task, outputs };
         const { to, language } = task.origin;
-        docket.update(task.id, { outputs });
+        workflow.update(task.id, { outputs });
         // The task's report has named the folder, unless it was empty until now.
         if (task.outputs || task.guest) return;
         const text = `${board.line(closed, language)}\n\n${board.outputs(closed, language)}`;
@@ -142,12 +142,12 @@ export function createTasks(needs: TasksNeeds): Feature {
       const task = run.trust === "guest" && run.endedAt ? taskOf(run) : undefined;
       if (task) await guests.removeFile(task);
     },
-    present: (run) => docket.present(run),
+    present: (run) => workflow.present(run),
     status(language) {
-      const { length } = docket.open();
+      const { length } = workflow.open();
       return length > 0 ? [wording[language].status(length)] : [];
     },
-    start: () => docket.follow((task, over) => course.advance(task, over)),
-    stop: () => docket.stop(),
+    start: () => workflow.follow((task, over) => course.advance(task, over)),
+    stop: () => workflow.stop(),
   };
 }

@@ -39,7 +39,7 @@ export class Guests {
     const words = wording[language];
     if (!feedback.trim()) return words.onlyText;
     const { account } = person;
-    const theirs = board.docket.list(100).filter(({ origin }) => origin.actor === account);
+    const theirs = board.workflow.list(100).filter(({ origin }) => origin.actor === account);
     const open = theirs.filter(({ outcome }) => !outcome).length;
     const today = theirs.filter(({ createdAt }) => kernel.now() - createdAt < DAY).length;
     if (open >= MOST_OPEN || today >= MOST_A_DAY || board.isFull()) return words.tooMuch;
@@ -49,7 +49,7 @@ export class Guests {
     const origin = { ...owner, trust: "guest" as const, actor: account, shell: false };
     const goal = wording[owner.language].feedbackFrom(person.name);
     const [{ id }] = board.add([{ goal, feedback }], origin, feedbackProject) as [Task];
-    const task = board.docket.update(id, { guest: { at, language } });
+    const task = board.workflow.update(id, { guest: { at, language } });
     const text = this.#heading(task, owner.language);
     const buttons = [[{ label: wording[owner.language].drop, command: `/tasks drop ${id}` }]];
     kernel.outbox.post({

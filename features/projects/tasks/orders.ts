@@ -10,7 +10,7 @@ import type { Task } from "./task.ts";
 
 export function orderFor(board: Board, task: Task, hint?: string): string {
   const { goal, acceptance, artifact, verify, feedback } = board.brief(task);
-  const before = task.after.map((id) => quote(board.result(board.docket.require(id), "en")));
+  const before = task.after.map((id) => quote(board.result(board.workflow.require(id), "en")));
   const sections = {
     Goal: goal,
     Acceptance: acceptance,

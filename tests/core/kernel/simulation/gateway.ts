@@ -7,14 +7,18 @@ import type { Channel } from "../../../../core/ports/channel.ts";
 import type { Feature } from "../../../../core/ports/feature.ts";
 import { readSettings } from "../../../../core/ports/settings.ts";
 import { loadRule } from "../../../../features/automation/rules/index.ts";
-import { Roster as RuleRoster } from "../../../../features/automation/rules/roster.ts";
+import { StoredPeople as RuleRoster } from "../../../../features/automation/rules/roster.ts";
 import { absorbQueue, afterEvents } from "../../../../features/automation/rules/storms.ts";
 import { Watches } from "../../../../features/automation/rules/watches.ts";
-import { Switchboard } from "../../../../features/chat/channels/index.ts";
+import { Channels } from "../../../../features/chat/channels/index.ts";
 import { createInbox } from "../../../../features/chat/inbox/index.ts";
 import { settings as chatSettings, createChat } from "../../../../features/chat/messages/index.ts";
-import { createCourier } from "../../../../features/chat/outbox/index.ts";
-import { ConversationBook, createPeople, Roster } from "../../../../features/chat/people/index.ts";
+import { createOutbox } from "../../../../features/chat/outbox/index.ts";
+import {
+  createPeople,
+  StoredConversations,
+  StoredPeople,
+} from "../../../../features/chat/people/index.ts";
 import { createRestored } from "../../../../features/chat/startup/index.ts";
 import { createWhy } from "../../../../features/console/why/index.ts";
 import { Pipeline } from "../../../../features/projects/delivery/index.ts";
@@ -93,18 +97,18 @@ export async function startGateway(
     { ...runnerSettings, ...quotaSettings, ...chatSettings },
     { SPOTTER_PERMISSIONS: "ask", SPOTTER_APPROVAL_WAIT: "4s", SPOTTER_RETRY_WAIT: "1s", ...env },
   );
-  const switchboard = new Switchboard(kernel, log);
-  switchboard.add(watchPrivacy(channel, ground, OWNER), USERS);
-  const people = new Roster(kernel, switchboard, "en");
+  const channels = new Channels(kernel, log);
+  channels.add(watchPrivacy(channel, ground, OWNER), USERS);
+  const people = new StoredPeople(kernel, channels, "en");
   const features: Feature[] = [];
   const places = { reap: async () => {}, sandboxAvailable: async () => false };
   const shared = {
-    ...{ kernel, features, switchboard, log, settings, people, roster: people },
+    ...{ kernel, features, channels, log, settings, people, roster: people },
     ...{ timezone: "UTC", workspace: WORKSPACE, permissions: "ask", mask: (text: string) => text },
     places: { ...places, choose: async () => shell(ground) },
   };
   const { door, greet } = createPeople({ ...shared, stop: (run) => parts.runner.stop(run) });
-  const { feature: courier, live } = createCourier(shared);
+  const { feature: courier, live } = createOutbox(shared);
   const quota = new Quota(shared);
   const { feature: runner, ...parts } = createRunner({
     ...shared,
@@ -115,7 +119,7 @@ export async function startGateway(
   });
   const chat = createChat({
     ...{ ...shared, ...parts, door, greet, live },
-    conversations: new ConversationBook(kernel, people),
+    conversations: new StoredConversations(kernel, people),
     limits: settings,
     staleAfterMs: settings.SPOTTER_STALE_AFTER,
   });

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { Door } from "../../../../features/console/web/door.ts";
+import { Tokens } from "../../../../features/console/web/tokens.ts";
 import { testKernel } from "../../../support/kernel.ts";
 
 const DAY = 86_400_000;
 
 test("an unused address lapses in a day, and an idle one in 30", () => {
   const { kernel, clock } = testKernel();
-  const door = new Door({ kernel, outerUrl: undefined, addSecret() {} });
+  const door = new Tokens({ kernel, outerUrl: undefined, addSecret() {} });
   const admits = (token: string) => door.admits({ authorization: `Bearer ${token}` });
   const [used, unused] = [door.issue(), door.issue()];
   const digest = createHash("sha256").update("stored").digest("hex");

@@ -4,12 +4,12 @@ import { randomInt } from "node:crypto";
 import type { Kernel, Language, Question } from "../../../core/kernel/index.ts";
 import type { Channel, IncomingMessage } from "../../../core/ports/channel.ts";
 import { code, excerpt, literal } from "../../../core/ports/wording.ts";
-import { accountOf, type Roster } from "./roster.ts";
+import { accountOf, type StoredPeople } from "./people.ts";
 import { wording } from "./wording.ts";
 
-export interface DoorNeeds {
+export interface PairingNeeds {
   kernel: Kernel;
-  roster: Roster;
+  roster: StoredPeople;
   /** Posts the first words to a person who has just come in. */
   welcome(account: string): void;
 }
@@ -40,15 +40,15 @@ function codeIn(text: string): string | undefined {
   return CODE.exec(text.normalize("NFKC").trim())?.slice(1).join("-").toUpperCase();
 }
 
-export class Door {
-  readonly #needs: DoorNeeds;
+export class Pairing {
+  readonly #needs: PairingNeeds;
   readonly #pairing;
   readonly #links = new Map<string, { account: string; until: number }>();
   /** What each stranger has done in this hour. */
   readonly #visits = new Map<string, Visit>();
   #hour = 0;
 
-  constructor(needs: DoorNeeds) {
+  constructor(needs: PairingNeeds) {
     this.#needs = needs;
     this.#pairing = needs.kernel.records<string>("pairing");
   }

@@ -32,7 +32,7 @@ export interface Over {
   question?: Question;
 }
 
-export interface DocketNeeds {
+export interface WorkflowNeeds {
   kernel: Kernel;
   people: Pick<People, "ownerChat" | "ownerLanguage">;
   runner: Pick<Runner, "stop">;
@@ -50,8 +50,8 @@ const STALLED: Wording<(name: Name, id: number, cause: string) => string> = {
 };
 const keyOf = (id: number): string => String(id).padStart(10, "0");
 
-export class Docket<T extends Item> {
-  readonly #needs: DocketNeeds;
+export class Workflow<T extends Item> {
+  readonly #needs: WorkflowNeeds;
   readonly #open: Records<T>;
   readonly #ended: Records<T>;
   readonly #counters: Records<number>;
@@ -59,7 +59,7 @@ export class Docket<T extends Item> {
   #isIdle = false;
   #stop = (): void => {};
 
-  constructor(name: Name, needs: DocketNeeds) {
+  constructor(name: Name, needs: WorkflowNeeds) {
     this.#needs = needs;
     this.#name = name;
     this.#open = needs.kernel.records(name);

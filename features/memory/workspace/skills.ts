@@ -10,7 +10,11 @@ function skillsIn(folder: string): string[] {
 }
 
 /** Keeps `root/.claude/skills` current. The returned function is cheap while nothing changed. */
-export function shelf(program: string, workspace: string, root: string): () => string {
+export function builtInSkillsFolder(
+  program: string,
+  workspace: string,
+  root: string,
+): () => string {
   let stocked: string | undefined;
   return () => {
     const loaded = skillsIn(join(workspace, ".claude", "skills"));

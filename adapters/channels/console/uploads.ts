@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 
-export class Shelf {
+export class Uploads {
   readonly #folder: string;
   readonly #keepMs: number;
 

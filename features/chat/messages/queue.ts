@@ -8,8 +8,8 @@ import { type InFlight, UNTRACKED } from "../../../core/ports/in-flight.ts";
 import type { Log } from "../../../core/ports/log.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import { literal } from "../../../core/ports/wording.ts";
-import type { Switchboard } from "../channels/index.ts";
-import { ConversationBook, type Roster } from "../people/index.ts";
+import type { Channels } from "../channels/index.ts";
+import { StoredConversations, type StoredPeople } from "../people/index.ts";
 import type { Answers } from "./answers.ts";
 import type { Dispatch } from "./dispatch.ts";
 import { afterDeath, flightKeyOf } from "./fatal.ts";
@@ -18,12 +18,12 @@ import { letterQuoted } from "./screen.ts";
 import type { Read, Turns } from "./turns.ts";
 import { wording } from "./wording.ts";
 
-export interface DeskNeeds {
+export interface MessageQueueNeeds {
   kernel: Kernel;
   features: readonly Feature[];
-  switchboard: Switchboard;
-  roster: Roster;
-  conversations: ConversationBook;
+  channels: Channels;
+  roster: StoredPeople;
+  conversations: StoredConversations;
   dispatch: Dispatch;
   answers: Answers;
   turns: Turns;
@@ -50,26 +50,26 @@ const SAME_BREATH = 60_000;
 const EXPAND_TRIES = 3;
 const RETRY_MS = 2000;
 
-export class Desk {
-  readonly #needs: DeskNeeds;
+export class MessageQueue {
+  readonly #needs: MessageQueueNeeds;
   readonly #queues = new Map<string, Queue>();
   /** When the last message in line has had its round of the event loop. */
   #line: Promise<unknown> = Promise.resolve();
 
-  constructor(needs: DeskNeeds) {
+  constructor(needs: MessageQueueNeeds) {
     this.#needs = needs;
   }
 
   take(event: Event): void {
-    const { roster, switchboard, dispatch } = this.#needs;
+    const { roster, channels, dispatch } = this.#needs;
     const message = event.payload as Stored;
     const person = roster.get(event.actor ?? "");
-    const key = person ? ConversationBook.keyOf(person, message.at, message.direct) : "";
+    const key = person ? StoredConversations.keyOf(person, message.at, message.direct) : "";
     const queue = this.#queues.get(key) ?? { tail: Promise.resolve(), batch: [] };
     this.#queues.set(key, queue);
     const { command, args } = dispatch.find(message.text) ?? {};
     const isOrder = !message.tapped && (!command || dispatch.queued(message.text));
-    const channel = switchboard.get(event.source);
+    const channel = channels.get(event.source);
     if (isOrder) setTimeout(() => channel?.mark?.(message.at, message.id, "received"), AGENT_FIRST);
     const handle = (): Promise<void> =>
       this.#guarded([event], (strikes) => this.#handle(event, queue, strikes));
@@ -128,9 +128,9 @@ export class Desk {
   }
 
   async #handle(event: Event, queue: Queue, strikes: number): Promise<void> {
-    const { kernel, switchboard, roster, dispatch, answers, turns } = this.#needs;
+    const { kernel, channels, roster, dispatch, answers, turns } = this.#needs;
     const stored = event.payload as Stored;
-    const channel = switchboard.get(event.source);
+    const channel = channels.get(event.source);
     const person = roster.get(event.actor ?? "");
     if (!channel || !person) {
       return kernel.events.settle(event.id, { outcome: "its sender or channel has gone since" });

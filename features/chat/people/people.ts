@@ -8,7 +8,7 @@ import {
 } from "../../../core/kernel/index.ts";
 import type { IncomingMessage, Sender } from "../../../core/ports/channel.ts";
 import type { People, Person } from "../../../core/ports/people.ts";
-import type { Switchboard } from "../channels/index.ts";
+import type { Channels } from "../channels/index.ts";
 
 export interface Known {
   name?: string;
@@ -46,16 +46,16 @@ function isEnglish(text: string): boolean {
   return /^[a-z]\S* \S+ \S/i.test(start) && !/\p{sc=Han}/u.test(start);
 }
 
-export class Roster implements People {
+export class StoredPeople implements People {
   readonly #known;
   readonly #notes;
-  readonly #switchboard: Switchboard;
+  readonly #channels: Channels;
   readonly #language: Language | undefined;
 
-  constructor(kernel: Kernel, switchboard: Switchboard, language: Language | undefined) {
+  constructor(kernel: Kernel, channels: Channels, language: Language | undefined) {
     this.#known = kernel.records<Known>(PEOPLE);
     this.#notes = kernel.records<string>("roster");
-    this.#switchboard = switchboard;
+    this.#channels = channels;
     this.#language = language;
   }
 
@@ -71,7 +71,7 @@ export class Roster implements People {
 
   /** For someone on that channel who has not shown their own. */
   usualLanguage(channel: string): Language {
-    return this.#language ?? this.#switchboard.get(channel)?.language ?? "en";
+    return this.#language ?? this.#channels.get(channel)?.language ?? "en";
   }
 
   known(account: string): Known {
@@ -92,13 +92,13 @@ export class Roster implements People {
       ? "zh"
       : (language ?? from.language ?? (isEnglish(text) ? "en" : undefined));
     if (seen && !chosen) this.update(first, { language: seen });
-    const channel = this.#switchboard.get(at.channel);
+    const channel = this.#channels.get(at.channel);
     if (channel?.local && !channel.hidden) this.#notes.set("local", account);
   }
 
   /** The accounts on chat services that are admitted, those on allow-lists first. */
   accounts(): string[] {
-    const listed = this.#switchboard
+    const listed = this.#channels
       .lines()
       .flatMap(({ channel, allowedUsers }) => allowedUsers.map((id) => `${channel.name}:${id}`));
     const all = new Set([...listed, ...this.#known.entries().map(([account]) => account)]);
@@ -124,31 +124,31 @@ export class Roster implements People {
 
   chatOf(account: string): Address {
     const [channel, id] = partsOf(account);
-    return this.#switchboard.get(channel)?.directChat(id) ?? { channel, chat: id };
+    return this.#channels.get(channel)?.directChat(id) ?? { channel, chat: id };
   }
 
   directChats(account: string): Address[] {
     const first = this.known(account).linkedTo ?? account;
     const linked = this.#known.entries().filter(([, { linkedTo }]) => linkedTo === first);
     return [first, ...linked.map(([other]) => other)]
-      .filter((it) => this.#switchboard.get(partsOf(it)[0]))
+      .filter((it) => this.#channels.get(partsOf(it)[0]))
       .map((it) => this.chatOf(it));
   }
 
   audienceOf(at: Address | undefined, account?: string): Audience {
     if (!at) return "owner";
     const isHere = (chat: Address): boolean => chatOf(chat) === chatOf(at);
-    const channel = this.#switchboard.get(at.channel);
+    const channel = this.#channels.get(at.channel);
     if (channel?.local || channel?.sendOnly || isHere(this.ownerChat())) return "owner";
     if (this.owners().some((owner) => isHere(this.chatOf(owner)))) return "owner";
     return account && this.directChats(account).some(isHere) ? "asker" : "others";
   }
 
   reach(at: Address | undefined, account?: string): Address[] {
-    const channel = at && this.#switchboard.get(at.channel);
+    const channel = at && this.#channels.get(at.channel);
     if (!at || !channel || channel.sendOnly) {
       const chat = this.ownerChat();
-      return this.#switchboard.get(chat.channel) ? this.reach(chat, this.#firstOwner()) : [chat];
+      return this.#channels.get(chat.channel) ? this.reach(chat, this.#firstOwner()) : [chat];
     }
     const chats = account && !at.thread ? this.directChats(account) : [];
     const others = chats.filter((chat) => chatOf(chat) !== chatOf(at));
@@ -157,7 +157,7 @@ export class Roster implements People {
 
   #firstOwner(): string {
     // Asked for at every turn, so the usual answer is found without reading the whole roster.
-    const line = this.#switchboard.lines().find(({ allowedUsers }) => allowedUsers.length > 0);
+    const line = this.#channels.lines().find(({ allowedUsers }) => allowedUsers.length > 0);
     const first = line && `${line.channel.name}:${line.allowedUsers[0]}`;
     if (first && this.#isAway(first) && this.get(first)?.role === "owner") return first;
     return this.owners()[0] ?? this.#notes.get("local") ?? "terminal:owner";
@@ -165,19 +165,19 @@ export class Roster implements People {
 
   /** It is on a chat service, and can write from there. */
   #isAway(account: string): boolean {
-    const channel = this.#switchboard.get(partsOf(account)[0]);
+    const channel = this.#channels.get(partsOf(account)[0]);
     return channel !== undefined && !channel.local && !channel.sendOnly;
   }
 
   #place(account: string): number {
     const [name, id] = partsOf(account);
-    const line = this.#switchboard.lines().find(({ channel }) => channel.name === name);
+    const line = this.#channels.lines().find(({ channel }) => channel.name === name);
     return line?.allowedUsers.indexOf(id) ?? -1;
   }
 
   #role(account: string): Person["role"] | undefined {
     const place = this.#place(account);
-    if (place === 0 || this.#switchboard.get(partsOf(account)[0])?.local) return "owner";
+    if (place === 0 || this.#channels.get(partsOf(account)[0])?.local) return "owner";
     const { role } = this.known(account);
     if (place > 0) return role === "owner" ? role : "member";
     return role === "ignored" ? undefined : role;

@@ -17,15 +17,15 @@ import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { People } from "../../../core/ports/people.ts";
 import { reasonFrom, reasonIn } from "../../../core/ports/reason.ts";
 import { excerpt, literal } from "../../../core/ports/wording.ts";
-import type { Switchboard } from "../channels/index.ts";
+import type { Channels } from "../channels/index.ts";
 import { stampOf } from "./buttons.ts";
 import { Live } from "./live.ts";
 import { render, type Scene, verdictOf } from "./render.ts";
 import { wording } from "./wording.ts";
 
-export interface CourierNeeds {
+export interface OutboxSenderNeeds {
   kernel: Kernel;
-  switchboard: Switchboard;
+  channels: Channels;
   features: readonly Feature[];
   people: People;
   mask(text: string): string;
@@ -42,9 +42,9 @@ const LONGEST_TIMER = 30_000;
 const RETRY_MS = 2000;
 const MOST_UPDATE_TRIES = 3;
 
-export class Courier {
+export class OutboxSender {
   readonly live: Live;
-  readonly #needs: CourierNeeds;
+  readonly #needs: OutboxSenderNeeds;
   /** By chat. */
   readonly #underWay = new Map<string, Promise<void>>();
   /** Channels that have just come back, whose letters need not sit out their back-off. */
@@ -55,7 +55,7 @@ export class Courier {
   #isWoken = false;
   #isStopped = false;
 
-  constructor(needs: CourierNeeds) {
+  constructor(needs: OutboxSenderNeeds) {
     this.#needs = needs;
     this.#plain = needs.kernel.records("letters.plain");
     const isBusy = (to: Address): boolean => needs.kernel.outbox.isPending(to);
@@ -63,11 +63,11 @@ export class Courier {
   }
 
   start(): void {
-    const { kernel, switchboard } = this.#needs;
+    const { kernel, channels } = this.#needs;
     kernel.listen((changes) => {
       if (changes.some(({ noun }) => noun === "letters" || noun === "runs")) this.#wake();
     });
-    switchboard.watch(({ channel, health }) => {
+    channels.watch(({ channel, health }) => {
       if (health.state === "connected") this.#revived.add(channel.name);
       this.#wake();
     });
@@ -131,12 +131,12 @@ export class Courier {
   }
 
   async #deliver(letter: Letter, strikes: number): Promise<void> {
-    const { kernel, switchboard, features, people, setAside, mask } = this.#needs;
+    const { kernel, channels, features, people, setAside, mask } = this.#needs;
     const { outbox } = kernel;
     const question = letter.question ? kernel.questions.get(letter.question) : undefined;
     const language = question?.language ?? kernel.runs.get(letter.run ?? 0)?.language;
     const words = wording[language ?? people.ownerLanguage()];
-    const channel = switchboard.get(letter.to.channel);
+    const channel = channels.get(letter.to.channel);
     if (!channel) {
       return this.#refused(letter, { retry: false, reason: words.noChannel(letter.to.channel) });
     }

@@ -4,7 +4,7 @@ import { createHash, randomBytes } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { isStorageError, type Kernel } from "../../../core/kernel/index.ts";
 
-export interface DoorNeeds {
+export interface TokensNeeds {
   kernel: Kernel;
   outerUrl: string | undefined;
   addSecret(value: string): void;
@@ -27,12 +27,12 @@ const digestOf = (token: string): string => createHash("sha256").update(token).d
 const tokenIn = ({ authorization = "" }: IncomingHttpHeaders): string =>
   /^Bearer (\S+)$/.exec(authorization)?.[1] ?? "";
 
-export class Door {
-  readonly #needs: DoorNeeds;
+export class Tokens {
+  readonly #needs: TokensNeeds;
   readonly #digests;
   readonly #masked = new Set<string>();
 
-  constructor(needs: DoorNeeds) {
+  constructor(needs: TokensNeeds) {
     this.#needs = needs;
     this.#digests = needs.kernel.records<Stored>("console.tokens");
   }

@@ -1,21 +1,21 @@
 import { expect, onTestFinished, test } from "vitest";
-import { Docket } from "../../../../features/projects/steps/index.ts";
+import { Workflow } from "../../../../features/projects/steps/index.ts";
 import { silentLog, testKernel } from "../../../support/kernel.ts";
 
 test("a step that cannot be taken is told of once, and taken when it can be", async () => {
   const { kernel } = testKernel();
   const people = { ownerChat: () => ({ channel: "c", chat: "1" }), ownerLanguage: () => "en" };
-  const docket = new Docket("tasks", { kernel, people, runner: {}, log: silentLog } as never);
-  onTestFinished(() => docket.stop());
-  docket.put({ id: docket.nextId(), createdAt: 0 });
+  const workflow = new Workflow("tasks", { kernel, people, runner: {}, log: silentLog } as never);
+  onTestFinished(() => workflow.stop());
+  workflow.put({ id: workflow.nextId(), createdAt: 0 });
   let tries = 0;
-  docket.follow((item) => {
+  workflow.follow((item) => {
     if (++tries < 3) throw new Error("no such run");
-    docket.put({ ...item, endedAt: 1 });
+    workflow.put({ ...item, endedAt: 1 });
   });
   await expect.poll(() => tries).toBe(2);
-  docket.nextId();
-  await expect.poll(() => docket.open()).toEqual([]);
+  workflow.nextId();
+  await expect.poll(() => workflow.open()).toEqual([]);
   expect(kernel.outbox.inState("pending")).toMatchObject([
     { message: { text: expect.stringMatching(/Task 1 cannot take its next step.*no such run/) } },
   ]);
