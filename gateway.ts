@@ -97,13 +97,9 @@ async function start(): Promise<void> {
 
   const { assemble } = await import("./wiring/index.ts");
   const ground = { home, environment, kernel, log, mask, exit, channels, secrets, warning };
-  const { features, open, close } = await assemble({ ...ground, fromFiles });
+  const { base, open, close } = await assemble({ ...ground, fromFiles });
   undo.push(close);
-  for (const feature of features) {
-    for (const [kind, handler] of Object.entries(feature.answers ?? {}))
-      kernel.questions.handle(kind, handler);
-  }
-  for (const feature of features) {
+  for (const feature of base.lifecycle) {
     if (leaving) return;
     await feature.start?.();
     undo.push(() => feature.stop?.());

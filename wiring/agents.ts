@@ -9,7 +9,7 @@ import type { Core } from "./core.ts";
 export const settings = pluginSettings;
 
 export async function wire(core: Core): Promise<Feature[]> {
-  const { kernel, people, conversations, features, environment } = core;
+  const { kernel, people, conversations, environment } = core;
   const { SPOTTER_PLUGINS: sources } = readSettings(settings, environment);
   const states =
     sources.length > 0 ? await (await import("./plugins.ts")).addPlugins(core, sources) : [];
@@ -19,7 +19,7 @@ export async function wire(core: Core): Promise<Feature[]> {
       conversations,
       usual: readSettings(runnerSettings, environment).SPOTTER_AGENT,
       names: [...agentPlugins.map(({ name }) => name), ...states.flatMap((it) => it.agents)],
-      profiles: () => Object.assign({}, ...features.map((feature) => feature.profiles?.())),
+      profiles: () => Object.assign({}, ...core.runs.hooks.profiles.collect()),
       agent: (name) => core.agent(name),
       problems: states.filter((it) => it.problem),
     }),

@@ -11,13 +11,14 @@ import type { Core } from "./core.ts";
 export { settings };
 
 export function wire(core: Core): Feature[] {
-  const { kernel, features, people, language, timezone, mask, addSecret, request } = core;
+  const { kernel, people, language, timezone, mask, addSecret, request } = core;
   const chosen = readSettings({ ...settings, ...fileSettings }, core.environment);
   const chat = new ConsoleChannel(join(core.home.state, CONSOLE), chosen.SPOTTER_KEEP_FILES);
   core.addChannel(chat);
   return [
     createConsole({
-      ...{ kernel, features, people, language, timezone, mask, addSecret, request, chat },
+      actions: core.base.actions,
+      ...{ kernel, people, language, timezone, mask, addSecret, request, chat },
       outerUrl: chosen.SPOTTER_CONSOLE_URL,
       // The build puts the page beside the bundles.
       pageFolder: fileURLToPath(new URL("console", import.meta.url)),

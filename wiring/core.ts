@@ -1,3 +1,4 @@
+import type { Base } from "../core/domain/index.ts";
 import type { Kernel, Language, Permissions } from "../core/kernel/index.ts";
 import type { Agent, AgentPlugin } from "../core/ports/agent.ts";
 import type { Channel, Health } from "../core/ports/channel.ts";
@@ -8,9 +9,14 @@ import type { Conversations, People } from "../core/ports/people.ts";
 import type { Places } from "../core/ports/place.ts";
 import type { Runner } from "../core/ports/runner.ts";
 import type { Declarations, Environment } from "../core/ports/settings.ts";
+import type { Chat } from "../features/chat/index.ts";
+import type { Runs } from "../features/runs/index.ts";
 
 /** The parts that the files in this folder pick from. No feature is handed the whole of it. */
 export interface Core {
+  base: Base;
+  runs: Runs;
+  chat: Chat;
   home: Home;
   /** Every setting, secrets included. */
   environment: Environment;

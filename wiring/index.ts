@@ -9,11 +9,13 @@ import { listen } from "../adapters/host/http/index.ts";
 import { openInFlight } from "../adapters/host/in-flight/index.ts";
 import { createMirror } from "../adapters/host/mirror/index.ts";
 import { createPlaces } from "../adapters/places/index.ts";
+import { createBase } from "../core/domain/index.ts";
 import type { Health } from "../core/ports/channel.ts";
 import type { Feature, Route } from "../core/ports/feature.ts";
 import type { Reason } from "../core/ports/reason.ts";
 import { readSettings } from "../core/ports/settings.ts";
 import type { Channels } from "../features/chat/channels/index.ts";
+import { createChatHooks } from "../features/chat/index.ts";
 import { settings as chatSettings, createChat } from "../features/chat/messages/index.ts";
 import { createOutbox } from "../features/chat/outbox/index.ts";
 import {
@@ -26,6 +28,7 @@ import {
 import { createStartup } from "../features/chat/startup/index.ts";
 import { createStatus } from "../features/console/status/index.ts";
 import { createWhy } from "../features/console/why/index.ts";
+import { createRunHooks } from "../features/runs/index.ts";
 import { createUsage, Quota, settings as quotaSettings } from "../features/runs/quota/index.ts";
 import {
   createRunner,
@@ -37,6 +40,7 @@ import { areas } from "./areas.ts";
 import { settings as basicSettings } from "./basics.ts";
 import { installCommand } from "./command.ts";
 import type { Core } from "./core.ts";
+import { install } from "./install.ts";
 import { requestHandler } from "./requests.ts";
 import type { Secrets } from "./secrets.ts";
 import { allSettings, misspeltSettings } from "./settings.ts";
@@ -50,7 +54,7 @@ export interface Ground
   fromFiles: Record<string, string>;
 }
 
-export interface Assembly {
+export interface Assembly extends Pick<Core, "base" | "runs" | "chat"> {
   /** In the order in which they start. They stop in the opposite order. */
   features: Feature[];
   /** Lets messages, commands and requests in. */
@@ -78,9 +82,27 @@ export async function assemble({
   const { workspace } = home;
   const features: Feature[] = [];
   const inFlight = openInFlight(join(home.state, "in-flight"), log);
-  const shared = { kernel, features, inFlight, channels, timezone, log, mask };
+  const shared = { kernel, inFlight, channels, timezone, log, mask };
 
   const roster = new StoredPeople(kernel, channels, language);
+  const base = createBase(
+    {
+      kernel,
+      people: roster,
+      home,
+      log,
+      timezone,
+      childEnvironment,
+      secrets: { ...secrets, mask },
+    },
+    environment,
+  );
+  const { actions } = base;
+  const [runHooks, chatHooks] = [createRunHooks(base), createChatHooks(base)];
+  const add = (...added: Feature[]): void => {
+    features.push(...added);
+    for (const feature of added) install(feature, base, runHooks, chatHooks);
+  };
   const conversations = new StoredConversations(kernel, roster);
   const stop = (run: number): Promise<void> => parts.runner.stop(run);
   const {
@@ -88,7 +110,7 @@ export async function assemble({
     door,
     greet,
   } = createPeople({ kernel, roster, workspace, permissions, stop });
-  const { feature: courier, live } = createOutbox({ ...shared, people: roster });
+  const { feature: courier, live } = createOutbox({ ...shared, hooks: chatHooks, people: roster });
   const quota = new Quota({ kernel, timezone, settings });
   const shelf = shelveAgents(agentPlugins, environment, log);
   const places = createPlaces({
@@ -100,6 +122,9 @@ export async function assemble({
   });
   const { feature: runner, ...parts } = createRunner({
     ...shared,
+    hooks: runHooks,
+    actions,
+    restorable: () => features.find((it) => it.restorable)?.restorable,
     people: roster,
     quota,
     places,
@@ -113,6 +138,9 @@ export async function assemble({
   const talk = { ...shared, ...parts, roster, door, conversations };
   const chat = createChat({
     ...talk,
+    hooks: chatHooks,
+    actions,
+    skills: async () => (await runHooks.skills.gather()).flat(),
     live,
     greet,
     limits: settings,
@@ -124,13 +152,13 @@ export async function assemble({
     serve = resolve;
   });
   const http = await listen(settings.SPOTTER_PORT, () => routes, log);
-  const handle = requestHandler({ features, runOf: (token) => parts.runner.runOf(token), mask });
+  const handle = requestHandler(base, (token) => parts.runner.runOf(token));
   const health = (): Record<string, Health> => channels.health();
-  features.push(
+  add(
     createMirror(join(home.state, "people.json"), [PEOPLE], kernel, log),
     createMirror(join(home.state, "sessions.json"), [CONVERSATIONS, SESSIONS], kernel, log),
     courier,
-    createStatus({ ...talk, quota, health, port: http.port }),
+    createStatus({ ...talk, status: base.status, quota, health, port: http.port }),
     chat.feature,
     createWhy({ kernel, people: roster, timezone }),
     createUsage({
@@ -143,6 +171,9 @@ export async function assemble({
   );
 
   const core: Core = {
+    base,
+    runs: { ...parts, ...shelf, hooks: runHooks, quota, places },
+    chat: { hooks: chatHooks, channels, conversations },
     ...ground,
     ...shelf,
     childEnvironment,
@@ -163,17 +194,21 @@ export async function assemble({
     request: (name, input, { emit = () => {}, signal = new AbortController().signal } = {}) =>
       handle({ name, input, emit, signal } satisfies Call),
   };
-  for (const area of Object.values(areas)) features.push(...(await area.wire(core)));
+  for (const area of Object.values(areas)) add(...(await area.wire(core)));
   const misspelt = misspeltSettings(environment, fromFiles);
   const takenPort = (): number | undefined => (http.port() ? undefined : settings.SPOTTER_PORT);
-  features.push(
+  add(
     people,
     createStartup({ kernel, roster, door, channels, warning, misspelt, takenPort }),
     runner,
   );
 
   let control: { close(): Promise<void> } | undefined;
+  base.lifecycle.push(runner);
   return {
+    base,
+    runs: core.runs,
+    chat: core.chat,
     features,
     async open(): Promise<void> {
       chat.open();

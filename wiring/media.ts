@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { createSpeech, settings as speechSettings } from "../adapters/speech/index.ts";
+import { rethrow } from "../core/domain/index.ts";
 import type { Run } from "../core/kernel/index.ts";
 import type { ToolCall } from "../core/ports/agent.ts";
 import type { Feature } from "../core/ports/feature.ts";
@@ -14,10 +15,10 @@ import type { Core } from "./core.ts";
 
 export const settings = { ...fileSettings, ...speechSettings, ...voiceSettings };
 
-async function isGuarded({ features }: Core, run: Run, path: string): Promise<boolean> {
+async function isGuarded({ runs }: Core, run: Run, path: string): Promise<boolean> {
   const about = { id: "", input: { file_path: path }, summary: path, detail: path };
   const call: ToolCall = { ...about, tool: "Read", kind: "read", paths: [path] };
-  const guardings = await Promise.all(features.map((feature) => feature.guard?.(run, call)));
+  const guardings = await runs.hooks.guard.failing(rethrow).gather(run, call);
   return guardings.some((guarding) => guarding && guarding.decision !== "allow");
 }
 
@@ -26,17 +27,16 @@ export function wire(core: Core): Feature[] {
   const values = readSettings(settings, core.environment);
   const store = new Store(join(home.state, "files"));
   const shared = { kernel, store, channel, mask, log };
-  const { conversations, features, childEnvironment: env } = core;
+  const { conversations, childEnvironment: env } = core;
   const list = async (name: string): Promise<unknown> =>
-    features.some(({ requests }) => requests?.[name]) ? core.request(name) : [];
+    core.base.actions.find("socket", name) ? core.request(name) : [];
   return [
     createVoice({
       ...shared,
       conversations,
       speech: createSpeech({ settings: values, home, env, log }),
       vocabulary: createVocabulary({ list, workspace: home.workspace, env }),
-      route: (work, context) =>
-        features.reduce((it, feature) => feature.route?.(it, context) ?? it, work),
+      route: (work, context) => core.chat.hooks.route.failing(rethrow).fold(work, context),
       pauseMs: values.SPEECH_PAUSE,
     }),
     createFiles({

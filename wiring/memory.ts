@@ -30,7 +30,7 @@ export function wire(core: Core): Feature[] {
   const search = openSearch(home, { open: openDatabase, runs: kernel.runs, timezone });
   const today = (): string => formatDay(kernel.now(), timezone);
   const services = async (): Promise<Service[]> =>
-    core.features.some(({ requests }) => requests?.["services.list"])
+    core.base?.actions.find("socket", "services.list")
       ? ((await core.request("services.list")) as Service[])
       : [];
   return [

@@ -77,5 +77,8 @@ export function wire(core: Core): Feature[] {
     addAgent: (plugin) => core.addAgent(plugin),
     addChannel: (channel) => core.addChannel(channel),
   });
-  return [createRestored({ kernel, people, timezone, log, features: core.features }), self];
+  return [
+    createRestored({ kernel, people, timezone, ended: (run) => core.runs.hooks.ended.each(run) }),
+    self,
+  ];
 }

@@ -1,7 +1,8 @@
 // Who may be shown what. Whatever shows stored text to a chat or to an agent asks here, and an
 // audience that is not known counts as the widest.
+
+import type { ChatContext } from "../domain/action.ts";
 import { type Address, chatOf, type Work } from "../kernel/index.ts";
-import type { ChatContext } from "./feature.ts";
 
 /** Who asks, and who will read the result. A run is one. */
 export type Reader = Pick<Work, "trust" | "actor" | "audience" | "to">;

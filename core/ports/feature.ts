@@ -1,45 +1,19 @@
 // A feature is a function that takes what it needs and returns what it adds.
 import type { IncomingMessage as HttpRequest, ServerResponse } from "node:http";
 import type { ZodType } from "zod";
-import type {
-  Address,
-  Audience,
-  Event,
-  Language,
-  Letter,
-  LetterDraft,
-  Message,
-  Question,
-  Run,
-  Work,
-} from "../kernel/index.ts";
+// biome-ignore lint/style/noRestrictedImports: it goes with the last Feature.
+import type { Reading } from "../../features/chat/hooks.ts";
+// biome-ignore lint/style/noRestrictedImports: it goes with the last Feature.
+import type { Guarding, Job, Preparation, SessionChange } from "../../features/runs/hooks.ts";
+import type { Awaitable, ChatContext, Reply } from "../domain/index.ts";
+import type { Language, Letter, LetterDraft, Question, Run, Work } from "../kernel/index.ts";
 import type { Profile, ToolCall } from "./agent.ts";
-import type { Channel, IncomingMessage, MenuEntry } from "./channel.ts";
-import type { Conversation, Person } from "./people.ts";
+import type { MenuEntry } from "./channel.ts";
 import type { Restorable } from "./restorable.ts";
 import type { Outside, ScopePart } from "./scope.ts";
 import type { Wording } from "./wording.ts";
 
-type Awaitable<T> = T | Promise<T>;
-
-/** Markdown, a whole message, or nothing to say. */
-export type Reply = string | Message | undefined;
-
-/** Who wrote, and where. */
-export interface ChatContext {
-  person: Person;
-  conversation: Conversation;
-  language: Language;
-  at: Address;
-  /** Who reads a reply at `at`. */
-  audience: Audience;
-  /** Spotter's own message that this one replies to, or whose button was tapped. */
-  quoted?: Letter;
-  /** The service's id of the message that this one replies to, whoever wrote it. */
-  repliesTo?: string;
-  /** The stored message that is being answered. */
-  event?: Event;
-}
+export type { ChatContext, Guarding, Job, Preparation, Reading, Reply, SessionChange };
 
 /** Answered at once, also during a run. What it throws is shown to the person. */
 export interface ChatCommand {
@@ -112,60 +86,12 @@ export interface Route {
   handle(request: HttpRequest, response: ServerResponse, url: URL): Awaitable<void>;
 }
 
-/**
- * A kind of run that is the gateway's own code. Its reply goes to `run.to`; what it throws fails
- * the run. After a crash it is run again if the run is `safe`, and asked about otherwise. It may
- * enqueue runs with itself as `parent`, in other lanes, and await `runner.ended` for them.
- */
-export type Job = (run: Run, signal: AbortSignal) => Awaitable<Reply>;
-
 /** A built-in rule: it runs a job, reports to the owner, and catches up once after downtime. */
 export interface Schedule {
   name: string;
   cron: string;
   job: string;
   about: Wording<string>;
-}
-
-/** A message on its way to becoming a turn. Features fill it in, in place. */
-export interface Reading {
-  readonly message: IncomingMessage;
-  readonly channel: Channel;
-  /** The person's words. Changed to a `/command`, it acts as that. */
-  text: string;
-  /** Lines for the agent after the words, such as where a file is. */
-  notes: string[];
-  images: string[];
-  /** The words were recognised from speech, so they cannot approve something destructive. */
-  spoken?: boolean;
-  /** Merged into the run's labels. */
-  labels: Record<string, unknown>;
-  /** How long to wait for a further message that joins this turn. */
-  waitMs: number;
-  /** Set when the message starts nothing; says why, for `why`. */
-  outcome?: string;
-}
-
-/** Among several, `deny` wins over `ask`, and `ask` over `allow`. */
-export type Guarding =
-  | { decision: "allow" }
-  | { decision: "deny"; reason: string }
-  /** Asked in `full` too, and not covered by Always. `reason` is Markdown for the approval. */
-  | { decision: "ask"; reason: string; destructive?: boolean };
-
-export interface Preparation {
-  /** Goes to the agent after the prompt. */
-  note?: string;
-  /** Added to a command's environment. */
-  env?: Record<string, string>;
-  /** Files of this machine that the note names: the run may read them unasked, wherever it is. */
-  files?: string[];
-}
-
-export interface SessionChange {
-  kind: "cleared" | "compacted";
-  lane: string;
-  sessionId: string;
 }
 
 export interface Feature {

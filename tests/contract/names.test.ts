@@ -6,11 +6,17 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { createHome, locateHome } from "../../adapters/host/home/index.ts";
 import { createMask } from "../../adapters/host/secrets/index.ts";
+import { nameOn } from "../../core/domain/index.ts";
 import { Channels } from "../../features/chat/channels/index.ts";
 import { assemble } from "../../wiring/index.ts";
 import { sortSecrets } from "../../wiring/secrets.ts";
 import { silentLog, testKernel } from "../support/kernel.ts";
 
+const REACHING = {
+  chat: ["owner", "member"],
+  tool: ["owner", "owner's run", "any run"],
+  socket: ["owner", "owner's run", "any run", "ended run"],
+};
 const list = (lines) => `${[...new Set(lines)].sort().join("\n")}\n`;
 
 test("public names, stored names and the order of hooks stay as they are", async () => {
@@ -22,27 +28,27 @@ test("public names, stored names and the order of hooks stay as they are", async
   const stored = [];
   const { records } = kernel;
   kernel.records = (name) => stored.push(`collection ${name.replace(root, "~")}`) && records(name);
+  kernel.questions.handle = (kind) => stored.push(`question ${kind}`);
   const masking = createMask();
-  const { features, close } = await assemble({
+  const { base, runs, chat, close } = await assemble({
     ...{ home, environment, kernel, fromFiles: {}, log: silentLog, mask: masking.mask },
     channels: new Channels(kernel, silentLog),
     secrets: sortSecrets({ environment, fromFiles: {} }, masking),
   });
   onTestFinished(() => close().then(() => rmSync(root, { recursive: true, force: true })));
-  const RUNS = { owner: ", owner's run", any: ", any run", ended: ", any run, ended run" };
-  const offered = features.flatMap(({ commands = [], tools = [], requests = {} }) => [
-    ...commands.flatMap(({ name, aliases = [], members }) =>
-      [name, ...aliases].map((it) => `chat /${it}: owner${members ? ", member" : ""}`),
-    ),
-    ...tools.map(({ name, audience }) => `tool ${name}: owner${RUNS[audience ? "any" : "owner"]}`),
-    ...Object.entries(requests).map(([name, it]) => `socket ${name}: owner${RUNS[it.runs] ?? ""}`),
-  ]);
-  for (const { jobs = {}, answers = {} } of features) {
-    stored.push(...Object.keys(jobs).map((kind) => `job ${kind}`));
-    stored.push(...Object.keys(answers).map((kind) => `question ${kind}`));
-  }
+  const offered = ["chat", "tool", "socket"].flatMap((surface) =>
+    base.actions.on(surface).flatMap((action) => {
+      const aliases = (surface === "chat" && action.chat.aliases) || [];
+      const who = action.who.filter((it) => REACHING[surface].includes(it));
+      return [nameOn(surface, action), ...aliases].map(
+        (name) => `${surface} ${surface === "chat" ? "/" : ""}${name}: ${who.join(", ")}`,
+      );
+    }),
+  );
+  stored.push(...[...runs.hooks.jobs.keys()].map((kind) => `job ${kind}`));
+  const all = { ...runs.hooks, ...chat.hooks };
   const hooks = ["arrive", "read", "route", "instructions", "prepare", "present"].map(
-    (hook) => `${hook}: ${features.flatMap((it) => (it[hook] ? it.name : [])).join(", ")}`,
+    (hook) => `${hook}: ${all[hook].names.join(", ")}`,
   );
   await expect(list(offered)).toMatchFileSnapshot("offered.txt");
   await expect(list(stored)).toMatchFileSnapshot("stored.txt");

@@ -2,8 +2,9 @@
 // A command is claimed before it runs, so that a crash never carries it out twice.
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { type Actions, nameOn, personCalling } from "../../../core/domain/index.ts";
 import { type Kernel, persist } from "../../../core/kernel/index.ts";
-import type { ChatCommand, ChatContext, Feature, Reply } from "../../../core/ports/feature.ts";
+import type { ChatCommand, ChatContext, Reply } from "../../../core/ports/feature.ts";
 import type { Log } from "../../../core/ports/log.ts";
 import type { People } from "../../../core/ports/people.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
@@ -17,7 +18,7 @@ import { wording } from "./wording.ts";
 export interface DispatchNeeds {
   kernel: Kernel;
   roster: People;
-  features: readonly Feature[];
+  actions: Actions;
   staleAfterMs: number;
   timezone: string;
   log: Log;
@@ -34,7 +35,20 @@ export class Dispatch {
   }
 
   all(): ChatCommand[] {
-    return this.#needs.features.flatMap(({ commands = [] }) => commands);
+    const { actions } = this.#needs;
+    return actions.on("chat").map((action) => ({
+      ...action.chat,
+      name: nameOn("chat", action),
+      about: action.about ?? { en: "", zh: "" },
+      members: action.who.includes("member"),
+      audience: action.audience === "others" ? "others" : undefined,
+      run: (args, context) =>
+        actions.reply(
+          action,
+          action.chat.read ? action.chat.read(args, context) : args,
+          personCalling(context),
+        ),
+    }));
   }
 
   find(text: string): { command: ChatCommand; args: string } | undefined {

@@ -1,10 +1,14 @@
 // Chat: a message is stored (intake), read in order (desk), and becomes a command (dispatch), an
 // answer to a question (answers) or a turn (turns).
+
+import type { Actions } from "../../../core/domain/index.ts";
 import type { Event, Kernel, Run } from "../../../core/kernel/index.ts";
+import type { MenuEntry } from "../../../core/ports/channel.ts";
 import type { Feature } from "../../../core/ports/feature.ts";
 import type { Log } from "../../../core/ports/log.ts";
 import type { RunnerParts } from "../../runs/runner/index.ts";
 import type { Channels } from "../channels/index.ts";
+import type { ChatHooks } from "../hooks.ts";
 import type { Live } from "../outbox/index.ts";
 import type { Pairing, StoredConversations, StoredPeople } from "../people/index.ts";
 import { Answers } from "./answers.ts";
@@ -23,7 +27,9 @@ export { settings } from "./settings.ts";
 
 export interface ChatNeeds extends Omit<RunnerParts, "feature"> {
   kernel: Kernel;
-  features: readonly Feature[];
+  hooks: ChatHooks;
+  actions: Actions;
+  skills(): Promise<MenuEntry[]>;
   channels: Channels;
   roster: StoredPeople;
   door: Pairing;

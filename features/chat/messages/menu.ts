@@ -1,5 +1,6 @@
 // The table of commands, as /help and as the services' menus.
-import type { ChatCommand, Feature } from "../../../core/ports/feature.ts";
+import type { MenuEntry } from "../../../core/ports/channel.ts";
+import type { ChatCommand } from "../../../core/ports/feature.ts";
 import type { People } from "../../../core/ports/people.ts";
 import { literal } from "../../../core/ports/wording.ts";
 import type { Channels } from "../channels/index.ts";
@@ -7,7 +8,7 @@ import type { Dispatch } from "./dispatch.ts";
 import { about, type Words, wording } from "./wording.ts";
 
 export interface MenuNeeds {
-  features: readonly Feature[];
+  skills(): Promise<MenuEntry[]>;
   channels: Channels;
   roster: People;
   dispatch: Dispatch;
@@ -59,7 +60,7 @@ export function helpCommand({ dispatch, greet }: MenuNeeds): ChatCommand {
 
 /** Gives the function that brings the menus up to date, and calls no service if they are. */
 export function menuPublisher({
-  features,
+  skills,
   channels,
   roster,
   dispatch,
@@ -72,10 +73,8 @@ export function menuPublisher({
     const own = inSections(dispatch.all())
       .flatMap(([, commands]) => commands)
       .map(({ name, about }) => ({ name, description: about[language] }));
-    const further = await Promise.all(
-      features.map(async (feature) => (await feature.menu?.()) ?? []),
-    );
-    const entries = [...own, ...further.flat().filter(({ name }) => !dispatch.find(`/${name}`))];
+    const further = await skills();
+    const entries = [...own, ...further.filter(({ name }) => !dispatch.find(`/${name}`))];
     if (JSON.stringify(entries) === published) return;
     published = JSON.stringify(entries);
     await Promise.all(withMenu.map(({ channel }) => channel.setMenu?.(entries)));

@@ -1,14 +1,17 @@
 // Takes stored messages in each conversation's order, however long one takes to read. A message
 // stays in the inbox until the transaction that says what became of it, so a crash loses none.
+
 import { setImmediate as nextRound, setTimeout as sleep } from "node:timers/promises";
+import { rethrow } from "../../../core/domain/index.ts";
 import { type Event, isStorageError, type Kernel } from "../../../core/kernel/index.ts";
 import type { Channel, IncomingMessage } from "../../../core/ports/channel.ts";
-import type { ChatContext, Feature, Reading } from "../../../core/ports/feature.ts";
+import type { ChatContext, Reading } from "../../../core/ports/feature.ts";
 import { type InFlight, UNTRACKED } from "../../../core/ports/in-flight.ts";
 import type { Log } from "../../../core/ports/log.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import { literal } from "../../../core/ports/wording.ts";
 import type { Channels } from "../channels/index.ts";
+import type { ChatHooks } from "../hooks.ts";
 import { StoredConversations, type StoredPeople } from "../people/index.ts";
 import type { Answers } from "./answers.ts";
 import type { Dispatch } from "./dispatch.ts";
@@ -20,7 +23,7 @@ import { wording } from "./wording.ts";
 
 export interface MessageQueueNeeds {
   kernel: Kernel;
-  features: readonly Feature[];
+  hooks: ChatHooks;
   channels: Channels;
   roster: StoredPeople;
   conversations: StoredConversations;
@@ -153,9 +156,9 @@ export class MessageQueue {
     };
     const read = { event, reading, context, patient: queued !== undefined };
     if (context.person.role === "guest") return turns.feedback(read);
-    for (const feature of this.#needs.features) feature.arrive?.(context);
+    this.#needs.hooks.arrive.failing(rethrow).collect(context);
     if (!bare && !dispatch.find(reading.text)) {
-      for (const feature of this.#needs.features) await feature.read?.(reading, context);
+      await this.#needs.hooks.read.failing(rethrow).first(reading, context);
     }
     if (reading.outcome) return kernel.events.settle(event.id, { outcome: reading.outcome });
 

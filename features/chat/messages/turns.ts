@@ -1,9 +1,12 @@
 // Makes one turn of one or more messages. What others wrote is quoted, never given as the order.
+
+import { rethrow } from "../../../core/domain/index.ts";
 import type { Event, Kernel, Question, Run, RunDraft } from "../../../core/kernel/index.ts";
-import type { ChatContext, Feature, Reading } from "../../../core/ports/feature.ts";
+import type { ChatContext, Reading } from "../../../core/ports/feature.ts";
 import type { Conversations } from "../../../core/ports/people.ts";
 import { fill } from "../../../core/ports/wording.ts";
 import { type Controls, quote } from "../../runs/runner/index.ts";
+import type { ChatHooks } from "../hooks.ts";
 import forwardedPrompt from "./prompts/forwarded.md?raw";
 import quotedPrompt from "./prompts/quoted.md?raw";
 import { isHere, wasOnScreen } from "./screen.ts";
@@ -21,7 +24,7 @@ export interface Read {
 
 export interface TurnNeeds {
   kernel: Kernel;
-  features: readonly Feature[];
+  hooks: ChatHooks;
   conversations: Conversations;
   runner: Controls;
   queueDepth: number;
@@ -99,18 +102,18 @@ export class Turns {
 
   /** A guest's words start no turn. */
   feedback(read: Read): void {
-    const { kernel, features } = this.#needs;
+    const { kernel, hooks } = this.#needs;
     const { reading, context } = read;
     const text = [reading.text, reading.message.forwarded].filter(Boolean).join("\n\n");
     kernel.transaction(() => {
-      const reply = features.find(({ feedback }) => feedback)?.feedback?.(text, context);
+      const [reply] = hooks.feedback.failing(rethrow).each(text, context);
       const outcome = "it is a guest's feedback";
       settle(kernel, read, { outcome }, reply ?? wording[context.language].noFeedback);
     });
   }
 
   #draft(reads: Read[], prompt: string, images: string[]): RunDraft {
-    const { features, conversations } = this.#needs;
+    const { hooks, conversations } = this.#needs;
     const { reading, context } =
       reads.find(({ context }) => context.quoted) ?? (reads.at(-1) as Read);
     const labels = Object.assign({}, ...reads.map((read) => read.reading.labels));
@@ -125,10 +128,7 @@ export class Turns {
       labels: Object.keys(labels).length > 0 ? labels : undefined,
       replyTo: reading.message.id,
     };
-    const routed = features.reduce<RunDraft>(
-      (it, feature) => feature.route?.(it, context) ?? it,
-      work,
-    );
+    const routed = hooks.route.failing(rethrow).fold(work, context);
     return { ...routed, orderedAt: reading.message.sentAt };
   }
 }

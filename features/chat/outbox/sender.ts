@@ -11,13 +11,13 @@ import {
   type Records,
 } from "../../../core/kernel/index.ts";
 import type { Channel, Outgoing, Sent } from "../../../core/ports/channel.ts";
-import type { Feature } from "../../../core/ports/feature.ts";
 import { type InFlight, UNTRACKED } from "../../../core/ports/in-flight.ts";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { People } from "../../../core/ports/people.ts";
 import { reasonFrom, reasonIn } from "../../../core/ports/reason.ts";
 import { excerpt, literal } from "../../../core/ports/wording.ts";
 import type { Channels } from "../channels/index.ts";
+import type { ChatHooks } from "../hooks.ts";
 import { stampOf } from "./buttons.ts";
 import { Live } from "./live.ts";
 import { render, type Scene, verdictOf } from "./render.ts";
@@ -26,7 +26,7 @@ import { wording } from "./wording.ts";
 export interface OutboxSenderNeeds {
   kernel: Kernel;
   channels: Channels;
-  features: readonly Feature[];
+  hooks: ChatHooks;
   people: People;
   mask(text: string): string;
   /** In the transaction that gives a letter up. */
@@ -131,7 +131,7 @@ export class OutboxSender {
   }
 
   async #deliver(letter: Letter, strikes: number): Promise<void> {
-    const { kernel, channels, features, people, setAside, mask } = this.#needs;
+    const { kernel, channels, hooks, people, setAside, mask } = this.#needs;
     const { outbox } = kernel;
     const question = letter.question ? kernel.questions.get(letter.question) : undefined;
     const language = question?.language ?? kernel.runs.get(letter.run ?? 0)?.language;
@@ -145,7 +145,7 @@ export class OutboxSender {
     if (strikes > 0 && letter.parts.length === 0) this.#plain.set(stampOf(letter), true);
     if (letter.parts.length === 0 && letter.updates === undefined) {
       if (question && question.state !== "open") return void outbox.fold(letter.id);
-      const isHeld = letter.unprompted && features.some((feature) => feature.holds?.(letter));
+      const isHeld = letter.unprompted && hooks.holds.collect(letter).includes(true);
       if (isHeld) return void outbox.hold(letter.id);
     }
     const longest =

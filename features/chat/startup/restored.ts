@@ -2,7 +2,6 @@
 // features see those ends, and tells the owner, whose chat shows things that it no longer knows.
 import type { Kernel, Records, Run } from "../../../core/kernel/index.ts";
 import type { Feature } from "../../../core/ports/feature.ts";
-import type { Log } from "../../../core/ports/log.ts";
 import type { People } from "../../../core/ports/people.ts";
 import { formatTime, type Wording } from "../../../core/ports/wording.ts";
 import type { Item } from "../../projects/steps/index.ts";
@@ -12,9 +11,8 @@ import { carryOver, type Present } from "./carry.ts";
 interface Needs {
   kernel: Kernel;
   people: People;
-  features: readonly Feature[];
+  ended(run: Run): void;
   timezone: string;
-  log: Log;
 }
 
 interface Restored {
@@ -66,16 +64,10 @@ export function settleRestored(kernel: Kernel, createdAt: number, present?: Pres
   return open;
 }
 
-export function createRestored({ kernel, people, features, timezone, log }: Needs): Feature {
+export function createRestored({ kernel, people, ended, timezone }: Needs): Feature {
   function conclude({ createdAt, stopped }: Restored): void {
     const runs = stopped.flatMap((id) => kernel.runs.get(id) ?? []);
-    for (const feature of features) {
-      try {
-        for (const run of runs) feature.ended?.(run);
-      } catch (error) {
-        log.error("A feature failed on a restored run", { feature: feature.name, error });
-      }
-    }
+    for (const run of runs) ended(run);
     const words = wording[people.ownerLanguage()];
     const listed = runs
       .filter(({ priority }) => priority !== "housekeeping")

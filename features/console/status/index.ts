@@ -1,5 +1,6 @@
 // `/status` and `spotter status`: what is running, and whatever is not well.
 
+import type { Base } from "../../../core/domain/index.ts";
 import { type Kernel, type Language, mayAnswer, type Work } from "../../../core/kernel/index.ts";
 import {
   fitsAudience,
@@ -29,7 +30,7 @@ import { type Words, wording } from "./wording.ts";
 
 export interface StatusNeeds {
   kernel: Kernel;
-  features: readonly Feature[];
+  status: Base["status"];
   roster: StoredPeople;
   door: Pairing;
   conversations: Conversations;
@@ -41,7 +42,7 @@ export interface StatusNeeds {
 }
 
 export function createStatus(needs: StatusNeeds): Feature {
-  const { kernel, features, roster, door, conversations, profiles, sessions, health } = needs;
+  const { kernel, status, roster, door, conversations, profiles, sessions, health } = needs;
   const inspections = new Inspections(profiles);
 
   async function describeAgent(
@@ -69,8 +70,7 @@ export function createStatus(needs: StatusNeeds): Feature {
     );
   }
 
-  const troubles = (language: Language): string[] =>
-    features.flatMap((feature) => feature.status?.(language) ?? []);
+  const troubles = (language: Language): string[] => status.collect(language).flat();
   const uptime = (words: Words): string => words.up(formatDuration(process.uptime() * 1000));
   const join = (...sections: (string | false)[]): string => sections.filter(Boolean).join("\n\n");
 

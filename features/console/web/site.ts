@@ -1,10 +1,12 @@
 // The console's routes. The page's own files hold no data; everything under /api/ needs a token.
+
 import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
+import { type Actions, nameOn } from "../../../core/domain/index.ts";
 import type { Language } from "../../../core/kernel/index.ts";
 import { type ChatUpdate, type ConsoleChat, LARGEST_UPLOAD } from "../../../core/ports/console.ts";
-import type { ChatCommand, Feature } from "../../../core/ports/feature.ts";
+import type { ChatCommand } from "../../../core/ports/feature.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { type History, type HistoryNeeds, historyOf } from "./history.ts";
 import { asked, Refusal, readBody, readJson, tapped, typed } from "./input.ts";
@@ -12,7 +14,7 @@ import { Tokens, type TokensNeeds } from "./tokens.ts";
 
 export interface ConsoleNeeds extends TokensNeeds, HistoryNeeds {
   chat: ConsoleChat;
-  features: readonly Feature[];
+  actions: Actions;
   language: Language | undefined;
   timezone: string;
   pageFolder: string;
@@ -145,15 +147,19 @@ export class Site {
 
   /** History and subscription come about in one tick, so that no message falls between them. */
   #stream(response: ServerResponse, limit: number): void {
-    const { kernel, chat, features, language, timezone, mask } = this.#needs;
+    const { kernel, chat, actions, language, timezone, mask } = this.#needs;
     const tell = (news: News): void => {
       if (response.writableLength > MOST_UNREAD_BYTES) response.destroy();
       else response.write(`${JSON.stringify(news)}\n`);
     };
     const history = historyOf(this.#needs, limit);
-    const commands = features
-      .flatMap((feature) => feature.commands ?? [])
-      .map(({ name, usage, about }) => ({ name, usage, about }));
+    const commands = actions
+      .on("chat")
+      .map((it) => ({
+        name: nameOn("chat", it),
+        usage: it.chat.usage,
+        about: it.about ?? { en: "", zh: "" },
+      }));
     response.writeHead(200, { "content-type": "application/x-ndjson" });
     tell({ kind: "hello", language, timezone, commands, ...history });
     const stopWatching = chat.watch((update) => {

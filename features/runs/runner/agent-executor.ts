@@ -119,7 +119,7 @@ export class AgentExecutor {
         );
       }
     });
-    const preparing = hooks.gather("prepare", (feature) => feature.prepare?.(run));
+    const preparing = hooks.prepare.gather(run);
     if (confinement.isSandboxed && !agent.announcesCalls) {
       // Its commands run unannounced, so it needs its whole scope before it starts.
       confinement.files = (await preparing).flatMap(({ files = [] }) => files);
@@ -132,8 +132,7 @@ export class AgentExecutor {
     ]);
     const { note, files } = await combine(preparations, place);
     confinement.files = files;
-    if (!agent.announcesCalls)
-      await hooks.gather("beforeCall", (feature) => feature.beforeCall?.(run, undefined));
+    if (!agent.announcesCalls) await hooks.beforeCall.gather(run, undefined);
     if (signal.aborted) return {};
 
     const withdrawn = agent.forgets ? [] : withdrawnBefore(kernel.runs, run, session.id);
@@ -169,7 +168,7 @@ export class AgentExecutor {
         if (event.type === "compacted") {
           launcher.renew();
           const change = { kind: "compacted" as const, lane: run.lane, sessionId: used.id };
-          return hooks.each("session", (feature) => feature.session?.(change));
+          return hooks.session.each(change);
         }
         processes.rename(used.id, event.id);
         used.id = event.id;
@@ -196,7 +195,7 @@ export class AgentExecutor {
     const name = /^\s*\/(\S*)/.exec(prompt)?.[1];
     if (name === undefined || name === "compact") return false;
     if (!actor || people.get(actor)?.role === "owner") return false;
-    const skills = await hooks.gather("menu", (feature) => feature.menu?.());
+    const skills = await hooks.skills.gather();
     return !skills.flat().some((skill) => skill.name === name);
   }
 

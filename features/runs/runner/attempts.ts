@@ -5,14 +5,14 @@ import { isStorageError, persist, type Run } from "../../../core/kernel/index.ts
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import { code, formatDuration, literal } from "../../../core/ports/wording.ts";
 import { afterAwake } from "../../../core/system/timers.ts";
+import type { RunHooks } from "../hooks.ts";
 import { extractAsks } from "./asking.ts";
 import type { Attempt, Executor, Halt, Outcome, Progress } from "./attempt.ts";
-import type { Hooks } from "./hooks.ts";
 import { type OutcomeNeeds, recordOutcome } from "./outcomes.ts";
 import { titleOf } from "./report.ts";
 
 export interface AttemptsNeeds extends OutcomeNeeds {
-  hooks: Hooks;
+  hooks: RunHooks;
   executors: Record<"agent" | "command", Executor>;
   silenceMs: number;
   show(run: Run, progress: Progress): void;
@@ -104,7 +104,7 @@ export class Attempts {
     const now = kernel.runs.table.require(run.id);
     log.info("Run attempt over", { run: run.id, state: now.state, failure: outcome.failure?.kind });
     if (run.kind !== "agent" && run.kind !== "command") return;
-    const after = hooks.gather("after", (feature) => feature.after?.(now));
+    const after = hooks.after.gather(now);
     this.#afterwards.add(after);
     void after.then(() => this.#afterwards.delete(after));
   }
@@ -119,7 +119,7 @@ export class Attempts {
         failure: { kind: "other", message: endings.words(run).noDirectory(code(directory)) },
       };
     }
-    const job = hooks.features.find(({ jobs }) => jobs?.[run.kind])?.jobs?.[run.kind];
+    const job = hooks.jobs.get(run.kind);
     if (!job) throw new Error(`This release has no job named "${run.kind}".`);
     kernel.runs.markActed(run.id);
     // A job that ignores its signal must not keep /stop or a restart waiting.

@@ -1,19 +1,20 @@
 // Runs a rule's shell line. The line is the owner's own; outside text reaches it only in files.
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
+import { rethrow } from "../../../core/domain/index.ts";
 import type { Kernel } from "../../../core/kernel/index.ts";
 import type { Places } from "../../../core/ports/place.ts";
 import { fence, formatDuration } from "../../../core/ports/wording.ts";
 import { afterAwake } from "../../../core/system/timers.ts";
+import type { RunHooks } from "../hooks.ts";
 import type { Attempt, Outcome } from "./attempt.ts";
-import type { Hooks } from "./hooks.ts";
 import { newToken } from "./launcher.ts";
 import type { Profiles } from "./profiles.ts";
 import { wording } from "./wording.ts";
 
 export interface CommandExecutorNeeds {
   kernel: Kernel;
-  hooks: Hooks;
+  hooks: RunHooks;
   profiles: Profiles;
   places: Places;
   env: Record<string, string>;
@@ -46,10 +47,7 @@ export async function executeCommand(
   const place = await places.choose(await profiles.place(run, setup));
   if (place === "busy") throw new Error("There is no free place to run the command.");
   // A shell line may do harm without the variables that it was written for.
-  const refuse = (reason: string): never => {
-    throw new Error(reason);
-  };
-  const preparations = await hooks.gather("prepare", (feature) => feature.prepare?.(run), refuse);
+  const preparations = await hooks.prepare.failing(rethrow).gather(run);
   if (signal.aborted) return {};
 
   attempt.token = newToken();

@@ -10,6 +10,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { rethrow } from "../../../core/domain/index.ts";
 import type { Run, Work } from "../../../core/kernel/index.ts";
 import { seesPrivate } from "../../../core/ports/audience.ts";
 import type { Home } from "../../../core/ports/home.ts";
@@ -17,12 +18,13 @@ import type { PlaceSetting } from "../../../core/ports/place.ts";
 import { type Coverage, NO_COVERAGE, type Restorable } from "../../../core/ports/restorable.ts";
 import type { Scope, ScopePart } from "../../../core/ports/scope.ts";
 import { isInside, realPath } from "../../../core/system/paths.ts";
-import type { Hooks } from "./hooks.ts";
+import type { RunHooks } from "../hooks.ts";
 import type { Setup } from "./profiles.ts";
 import { type Survey, survey } from "./survey.ts";
 
 export interface ConfinementNeeds {
-  hooks: Hooks;
+  hooks: RunHooks;
+  restorable?(): Restorable | undefined;
   /** Unset where there is no disk, as in the simulation. */
   folders?: { home: Home; user: string };
 }
@@ -104,7 +106,7 @@ export class Confinement {
     const { work, setup, where, hasSandbox } = of;
     this.#needs = needs;
     this.#of = of;
-    this.#restorable = needs.hooks.features.find((it) => it.restorable)?.restorable;
+    this.#restorable = needs.restorable?.();
     const isHere = needs.folders !== undefined && ["local", "sandbox"].includes(where.kind);
     // Housekeeping has no checkpoint, and guards that leave it no shell.
     const isEligible = isHere && work.priority !== "housekeeping";
@@ -222,11 +224,8 @@ export class Confinement {
   #parts(): Promise<ScopePart[]> {
     const { work, setup } = this.#of;
     const { directory, permissions } = setup;
-    const refuse = (reason: string): never => {
-      throw new Error(reason);
-    };
     const whole = { ...work, directory, permissions };
-    return this.#needs.hooks.gather("scope", (feature) => feature.scope?.(whole), refuse);
+    return this.#needs.hooks.scope.failing(rethrow).gather(whole);
   }
 
   async #scope({ directories, readOnly }: Coverage, surveys: Survey[]): Promise<Scope> {
@@ -244,7 +243,7 @@ export class Confinement {
     ]);
     const shown = unique([
       ...[setup.directory, ...writes, ...this.files, join(workspace, "skills")],
-      ...hooks.features.flatMap((feature) => feature.skillRoots?.() ?? []),
+      ...hooks.skillRoots.collect().flat(),
       ...parts.flatMap((part) => part.shown ?? []),
     ]);
     const executed = unique([

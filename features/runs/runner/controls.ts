@@ -10,6 +10,7 @@ import {
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { Runner } from "../../../core/ports/runner.ts";
 import { code } from "../../../core/ports/wording.ts";
+import type { RunHooks } from "../hooks.ts";
 import type { Quota } from "../quota/index.ts";
 import type { AgentExecutor } from "./agent-executor.ts";
 import type { Always } from "./always.ts";
@@ -17,7 +18,6 @@ import type { ApprovalData } from "./asking.ts";
 import type { Attempts } from "./attempts.ts";
 import type { Endings } from "./endings.ts";
 import { awaitsChoice, type Holding } from "./holding.ts";
-import type { Hooks } from "./hooks.ts";
 import type { Launcher } from "./launcher.ts";
 import type { Notes } from "./notes.ts";
 import type { Processes } from "./processes.ts";
@@ -27,7 +27,7 @@ import type { Sessions } from "./sessions.ts";
 
 export interface ControlNeeds {
   kernel: Kernel;
-  hooks: Hooks;
+  hooks: RunHooks;
   quota: Quota;
   profiles: Profiles;
   sessions: Sessions;
@@ -162,10 +162,7 @@ export class Controls implements Runner {
       sessions.keepWaiting(lane, since, (run) => profiles.setup(run).name);
       for (const { id, state } of sessions.clear(lane, since, next)) {
         processes.retire(id);
-        if (state !== "new")
-          hooks.each("session", (feature) =>
-            feature.session?.({ kind: "cleared", lane, sessionId: id }),
-          );
+        if (state !== "new") hooks.session.each({ kind: "cleared", lane, sessionId: id });
       }
     });
     // The next turn starts its own process, and reports whatever is wrong.

@@ -1,5 +1,7 @@
 // A run's end and the letter that tells of it are one transaction, so neither exists without the
 // other. An error's text is never stored as an answer.
+
+import { rethrow } from "../../../core/domain/index.ts";
 import {
   type Ending,
   type Failure,
@@ -13,11 +15,11 @@ import {
 } from "../../../core/kernel/index.ts";
 import type { People } from "../../../core/ports/people.ts";
 import { code, literal } from "../../../core/ports/wording.ts";
+import type { RunHooks } from "../hooks.ts";
 import { formatDollars } from "../quota/index.ts";
 import { isAwaited } from "./answer.ts";
 import { type ApprovalData, RUN_QUESTION } from "./asking.ts";
 import { HELD_ORDERS } from "./holding.ts";
-import type { Hooks } from "./hooks.ts";
 import { callsSoFar } from "./prompt.ts";
 import { footerOf, listCalls, titleOf } from "./report.ts";
 import { type Words, wording } from "./wording.ts";
@@ -29,10 +31,10 @@ const MOST_CONTINUATIONS = 3;
 
 export class Endings {
   readonly #kernel: Kernel;
-  readonly #hooks: Hooks;
+  readonly #hooks: RunHooks;
   readonly #people: People;
 
-  constructor(kernel: Kernel, hooks: Hooks, people: People) {
+  constructor(kernel: Kernel, hooks: RunHooks, people: People) {
     this.#kernel = kernel;
     this.#hooks = hooks;
     this.#people = people;
@@ -53,7 +55,7 @@ export class Endings {
         const calls = unused.map(({ data }) => `- ${code((data as ApprovalData).summary)}`);
         this.remark(run, (words) => words.unusedGrant(calls.join("\n")));
       }
-      this.#hooks.each("ended", (feature) => feature.ended?.(run));
+      this.#hooks.ended.each(run);
       if (run.attempts > 0 && run.state !== "stopped") {
         const type = `spotter.run.${run.state === "done" ? "done" : "failed"}`;
         const payload = {
@@ -106,18 +108,15 @@ export class Endings {
     const to = isFailure ? this.#people.reach(run.to)[0] : run.to;
     if (!to) return;
     const replyTo = to.chat === run.to?.chat ? run.replyTo : undefined;
-    let letter: LetterDraft | null = {
+    const letter: LetterDraft = {
       to,
       message,
       run: run.id,
       replyTo,
       unprompted: run.priority !== "person",
     };
-    this.#hooks.each("present", (feature) => {
-      const changed = letter && feature.present?.(run, letter);
-      if (changed !== undefined) letter = changed;
-    });
-    if (letter) this.#kernel.outbox.post(letter);
+    const presented = this.#hooks.present.fold(letter, run);
+    if (presented) this.#kernel.outbox.post(presented);
   }
 
   /** Says something about a run that is not its result. */
@@ -217,7 +216,7 @@ export class Endings {
     const { runs, questions } = this.#kernel;
     if (runs.recent({ continues: run.id }, 1).length > 0) return undefined;
     return this.#kernel.transaction(() => {
-      const revisions = this.#hooks.features.map((feature) => feature.revise?.(run));
+      const revisions = this.#hooks.revise.failing(rethrow).collect(run);
       const revised = revisions.find((it) => typeof it === "string") ?? revisions.find(Boolean);
       for (const { id, kind } of questions.of(run.id))
         if (kind === INTERRUPTED) questions.withdraw(id);

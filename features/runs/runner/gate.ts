@@ -101,7 +101,7 @@ export class Gate {
     const closed = await this.#ask(call.id, () => {
       kernel.runs.settleCall(record, "asked");
       mark("asked");
-      this.#needs.hooks.each("beforeQuestion", (feature) => feature.beforeQuestion?.(run));
+      this.#needs.hooks.beforeQuestion.each(run);
       const offer = always.offer(this.#setup, call, fingerprint, suggested);
       const outdated = always.outdated(run, this.#setup, call);
       const leaves = confinement.isSandboxed && call.kind === "command" && !call.sandbox;

@@ -1,10 +1,14 @@
 // The one runner that executes every run: an agent's turn, a command or a feature's job.
+
+import type { Actions } from "../../../core/domain/index.ts";
 import type { Kernel, Run } from "../../../core/kernel/index.ts";
 import type { Agent } from "../../../core/ports/agent.ts";
 import type { Feature } from "../../../core/ports/feature.ts";
 import type { Log } from "../../../core/ports/log.ts";
 import type { People } from "../../../core/ports/people.ts";
 import type { Places } from "../../../core/ports/place.ts";
+import type { Restorable } from "../../../core/ports/restorable.ts";
+import type { RunHooks } from "../hooks.ts";
 import type { Quota } from "../quota/index.ts";
 import { AgentExecutor } from "./agent-executor.ts";
 import { Always } from "./always.ts";
@@ -16,7 +20,6 @@ import type { ConfinementNeeds } from "./confinement.ts";
 import { Controls } from "./controls.ts";
 import { Endings, INTERRUPTED } from "./endings.ts";
 import { HELD_ORDERS, Holding } from "./holding.ts";
-import { Hooks } from "./hooks.ts";
 import { Launcher, type LauncherNeeds } from "./launcher.ts";
 import { Notes } from "./notes.ts";
 import { Processes } from "./processes.ts";
@@ -43,7 +46,9 @@ export { innermost, parseLine, programOf, type ShellCommand } from "./shell.ts";
 
 export interface RunnerNeeds {
   kernel: Kernel;
-  features: readonly Feature[];
+  hooks: RunHooks;
+  actions: Actions;
+  restorable?(): Restorable | undefined;
   people: People;
   quota: Quota;
   places: Places;
@@ -67,13 +72,12 @@ export interface RunnerParts {
 }
 
 export function createRunner(needs: RunnerNeeds): RunnerParts {
-  const { kernel, features, people, quota, places, settings, timezone, cli, log } = needs;
-  const hooks = new Hooks(features, kernel, log);
+  const { kernel, hooks, people, quota, places, settings, timezone, cli, log } = needs;
   const profiles = new Profiles(needs);
   const sessions = new Sessions(kernel);
   const always = new Always(kernel);
   const notes = new Notes(kernel);
-  const toolbox = new Toolbox(features, kernel, people);
+  const toolbox = new Toolbox(needs.actions);
   const asking = new Asking(kernel, people);
   const endings = new Endings(kernel, hooks, people);
   const processes = new Processes({
@@ -83,6 +87,7 @@ export function createRunner(needs: RunnerNeeds): RunnerParts {
   const shared = {
     kernel,
     hooks,
+    restorable: needs.restorable,
     profiles,
     sessions,
     always,

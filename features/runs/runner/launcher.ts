@@ -8,8 +8,8 @@ import { seesPrivate } from "../../../core/ports/audience.ts";
 import type { Place, PlaceSetting, Places } from "../../../core/ports/place.ts";
 import type { Scope } from "../../../core/ports/scope.ts";
 import { fill } from "../../../core/ports/wording.ts";
+import type { RunHooks } from "../hooks.ts";
 import type { Always } from "./always.ts";
-import type { Hooks } from "./hooks.ts";
 import type { Processes, Seat, Signature } from "./processes.ts";
 import type { Profiles, Setup } from "./profiles.ts";
 import background from "./prompts/background.md?raw";
@@ -22,7 +22,7 @@ import type { Toolbox } from "./toolbox.ts";
 
 export interface LauncherNeeds {
   kernel: Kernel;
-  hooks: Hooks;
+  hooks: RunHooks;
   profiles: Profiles;
   processes: Processes;
   places: Places;
@@ -114,7 +114,7 @@ export class Launcher {
 
   async #instructions({ work, setup, where, scope }: Launch): Promise<string> {
     const { hooks, timezone } = this.#needs;
-    const sections = await hooks.gather("instructions", (feature) => feature.instructions?.(work));
+    const sections = await hooks.instructions.gather(work);
     const own = [
       fill(instructions, { timezone }),
       work.priority === "person" ? "" : background.trim(),
@@ -135,7 +135,7 @@ export class Launcher {
       place,
       directory: setup.directory,
       workspace: setup.workspace,
-      skillRoots: this.#needs.hooks.features.flatMap((feature) => feature.skillRoots?.() ?? []),
+      skillRoots: this.#needs.hooks.skillRoots.collect().flat(),
       model: profiles.model(work, setup, agent),
       permissions: setup.permissions,
       scope: launch.scope,

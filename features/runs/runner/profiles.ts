@@ -6,12 +6,12 @@ import {
   type Work,
 } from "../../../core/kernel/index.ts";
 import type { Agent, Profile } from "../../../core/ports/agent.ts";
-import type { Feature } from "../../../core/ports/feature.ts";
 import type { PlaceSetting, Places } from "../../../core/ports/place.ts";
+import type { RunHooks } from "../hooks.ts";
 import type { Settings } from "./settings.ts";
 
 export interface ProfileNeeds {
-  features: readonly Feature[];
+  hooks: RunHooks;
   settings: Settings;
   workspace: string;
   places: Places;
@@ -35,7 +35,7 @@ export class Profiles {
   }
 
   get(name: string): Profile {
-    const defined = this.#needs.features.map((feature) => feature.profiles?.() ?? {});
+    const defined = this.#needs.hooks.profiles.collect();
     return defined.findLast((profiles) => Object.hasOwn(profiles, name))?.[name] ?? { agent: name };
   }
 

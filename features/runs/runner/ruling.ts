@@ -1,8 +1,10 @@
 // Works out what is to become of one tool call: whether it is refused, asked about or within the
 // run's scope, and whether a command runs in the sandbox or outside it.
+
 import type { Run } from "../../../core/kernel/index.ts";
 import type { AgentProcess, ToolCall } from "../../../core/ports/agent.ts";
 import type { Guarding } from "../../../core/ports/feature.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import type { Outside } from "../../../core/ports/scope.ts";
 import type { Confinement, ConfinementNeeds } from "./confinement.ts";
 import { isOwnSkill, spotterCommand } from "./own-calls.ts";
@@ -31,16 +33,16 @@ export async function rule(
   call: ToolCall,
   isGranted: boolean,
 ): Promise<Ruling> {
-  const unsure = (reason: string): Guarding => ({ decision: "ask", reason });
+  const unsure = (error: unknown): Guarding => ({ decision: "ask", reason: reasonOf(error) });
   const mayWrite = call.kind === "command" || call.kind === "edit";
   // A guard must not count on a sandbox that the call is going to leave.
   const guarded = isGranted ? { ...call, sandbox: undefined } : call;
   const [guardings, , scope, executed, outsides] = await Promise.all([
-    hooks.gather("guard", (feature) => feature.guard?.(run, guarded), unsure),
-    hooks.gather("beforeCall", (feature) => feature.beforeCall?.(run, call)),
+    hooks.guard.failing(unsure).gather(run, guarded),
+    hooks.beforeCall.gather(run, call),
     mayWrite ? confinement.before(run, call.id) : call.kind === "read" && confinement.forReading(),
     mayWrite ? confinement.executed() : [],
-    call.command ? hooks.gather("outside", (feature) => feature.outside?.(run, call)) : [],
+    call.command ? hooks.outside.gather(run, call) : [],
   ]);
   if (scope && call.sandbox) await process.confine?.(scope);
 

@@ -1,16 +1,18 @@
 // Commands about work that is under way, waiting or failed.
 
+import { rethrow } from "../../../../core/domain/index.ts";
 import { hasEnded, type Kernel, type Run } from "../../../../core/kernel/index.ts";
 import { maySee, readerOf } from "../../../../core/ports/audience.ts";
-import type { ChatCommand, ChatContext, Feature, Reply } from "../../../../core/ports/feature.ts";
+import type { ChatCommand, ChatContext, Reply } from "../../../../core/ports/feature.ts";
 import type { Conversations } from "../../../../core/ports/people.ts";
 import { type Controls, titleOf } from "../../../runs/runner/index.ts";
+import type { ChatHooks } from "../../hooks.ts";
 import type { Answers } from "../answers.ts";
 import { about, wording } from "../wording.ts";
 
 export interface RunCommandNeeds {
   kernel: Kernel;
-  features: readonly Feature[];
+  hooks: ChatHooks;
   conversations: Conversations;
   runner: Controls;
   answers: Answers;
@@ -23,7 +25,7 @@ function isTheirs(run: Run, context: ChatContext): boolean {
 }
 
 export function runCommands(needs: RunCommandNeeds): ChatCommand[] {
-  const { kernel, features, conversations, runner, answers } = needs;
+  const { kernel, hooks, conversations, runner, answers } = needs;
   const { runs } = kernel;
   const laneOf = (context: ChatContext): string =>
     conversations.work(context.conversation, "").lane;
@@ -84,10 +86,8 @@ export function runCommands(needs: RunCommandNeeds): ChatCommand[] {
     if (args && !run) return words.noRun;
     if (!args && !isOver(run)) {
       if (runner.probe({ overBudget: person.role === "owner" })) return words.probing;
-      for (const feature of features) {
-        const reply = await feature.retry?.(context);
-        if (reply) return reply;
-      }
+      const taken = await hooks.retry.failing(rethrow).first(context);
+      if (taken) return taken;
       run = runs
         .recent({ conversation: conversation.key }, LISTED)
         .find(({ kind, joined }) => kind === "agent" && !joined);
