@@ -1,6 +1,6 @@
 // What a plugin's author imports: the interfaces, and the checks that each kind must pass.
 
-export type { Address, AttachedFile, Failure, Language, Usage } from "../core/kernel/nouns.ts";
+export type { Address, AttachedFile, Failure, Language, Usage } from "../core/kernel/index.ts";
 export type * from "../core/ports/agent.ts";
 export type * from "../core/ports/channel.ts";
 export type * from "../core/ports/check.ts";

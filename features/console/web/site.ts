@@ -153,13 +153,11 @@ export class Site {
       else response.write(`${JSON.stringify(news)}\n`);
     };
     const history = historyOf(this.#needs, limit);
-    const commands = actions
-      .on("chat")
-      .map((it) => ({
-        name: nameOn("chat", it),
-        usage: it.chat.usage,
-        about: it.about ?? { en: "", zh: "" },
-      }));
+    const commands = actions.on("chat").map((it) => ({
+      name: nameOn("chat", it),
+      usage: it.chat.usage,
+      about: it.about ?? { en: "", zh: "" },
+    }));
     response.writeHead(200, { "content-type": "application/x-ndjson" });
     tell({ kind: "hello", language, timezone, commands, ...history });
     const stopWatching = chat.watch((update) => {
