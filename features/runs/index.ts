@@ -6,6 +6,25 @@ import type { Quota } from "./quota/index.ts";
 import type { RunnerParts } from "./runner/index.ts";
 
 export * from "./hooks.ts";
+export { ownTurn, unprompted, urgent } from "./marks.ts";
+export { formatDollars, type Quota, type UsageReport } from "./quota/index.ts";
+export {
+  type Always,
+  answerText,
+  type Controls,
+  innermost,
+  isDestructive,
+  loneCommand,
+  type Profiles,
+  type Progress,
+  programOf,
+  quote,
+  RUN_QUESTION,
+  SESSIONS,
+  type Sessions,
+  type Setup,
+  titleOf,
+} from "./runner/index.ts";
 
 export interface Runs extends Omit<RunnerParts, "feature"> {
   hooks: RunHooks;
