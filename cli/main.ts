@@ -2,6 +2,7 @@
 import { CommanderError } from "commander";
 import { reasonOf } from "../core/ports/log.ts";
 import { SettingsError } from "../core/ports/settings.ts";
+import { addNewActions } from "./actions.ts";
 import { addTools } from "./commands/tools.ts";
 import { createContext, printable, UsageError } from "./context.ts";
 import { createProgram } from "./program.ts";
@@ -14,6 +15,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 try {
   const context = createContext(process.env);
   const program = createProgram(context);
+  await addNewActions(program, context, process.argv.slice(2));
   await addTools(program, context, process.argv.slice(2));
   await program.parseAsync();
 } catch (error) {

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Command } from "commander";
+import { addActions } from "./actions.ts";
 import { register as agents } from "./commands/agents.ts";
 import { register as automation } from "./commands/automation.ts";
 import { register as webConsole } from "./commands/console.ts";
@@ -15,6 +16,7 @@ import { register as tasks } from "./commands/tasks.ts";
 import { register as tools } from "./commands/tools.ts";
 import { register as upkeep } from "./commands/upkeep.ts";
 import type { Context } from "./context.ts";
+import { described } from "./described.ts";
 
 const GROUPS = {
   "Running it:": [self],
@@ -35,5 +37,6 @@ export function createProgram(context: Context): Command {
     program.commandsGroup(heading);
     for (const register of areas) register(program, context);
   }
+  addActions(program.commandsGroup("Using it:"), described, context);
   return program.commandsGroup("Help:").helpCommand(true);
 }

@@ -26,8 +26,9 @@ import {
   StoredPeople,
 } from "../features/chat/people/index.ts";
 import { createStartup } from "../features/chat/startup/index.ts";
+import { addCli } from "../features/console/cli/index.ts";
 import { createStatus } from "../features/console/status/index.ts";
-import { createWhy } from "../features/console/why/index.ts";
+import { addWhy } from "../features/console/why/index.ts";
 import { createRunHooks } from "../features/runs/index.ts";
 import { createUsage, Quota, settings as quotaSettings } from "../features/runs/quota/index.ts";
 import {
@@ -160,7 +161,6 @@ export async function assemble({
     courier,
     createStatus({ ...talk, status: base.status, quota, health, port: http.port }),
     chat.feature,
-    createWhy({ kernel, people: roster, timezone }),
     createUsage({
       quota,
       timezone,
@@ -169,6 +169,9 @@ export async function assemble({
       nameOfConversation: (key) => conversations.nameOf(key),
     }),
   );
+
+  addWhy(base);
+  addCli(actions);
 
   const core: Core = {
     base,

@@ -29,15 +29,6 @@ export function register(program: Command, context: Context): void {
     .option("--json", "print JSON")
     .action((options) => status(context, options));
   program
-    .command("why")
-    .description("explain a run, or what became of an event")
-    .argument("[run]", "the run's number; default: the latest", wholeNumber)
-    .option("--event <number>", "explain this event instead", wholeNumber)
-    .option("--json", "print JSON")
-    .action(async (run, options) =>
-      show(context, options, await context.request("why", { run, event: options.event })),
-    );
-  program
     .command("usage")
     .description("show cost by day, conversation and rule")
     .option("--json", "print JSON")

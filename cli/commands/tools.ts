@@ -3,8 +3,9 @@ import type { Command } from "commander";
 import { GatewayDown } from "../../adapters/host/control/client.ts";
 import type { ToolDescription } from "../../core/ports/agent.ts";
 import type { Context } from "../context.ts";
+import { dashed } from "../fields.ts";
 import { table } from "../table.ts";
-import { addTool, dashed } from "../tools.ts";
+import { addTool } from "../tools.ts";
 
 const listTools = ({ request }: Context): Promise<ToolDescription[]> => request("tools.list");
 

@@ -48,6 +48,26 @@ export interface Caller extends Reader {
   signal: AbortSignal;
 }
 
+/** The help of an argument or flag is its field's `describe`. */
+export interface CliCommand<Result = unknown> {
+  /** Such as `projects add`. `projects list` is also what `projects` alone does. */
+  command: string;
+  about: string;
+  /** The fields that are given in order. A list takes all the rest. */
+  arguments?: string[];
+  flags?: string[];
+  /** Those of them that name a file or folder, which is looked for from where it was typed. */
+  paths?: string[];
+  /** Fields that the command itself sets. */
+  fixed?: Record<string, unknown>;
+  /** Plain text, or the rows of a table. Without it, the action's Markdown is rendered. */
+  print?(result: Result): string | string[][];
+  /** What is printed in place of nothing. */
+  empty?: string;
+  /** Goes to stderr, also under `--json`. */
+  warn?(result: Result): string | undefined;
+}
+
 export interface Action<Input = unknown, Result = unknown> {
   /** Its name on every surface that gives no other. */
   name: string;
@@ -89,15 +109,8 @@ export interface Action<Input = unknown, Result = unknown> {
   tool?: { name?: string; description: string };
   /** A request on the local socket. The CLI and the console imply it. */
   socket?: true;
-  /** `spotter COMMAND`, with a flag for each field of the input that is no argument. */
-  cli?: {
-    /** Such as `projects add`. */
-    command: string;
-    /** The fields that are given in order, without a flag. */
-    arguments?: string[];
-    /** The result for a terminal. Without it, `show` is rendered. */
-    print?(result: Result): string;
-  };
+  /** `spotter COMMAND`, which also takes `--json`. Its input is an object. */
+  cli?: CliCommand<Result> | CliCommand<Result>[];
   /** The console's page may call it. */
   console?: true;
 }

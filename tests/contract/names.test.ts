@@ -1,16 +1,9 @@
 // Names that users' programs, stored rows and other releases rely on, and who may call what. A line
 // may be added to these lists with `-u`. One that changes or goes needs an upgrade step.
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
-import { createHome, locateHome } from "../../adapters/host/home/index.ts";
-import { createMask } from "../../adapters/host/secrets/index.ts";
+import { expect, test } from "vitest";
 import { nameOn } from "../../core/domain/index.ts";
-import { Channels } from "../../features/chat/channels/index.ts";
-import { assemble } from "../../wiring/index.ts";
-import { sortSecrets } from "../../wiring/secrets.ts";
-import { silentLog, testKernel } from "../support/kernel.ts";
+import { assembled } from "../support/assembled.ts";
+import { testKernel } from "../support/kernel.ts";
 
 const REACHING = {
   chat: ["owner", "member"],
@@ -20,22 +13,12 @@ const REACHING = {
 const list = (lines) => `${[...new Set(lines)].sort().join("\n")}\n`;
 
 test("public names, stored names and the order of hooks stay as they are", async () => {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "spotter-names-")));
-  const environment = { PATH: process.env.PATH, HOME: root, SPOTTER_PORT: "0" };
-  const home = { ...locateHome(environment), program: join(import.meta.dirname, "../..") };
-  createHome(home);
   const { kernel } = testKernel();
   const stored = [];
   const { records } = kernel;
-  kernel.records = (name) => stored.push(`collection ${name.replace(root, "~")}`) && records(name);
+  kernel.records = (name) => stored.push(`collection ${name}`) && records(name);
   kernel.questions.handle = (kind) => stored.push(`question ${kind}`);
-  const masking = createMask();
-  const { base, runs, chat, close } = await assemble({
-    ...{ home, environment, kernel, fromFiles: {}, log: silentLog, mask: masking.mask },
-    channels: new Channels(kernel, silentLog),
-    secrets: sortSecrets({ environment, fromFiles: {} }, masking),
-  });
-  onTestFinished(() => close().then(() => rmSync(root, { recursive: true, force: true })));
+  const { base, runs, chat, root } = await assembled({ kernel });
   const offered = ["chat", "tool", "socket"].flatMap((surface) =>
     base.actions.on(surface).flatMap((action) => {
       const aliases = (surface === "chat" && action.chat.aliases) || [];
@@ -51,6 +34,6 @@ test("public names, stored names and the order of hooks stay as they are", async
     (hook) => `${hook}: ${all[hook].names.join(", ")}`,
   );
   await expect(list(offered)).toMatchFileSnapshot("offered.txt");
-  await expect(list(stored)).toMatchFileSnapshot("stored.txt");
+  await expect(list(stored).replaceAll(root, "~")).toMatchFileSnapshot("stored.txt");
   await expect(list(hooks)).toMatchFileSnapshot("hooks.txt");
 });

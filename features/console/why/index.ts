@@ -1,38 +1,26 @@
 // `/why` and `spotter why`. A member is told only of their own runs and messages, and a group only
 // of its own turns.
 
-import {
-  chatOf,
-  type Event,
-  type Kernel,
-  type Language,
-  type Run,
-} from "../../../core/kernel/index.ts";
+import { z } from "zod";
+import { type Base, type ChatContext, inChat } from "../../../core/domain/index.ts";
+import { chatOf, type Event, type Language, type Run } from "../../../core/kernel/index.ts";
 import { isPublic, maySee, readerOf } from "../../../core/ports/audience.ts";
 import type { IncomingMessage } from "../../../core/ports/channel.ts";
-import type { ChatContext, Feature } from "../../../core/ports/feature.ts";
-import type { People } from "../../../core/ports/people.ts";
-import { excerpt, languageIn, translated } from "../../../core/ports/wording.ts";
+import { excerpt, translated } from "../../../core/ports/wording.ts";
 import { Explainer, type Explanation } from "./explain.ts";
 import { wording } from "./wording.ts";
 
 export type { Explanation, Link } from "./explain.ts";
 
-interface Needs {
-  kernel: Kernel;
-  people: People;
-  timezone: string;
-}
-
 const LOOKED_BACK = 2000;
 const MOST_LISTED = 200;
 
-export function createWhy(needs: Needs): Feature {
-  const { kernel, people } = needs;
+export function addWhy(base: Base): void {
+  const { kernel, people, actions } = base;
   const { runs, events } = kernel;
 
   function explain(subject: Run | Event, language: Language): Explanation {
-    const explainer = new Explainer(needs, wording[language]);
+    const explainer = new Explainer(base, wording[language]);
     return "lane" in subject ? explainer.run(subject) : explainer.event(subject);
   }
 
@@ -67,67 +55,57 @@ export function createWhy(needs: Needs): Feature {
     return explain(subject, context.language).text;
   }
 
-  return {
+  actions.add({
     name: "why",
-    commands: [
-      {
-        name: "why",
-        usage: "[N]",
-        about: translated(wording, "about"),
-        members: true,
-        run: (args, context) =>
-          told(args, context) ??
-          wording[context.language][
-            context.quoted && !context.quoted.run && !args ? "own" : "unknown"
-          ],
-        groupPart: told,
-      },
-    ],
-    requests: {
-      why: {
-        runs: "owner",
-        handle(input): Explanation {
-          const { run, event } = (input ?? {}) as { run?: number; event?: number };
-          const named =
-            event === undefined
-              ? runs.get(Number(run ?? runs.table.nextId() - 1))
-              : events.get(Number(event));
-          if (named) return explain(named, languageIn(input) ?? people.ownerLanguage());
-          throw new Error(
-            "The ledger has no such run or event. `spotter why` explains the latest.",
-          );
-        },
-      },
-      "runs.list": {
-        runs: "owner",
-        handle(input): object[] {
-          const {
-            limit = 50,
-            before,
-            rule,
-          } = (input ?? {}) as { limit?: number; before?: number; rule?: string };
-          return runs.recent({ rule }, Math.min(Number(limit), MOST_LISTED), before).map((run) => {
-            const { id, kind, state, hold, lane, priority, createdAt, startedAt, endedAt, usage } =
-              run;
-            const title = excerpt(run.title ?? run.rule?.name ?? (run.prompt || kind), 120);
-            const cause = { rule: run.rule?.name, failure: run.failure?.kind, joined: run.joined };
-            return {
-              id,
-              title,
-              kind,
-              state,
-              hold,
-              lane,
-              priority,
-              createdAt,
-              startedAt,
-              endedAt,
-              usage,
-              ...cause,
-            };
-          });
-        },
-      },
+    about: translated(wording, "about"),
+    who: ["owner", "member"],
+    chat: { usage: "[N]", section: "talk", timeless: true, groupPart: told },
+    run(args, caller) {
+      const context = inChat(caller);
+      const isOwn = context.quoted && !context.quoted.run && !args;
+      return told(args, context) ?? wording[context.language][isOwn ? "own" : "unknown"];
     },
-  };
+  });
+  actions.add({
+    name: "why",
+    who: ["owner", "owner's run"],
+    input: z.object({
+      run: z.int().optional().describe("the run's number; default: the latest"),
+      event: z.int().optional().describe("explain this event instead"),
+      language: z.enum(["en", "zh"]).optional(),
+    }),
+    run({ run = runs.table.nextId() - 1, event, language = people.ownerLanguage() }) {
+      const named = event === undefined ? runs.get(run) : events.get(event);
+      if (named) return explain(named, language);
+      throw new Error("The ledger has no such run or event. `spotter why` explains the latest.");
+    },
+    show: ({ text }) => text,
+    console: true,
+    cli: {
+      command: "why",
+      about: "explain a run, or what became of an event",
+      arguments: ["run"],
+      flags: ["event"],
+    },
+  });
+  actions.add({
+    name: "runs.list",
+    who: ["owner", "owner's run"],
+    input: z.object({
+      limit: z.int().min(0).default(50),
+      before: z.int().optional(),
+      rule: z.string().optional(),
+    }),
+    run: ({ limit, before, rule }) =>
+      runs.recent({ rule }, Math.min(limit, MOST_LISTED), before).map(summaryOf),
+    console: true,
+  });
+}
+
+function summaryOf(run: Run): object {
+  const { id, kind, state, hold, lane, priority, createdAt, startedAt, endedAt, usage } = run;
+  const title = excerpt(run.title ?? run.rule?.name ?? (run.prompt || kind), 120);
+  const times = { createdAt, startedAt, endedAt };
+  const cause = { rule: run.rule?.name, failure: run.failure?.kind, joined: run.joined };
+  return { id, title, kind, state, hold, lane, priority, ...times, usage, ...cause };
 }
