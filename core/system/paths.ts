@@ -1,10 +1,21 @@
 // Whether a path lies in a folder, by where both really lead. A right is given with `isInside` and
 // a guard asks `mayBeInside`, so that any doubt about a path counts against it.
 import { readlinkSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 
 /** As in Linux. A longer chain of links cannot be opened. */
 const MOST_LINKS = 40;
+
+/** Reads a leading `~` or `$HOME` as a shell would. */
+export function expandHome(path: string, home?: string): string {
+  return path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => home || homedir());
+}
+
+/** A path as people write it: absolute, from `~`, or from the directory. */
+export function resolvePath(directory: string, path: string, home?: string): string {
+  return resolve(directory, expandHome(path, home));
+}
 
 function targetOf(link: string): string | undefined {
   try {

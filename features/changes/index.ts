@@ -1,5 +1,15 @@
 // The one change that memory, skills, self-update and delivery share: a base, a diff, checks, an
 // approval bound to their hash, and a commit that can be taken back.
+
+export {
+  diffFolders,
+  type GitOptions,
+  git,
+  gitClient,
+  PLAIN_DIFF,
+  TooMuchOutput,
+} from "../../core/system/git.ts";
+export { openFiles } from "../../core/system/open-files.ts";
 export {
   type ApprovalDraft,
   askApproval,
@@ -11,9 +21,7 @@ export {
 } from "./approval.ts";
 export { type FileDiff, parsePatch, renderDiff, type ShownDiff } from "./diff.ts";
 export { type ChangeDetail, createChanges, shortId } from "./feature.ts";
-export { diffFolders, type GitOptions, git, gitClient, PLAIN_DIFF, TooMuchOutput } from "./git.ts";
 export { maskPatch } from "./masking.ts";
-export { openFiles } from "./processes.ts";
 export {
   type Commit,
   type CommitDraft,

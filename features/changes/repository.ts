@@ -5,8 +5,9 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { reasonOf } from "../../core/ports/log.ts";
+import { git, gitClient, PLAIN_DIFF } from "../../core/system/git.ts";
+import { createLocks } from "../../core/system/lock.ts";
 import { decodeText } from "../../core/system/text.ts";
-import { git, gitClient, PLAIN_DIFF } from "./git.ts";
 import { type Concern, scan, scanAdded } from "./scan.ts";
 
 export interface CommitDraft {
@@ -61,13 +62,7 @@ const MOST_SCANNED_BYTES = 2_000_000;
 const UNFINISHED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"];
 
 /** The work in line for each repository, however many times it was opened. */
-const queues = new Map<string, Promise<unknown>>();
-
-function inTurn<T>(directory: string, work: () => Promise<T>): Promise<T> {
-  const result = (queues.get(directory) ?? Promise.resolve()).then(work, work);
-  queues.set(directory, result);
-  return result;
-}
+const inTurn = createLocks();
 
 function names(output: string): string[] {
   return output.split("\0").filter(Boolean);

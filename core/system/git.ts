@@ -2,7 +2,7 @@
 // taken literally, and failing on every exit code that was not expected.
 import type { Readable } from "node:stream";
 import type { SimpleGit } from "simple-git";
-import { pastLocks } from "./locks.ts";
+import { pastLocks } from "./git-locks.ts";
 
 export interface GitOptions {
   /** An index file to use in place of the user's. */

@@ -3,9 +3,9 @@
 import { lstatSync, rmSync } from "node:fs";
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { reasonOf } from "../../core/ports/log.ts";
-import { isInside, realPath } from "../../core/system/paths.ts";
-import { gitDirectories, openFiles } from "./processes.ts";
+import { reasonOf } from "../ports/log.ts";
+import { gitDirectories, openFiles } from "./open-files.ts";
+import { isInside, realPath } from "./paths.ts";
 
 const LOCKED = /Unable to create '(.+\.lock)': File exists/;
 /** A program with a git library of its own holds a lock for a moment, and cannot be recognised. */
