@@ -2,8 +2,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { GatewayDown } from "../adapters/host/control/client.ts";
+import type { PluginState } from "../core/ports/plugin.ts";
 import { describeProblems, parseRules } from "../features/automation/rules/index.ts";
-import { type Listing, type PluginState, survey } from "../features/runs/agents/index.ts";
+import { type Listing, survey } from "../features/runs/index.ts";
 import type { Context } from "./context.ts";
 import { table } from "./table.ts";
 
@@ -40,7 +41,7 @@ async function fromFiles({ home, environment, warn }: Context): Promise<Found> {
   const agents = await survey({
     usual: environment.SPOTTER_AGENT?.trim() || "claude",
     names,
-    profiles: () => profiles,
+    profiles,
     agent: async (name) =>
       agentPlugins.find((it) => it.name === name)?.open(environment, NO_LOG) ??
       Promise.reject(`"${name}" is none of ${names.join(", ")}. Plugins load when Spotter runs.`),

@@ -1,6 +1,6 @@
 import type { Base } from "../core/domain/index.ts";
 import type { Kernel, Language, Permissions } from "../core/kernel/index.ts";
-import type { Agent, AgentPlugin } from "../core/ports/agent.ts";
+import type { AgentPlugin } from "../core/ports/agent.ts";
 import type { Channel, Health } from "../core/ports/channel.ts";
 import type { Caller, Feature } from "../core/ports/feature.ts";
 import type { Home } from "../core/ports/home.ts";
@@ -40,7 +40,6 @@ export interface Core {
   conversations: Conversations;
   runner: Runner;
   places: Places;
-  agent(name: string): Promise<Agent>;
   addAgent(plugin: AgentPlugin): void;
   /** Starts it. Everyone on a `local` channel is the owner. */
   addChannel(channel: Channel, allowedUsers?: string[]): void;

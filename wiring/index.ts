@@ -3,12 +3,17 @@
 
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { agentPlugins } from "../adapters/agents/registry.ts";
+import { createAgents } from "../adapters/agents/available.ts";
+import { installCommand } from "../adapters/host/command/index.ts";
 import { type Call, serveControl } from "../adapters/host/control/server.ts";
 import { listen } from "../adapters/host/http/index.ts";
 import { openInFlight } from "../adapters/host/in-flight/index.ts";
 import { createMirror } from "../adapters/host/mirror/index.ts";
+import { addPlugins } from "../adapters/host/plugins/add.ts";
+import { openPower } from "../adapters/host/power/index.ts";
 import { createPlaces } from "../adapters/places/index.ts";
+import { writeLauncher } from "../cli/supervisor/node-path.ts";
+import { readState } from "../cli/supervisor/state.ts";
 import { createBase } from "../core/domain/index.ts";
 import type { Health } from "../core/ports/channel.ts";
 import type { Feature, Route } from "../core/ports/feature.ts";
@@ -29,22 +34,20 @@ import { createStartup } from "../features/chat/startup/index.ts";
 import { addCli } from "../features/console/cli/index.ts";
 import { createStatus } from "../features/console/status/index.ts";
 import { addWhy } from "../features/console/why/index.ts";
-import { createRunHooks } from "../features/runs/index.ts";
-import { createUsage, Quota, settings as quotaSettings } from "../features/runs/quota/index.ts";
 import {
-  createRunner,
-  settings as runnerSettings,
+  createRuns,
+  type Runs,
+  settings as runsSettings,
   SESSIONS,
-} from "../features/runs/runner/index.ts";
-import { shelveAgents } from "./agent-shelf.ts";
+} from "../features/runs/index.ts";
 import { areas } from "./areas.ts";
 import { settings as basicSettings } from "./basics.ts";
-import { installCommand } from "./command.ts";
 import type { Core } from "./core.ts";
 import { install } from "./install.ts";
 import { requestHandler } from "./requests.ts";
 import type { Secrets } from "./secrets.ts";
 import { allSettings, misspeltSettings } from "./settings.ts";
+import * as terminal from "./terminal.ts";
 
 export interface Ground
   extends Pick<Core, "home" | "environment" | "kernel" | "log" | "mask" | "exit"> {
@@ -74,7 +77,7 @@ export async function assemble({
   secrets.declare(allSettings);
   const { childEnvironment } = secrets;
   const settings = readSettings(
-    { ...basicSettings, ...runnerSettings, ...quotaSettings, ...chatSettings },
+    { ...basicSettings, ...runsSettings, ...chatSettings },
     environment,
   );
   const { SPOTTER_LANGUAGE: language, SPOTTER_PERMISSIONS: permissions } = settings;
@@ -99,44 +102,39 @@ export async function assemble({
     environment,
   );
   const { actions } = base;
-  const [runHooks, chatHooks] = [createRunHooks(base), createChatHooks(base)];
+  const runs: Runs = createRuns(base, {
+    agents: createAgents(environment, log),
+    places: createPlaces({
+      stateDirectory: home.state,
+      environment: childEnvironment,
+      hidden: [],
+      home,
+      log,
+    }),
+    power: openPower(childEnvironment),
+    cli: installCommand(base, writeLauncher),
+    folders: { home, user: childEnvironment.HOME || homedir() },
+    isOnProbation: () => readState(home.releases)?.trial !== undefined,
+    plugins: () => plugins,
+    conversations: () => conversations,
+    show: (run, progress) => live.show(run, progress),
+    restorable: () => features.find((it) => it.restorable)?.restorable,
+  });
+  const { hooks: runHooks, quota, places, agents } = runs;
+  const chatHooks = createChatHooks(base);
   const add = (...added: Feature[]): void => {
     features.push(...added);
     for (const feature of added) install(feature, base, runHooks, chatHooks);
   };
   const conversations = new StoredConversations(kernel, roster);
-  const stop = (run: number): Promise<void> => parts.runner.stop(run);
+  const stop = (run: number): Promise<void> => runs.runner.stop(run);
   const {
     feature: people,
     door,
     greet,
   } = createPeople({ kernel, roster, workspace, permissions, stop });
   const { feature: courier, live } = createOutbox({ ...shared, hooks: chatHooks, people: roster });
-  const quota = new Quota({ kernel, timezone, settings });
-  const shelf = shelveAgents(agentPlugins, environment, log);
-  const places = createPlaces({
-    stateDirectory: home.state,
-    environment: childEnvironment,
-    hidden: [],
-    home,
-    log,
-  });
-  const { feature: runner, ...parts } = createRunner({
-    ...shared,
-    hooks: runHooks,
-    actions,
-    restorable: () => features.find((it) => it.restorable)?.restorable,
-    people: roster,
-    quota,
-    places,
-    agent: shelf.agent,
-    settings,
-    workspace,
-    folders: { home, user: childEnvironment.HOME || homedir() },
-    cli: installCommand(home, childEnvironment.PATH, log),
-    show: (run, progress) => live.show(run, progress),
-  });
-  const talk = { ...shared, ...parts, roster, door, conversations };
+  const talk = { ...shared, ...runs, roster, door, conversations };
   const chat = createChat({
     ...talk,
     hooks: chatHooks,
@@ -153,7 +151,7 @@ export async function assemble({
     serve = resolve;
   });
   const http = await listen(settings.SPOTTER_PORT, () => routes, log);
-  const handle = requestHandler(base, (token) => parts.runner.runOf(token));
+  const handle = requestHandler(base, (token) => runs.runner.runOf(token));
   const health = (): Record<string, Health> => channels.health();
   add(
     createMirror(join(home.state, "people.json"), [PEOPLE], kernel, log),
@@ -161,13 +159,6 @@ export async function assemble({
     courier,
     createStatus({ ...talk, status: base.status, quota, health, port: http.port }),
     chat.feature,
-    createUsage({
-      quota,
-      timezone,
-      dailyBudget: settings.SPOTTER_DAILY_BUDGET,
-      ownerLanguage: () => roster.ownerLanguage(),
-      nameOfConversation: (key) => conversations.nameOf(key),
-    }),
   );
 
   addWhy(base);
@@ -175,10 +166,10 @@ export async function assemble({
 
   const core: Core = {
     base,
-    runs: { ...parts, ...shelf, hooks: runHooks, quota, places },
+    runs,
     chat: { hooks: chatHooks, channels, conversations },
     ...ground,
-    ...shelf,
+    addAgent: agents.add,
     childEnvironment,
     timezone,
     language,
@@ -188,7 +179,7 @@ export async function assemble({
     holdsSecret: secrets.holds,
     people: roster,
     conversations,
-    runner: parts.runner,
+    runner: runs.runner,
     places,
     channel: (name) => channels.get(name),
     addChannel: (channel, allowedUsers) => channels.add(channel, allowedUsers),
@@ -197,17 +188,18 @@ export async function assemble({
     request: (name, input, { emit = () => {}, signal = new AbortController().signal } = {}) =>
       handle({ name, input, emit, signal } satisfies Call),
   };
+  add(...terminal.wire(core));
+  const crashes = runs.pluginCrashes;
+  const plugins = await addPlugins(base, { environment, agents, channels, crashes });
   for (const area of Object.values(areas)) add(...(await area.wire(core)));
   const misspelt = misspeltSettings(environment, fromFiles);
   const takenPort = (): number | undefined => (http.port() ? undefined : settings.SPOTTER_PORT);
-  add(
-    people,
-    createStartup({ kernel, roster, door, channels, warning, misspelt, takenPort }),
-    runner,
-  );
+  add(people, createStartup({ kernel, roster, door, channels, warning, misspelt, takenPort }));
+  // Writing again is how a person says that they have signed in or paid.
+  chatHooks.route.add("runner", () => void quota.reset({ manual: true }));
 
   let control: { close(): Promise<void> } | undefined;
-  base.lifecycle.push(runner);
+  base.lifecycle.push(runs.service);
   return {
     base,
     runs: core.runs,

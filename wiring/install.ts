@@ -56,5 +56,5 @@ export function install(feature: Feature, base: Base, runs: RunHooks, chat: Chat
     const listener = feature[slot as keyof Feature];
     if (typeof listener === "function") hook.add(name, listener.bind(feature) as never);
   }
-  if (name !== "runner") base.lifecycle.push(feature);
+  base.lifecycle.push(feature);
 }

@@ -1,5 +1,6 @@
 // Which values are secrets, and which variables the programs that Spotter starts may have. They
 // inherit the user's environment. Of `.env` they get only what an agent needs to reach its model.
+import { AGENTS_OWN } from "../adapters/agents/sign-ins.ts";
 import type { Settled } from "../adapters/host/home/index.ts";
 import type { Mask } from "../adapters/host/secrets/index.ts";
 import type { Declarations, Environment } from "../core/ports/settings.ts";
@@ -14,9 +15,6 @@ export interface Secrets {
   declare(declarations: Declarations): void;
 }
 
-/** An agent's own sign-in and settings, which are masked, but which it must have. */
-const AGENTS_OWN =
-  /^((ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI)_|GOOGLE_API_KEY$|(API|MCP|BASH_\w+)_TIMEOUT(_MS)?$|MAX_\w+_TOKENS$|DISABLE_)/;
 /** A cloud's credentials are a sign-in only where the model is served from it. */
 const CLOUDS: [uses: RegExp, variables: RegExp][] = [
   [/^CLAUDE_CODE_USE_BEDROCK$|^AWS_BEARER_TOKEN_BEDROCK$/, /^AWS_/],
@@ -51,27 +49,6 @@ function signInOf(environment: Environment): (name: string) => boolean {
   const switches = Object.keys(environment).filter(isOn);
   const clouds = CLOUDS.filter(([uses]) => switches.some((name) => uses.test(name)));
   return (name) => AGENTS_OWN.test(name) || clouds.some(([, variables]) => variables.test(name));
-}
-
-const VENDORS: Record<string, RegExp> = {
-  claude: /^(ANTHROPIC|CLAUDE)_/,
-  codex: /^(OPENAI|CODEX)_/,
-};
-
-/** Blanks the other vendors' keys that only `.env` has. An agent of no known vendor keeps them. */
-export function foreignSignIns(
-  agent: string,
-  environment: Environment,
-  inherited: Environment,
-): Record<string, string> {
-  const own = VENDORS[agent];
-  const isForeign = (name: string): boolean =>
-    AGENTS_OWN.test(name) && isSecretName(name) && own?.test(name) === false && !inherited[name];
-  return Object.fromEntries(
-    Object.keys(environment)
-      .filter(isForeign)
-      .map((name) => [name, ""]),
-  );
 }
 
 export function sortSecrets({ environment, fromFiles }: Settled, mask: Mask): Secrets {

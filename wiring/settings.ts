@@ -2,22 +2,22 @@
 import { closest, distance } from "fastest-levenshtein";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { channelPlugins } from "../adapters/channels/registry.ts";
+import { pluginSettings } from "../adapters/host/plugins/settings.ts";
 import { type Declarations, type Environment, readSettings } from "../core/ports/settings.ts";
 import { settings as chat } from "../features/chat/messages/index.ts";
-import { settings as quota } from "../features/runs/quota/index.ts";
-import { settings as runner } from "../features/runs/runner/index.ts";
+import { settingGroups as runs } from "../features/runs/index.ts";
 import { areas } from "./areas.ts";
 import { settings as basics } from "./basics.ts";
 
 export const settingGroups: [name: string, Declarations][] = [
   ["basics", basics],
-  ["runs", runner],
-  ["budgets", quota],
+  ...Object.entries(runs),
   ["limits", chat],
   ...[...channelPlugins, ...agentPlugins].map((it): [string, Declarations] => [
     it.name,
     it.settings,
   ]),
+  ["agents", pluginSettings],
   ...Object.entries(areas).map(([name, area]): [string, Declarations] => [name, area.settings]),
 ];
 

@@ -29,11 +29,6 @@ export function register(program: Command, context: Context): void {
     .option("--json", "print JSON")
     .action((options) => status(context, options));
   program
-    .command("usage")
-    .description("show cost by day, conversation and rule")
-    .option("--json", "print JSON")
-    .action(async (options) => show(context, options, await context.request("usage")));
-  program
     .command("logs")
     .description("show the end of the log")
     .option("-n, --lines <count>", "how many lines", wholeNumber, 50)

@@ -217,6 +217,13 @@ export interface AgentPlugin {
   open(environment: Environment, log: Log): Promise<Agent>;
 }
 
+export interface Agents {
+  readonly builtIn: string[];
+  /** Rejects, naming the agents that there are, for an unknown name. */
+  open(name: string): Promise<Agent>;
+  add(plugin: AgentPlugin): void;
+}
+
 /** A named way to run work. Each agent is also a profile of its own name. */
 export interface Profile {
   agent: string;

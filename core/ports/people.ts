@@ -41,6 +41,8 @@ export interface Project {
 }
 
 export interface Conversations {
+  /** Whose it is, or which group's. */
+  nameOf(key: string): string;
   get(key: string): Conversation | undefined;
   update(key: string, patch: Partial<Omit<Conversation, "key" | "account">>): Conversation;
   /** A turn in the conversation, with its lane, project, profile and its person's rights. */

@@ -18,3 +18,27 @@ export interface PluginKit {
 
 /** The default export of a module that `SPOTTER_PLUGINS` names. */
 export type Plugin = (kit: PluginKit) => Additions | Promise<Additions>;
+
+export interface PluginState {
+  /** As the setting names it. */
+  source: string;
+  file?: string;
+  /** The agents that it added. */
+  agents: string[];
+  problem?: string;
+}
+
+export interface Crash {
+  at: number;
+  cause: string;
+  /** The stack names the plugin. Otherwise it names no code of Spotter's either. */
+  isCertain: boolean;
+  isRepeat: boolean;
+  isTold?: boolean;
+}
+
+export interface PluginCrashes {
+  record(source: string, cause: string, isCertain: boolean): void;
+  /** The plugin's crash that the owner has not heard of. */
+  untold(source: string): Crash | undefined;
+}

@@ -21,3 +21,10 @@ export interface Runner {
   /** The place's copy of a file that a run names, for agents that work on another machine. */
   readFile(run: number, path: string): Promise<Uint8Array>;
 }
+
+/** How a program under a run reaches the gateway. */
+export interface SpotterCommand {
+  command: string;
+  args: string[];
+  env: Record<string, string>;
+}

@@ -1,12 +1,28 @@
-// Runs: the one runner, with its agents, quota and retention.
-import type { Agent, AgentPlugin } from "../../core/ports/agent.ts";
+// Runs: the one runner that executes every agent's turn, command and job, with the agents that it
+// can use, the quota that holds work back, and the pruning of what is over.
+import type { Base, Service } from "../../core/domain/index.ts";
+import type { Agents } from "../../core/ports/agent.ts";
 import type { Places } from "../../core/ports/place.ts";
-import type { RunHooks } from "./hooks.ts";
-import type { Quota } from "./quota/index.ts";
-import type { RunnerParts } from "./runner/index.ts";
+import type { PluginCrashes } from "../../core/ports/plugin.ts";
+import type { Power } from "../../core/ports/power.ts";
+import { Crashes } from "./agents/crashes.ts";
+import { type AgentSources, offerAgents } from "./agents/index.ts";
+import { keepAwake } from "./awake/index.ts";
+import { settings as awakeSettings } from "./awake/settings.ts";
+import { createRunHooks, type RunHooks } from "./hooks.ts";
+import { Quota, settings as quotaSettings, showUsage } from "./quota/index.ts";
+import { pruneLedger } from "./retention/index.ts";
+import type { Always } from "./runner/always.ts";
+import type { Controls } from "./runner/controls.ts";
+import { createRunner } from "./runner/index.ts";
+import type { RunnerPorts } from "./runner/parts.ts";
+import type { Profiles } from "./runner/profiles.ts";
+import type { Sessions } from "./runner/sessions.ts";
+import { settings as runnerSettings } from "./runner/settings.ts";
 
+export { type Listing, survey } from "./agents/choices.ts";
 export * from "./hooks.ts";
-export { ownTurn, unprompted, urgent } from "./marks.ts";
+export { ownTurn, type RuleStep, ruleStep, unprompted, urgent } from "./marks.ts";
 export { formatDollars, type Quota, type UsageReport } from "./quota/index.ts";
 export {
   type Always,
@@ -26,11 +42,40 @@ export {
   titleOf,
 } from "./runner/index.ts";
 
-export interface Runs extends Omit<RunnerParts, "feature"> {
+/** By their headings in the manual. */
+export const settingGroups = { runs: runnerSettings, budgets: quotaSettings, awake: awakeSettings };
+export const settings = { ...runnerSettings, ...quotaSettings, ...awakeSettings };
+
+export interface Runs {
   hooks: RunHooks;
+  runner: Controls;
+  profiles: Profiles;
+  sessions: Sessions;
+  always: Always;
   quota: Quota;
   places: Places;
-  /** Opens it on first use. */
-  agent(name: string): Promise<Agent>;
-  addAgent(plugin: AgentPlugin): void;
+  agents: Agents;
+  pluginCrashes: PluginCrashes;
+  /** Recovers, and lets runs begin. So it goes last in the lifecycle. */
+  service: Service;
+}
+
+export interface RunsPorts extends RunnerPorts, AgentSources {
+  /** Unset where the machine cannot be kept awake. */
+  power?: Power;
+  isOnProbation(): boolean;
+}
+
+export function createRuns(base: Base, ports: RunsPorts): Runs {
+  const { agents, places, power, conversations } = ports;
+  const values = base.settings(settings);
+  const hooks = createRunHooks(base);
+  const quota = new Quota(base, values);
+  const runner = createRunner(base, { hooks, quota, settings: values }, ports);
+  showUsage(base, quota, (key) => conversations().nameOf(key));
+  offerAgents(base, hooks, values.SPOTTER_AGENT, ports);
+  const { SPOTTER_KEEP_AWAKE: awake } = values;
+  if (power && awake !== "off") keepAwake(base, power, awake === "mains");
+  pruneLedger(base, ports.isOnProbation);
+  return { ...runner, hooks, quota, places, agents, pluginCrashes: new Crashes(base.kernel) };
 }

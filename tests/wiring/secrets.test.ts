@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { foreignSignIns } from "../../adapters/agents/sign-ins.ts";
 import { createMask } from "../../adapters/host/secrets/index.ts";
-import { foreignSignIns, sortSecrets } from "../../wiring/secrets.ts";
+import { sortSecrets } from "../../wiring/secrets.ts";
 
 function sorted(fromFiles: Record<string, string>, inherited = {}) {
   const masking = createMask();

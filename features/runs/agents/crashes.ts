@@ -1,19 +1,11 @@
 // An exception that a plugin leaves uncaught ends the gateway. The next start names the plugin, and
 // leaves out one that does it again, so that no plugin can keep Spotter down.
 import type { Kernel, Records } from "../../../core/kernel/index.ts";
-
-export interface Crash {
-  at: number;
-  cause: string;
-  /** The stack names the plugin. Otherwise it names no code of Spotter's either. */
-  isCertain: boolean;
-  isRepeat: boolean;
-  isTold?: boolean;
-}
+import type { Crash, PluginCrashes } from "../../../core/ports/plugin.ts";
 
 const REPEAT_WITHIN = 600_000;
 
-export class Crashes {
+export class Crashes implements PluginCrashes {
   readonly #kernel: Kernel;
   readonly #crashes: Records<Crash>;
 
@@ -28,7 +20,6 @@ export class Crashes {
     this.#crashes.set(source, { at, cause, isCertain, isRepeat });
   }
 
-  /** The plugin's crash that the owner has not heard of. */
   untold(source: string): Crash | undefined {
     const crash = this.#crashes.get(source);
     return crash?.isTold ? undefined : crash;

@@ -1,18 +1,7 @@
 // A sleeping machine answers nobody. It is kept awake during a run and, if wanted, on mains power.
-import type { Kernel } from "../../../core/kernel/index.ts";
-import type { Feature } from "../../../core/ports/feature.ts";
-import type { Log } from "../../../core/ports/log.ts";
+import type { Base } from "../../../core/domain/index.ts";
 import type { Power } from "../../../core/ports/power.ts";
 import { literal, type Wording } from "../../../core/ports/wording.ts";
-
-export { settings } from "./settings.ts";
-
-export interface AwakeNeeds {
-  kernel: Kernel;
-  power: Power;
-  onMains: boolean;
-  log: Log;
-}
 
 /** Idle sleep takes minutes, so no process is started in the way of a turn's first word. */
 const SOON_MS = 3000;
@@ -26,7 +15,8 @@ const refused: Wording<(reason: string) => string> = {
     `💤 这台机器可能会休眠。${reason}。如果它从不休眠，请设置 \`SPOTTER_KEEP_AWAKE=off\`。`,
 };
 
-export function createAwake({ kernel, power, onMains, log }: AwakeNeeds): Feature {
+export function keepAwake(base: Base, power: Power, onMains: boolean): void {
+  const { kernel, log } = base;
   let hold: AbortController | undefined;
   let refusal: string | undefined;
   let isPlugged = false;
@@ -66,9 +56,10 @@ export function createAwake({ kernel, power, onMains, log }: AwakeNeeds): Featur
     if (!isStopped) setTimeout(watchSupply, SUPPLY_MS).unref();
   }
 
-  return {
-    name: "awake",
-    status: (language) => (refusal ? [refused[language](literal(refusal.replace(/\.$/, "")))] : []),
+  base.status.add("awake", (language) =>
+    refusal ? [refused[language](literal(refusal.replace(/\.$/, "")))] : [],
+  );
+  base.lifecycle.push({
     start(): void {
       kernel.listen((changes) => changes.some(({ noun }) => noun === "runs") && decideSoon());
       if (onMains) setTimeout(watchSupply, SOON_MS).unref();
@@ -77,5 +68,5 @@ export function createAwake({ kernel, power, onMains, log }: AwakeNeeds): Featur
       isStopped = true;
       decide();
     },
-  };
+  });
 }

@@ -1,7 +1,7 @@
+import type { Base, ChatContext } from "../../../core/domain/index.ts";
 import type { Language } from "../../../core/kernel/index.ts";
 import type { Allowance } from "../../../core/ports/agent.ts";
-import type { ChatContext, Feature } from "../../../core/ports/feature.ts";
-import { formatTime, literal } from "../../../core/ports/wording.ts";
+import { formatTime, literal, translated } from "../../../core/ports/wording.ts";
 import type { Quota } from "./quota.ts";
 import { formatDollars, type Total } from "./spending.ts";
 import { type Words, wording } from "./wording.ts";
@@ -19,14 +19,6 @@ export interface UsageReport {
   allowances: Allowance[];
 }
 
-interface Needs {
-  quota: Quota;
-  timezone: string;
-  dailyBudget: number | undefined;
-  ownerLanguage(): Language;
-  nameOfConversation(key: string): string;
-}
-
 const WEEK = 7;
 const LISTED = 8;
 
@@ -35,9 +27,13 @@ function line(name: string, total: Total, words: Words): string {
 }
 
 /** Shows what was spent, and what holds work back. */
-export function createUsage(needs: Needs): Feature {
-  const { quota, timezone, dailyBudget } = needs;
-  const { spending } = quota;
+export function showUsage(
+  base: Base,
+  quota: Quota,
+  nameOf: (conversation: string) => string,
+): void {
+  const { timezone, people } = base;
+  const { spending, dailyBudget } = quota;
 
   function report(language: Language): UsageReport {
     const words = wording[language];
@@ -45,7 +41,7 @@ export function createUsage(needs: Needs): Feature {
     const rules = spending.byScope(WEEK, "rule");
     const conversations = spending
       .byScope(WEEK, "conversation")
-      .map((total) => ({ ...total, name: needs.nameOfConversation(total.name) }));
+      .map((total) => ({ ...total, name: nameOf(total.name) }));
     const allowances = quota.allowances();
     const week = days.slice(-WEEK).filter(({ runs }) => runs > 0);
     const section = (title: string, totals: (Total & { name: string })[]): string | false =>
@@ -82,19 +78,18 @@ export function createUsage(needs: Needs): Feature {
     return used.map((total) => line(total.day, total, wording[language])).join("\n");
   }
 
-  return {
+  base.status.add("usage", (language) => quota.openBreakers().map((hold) => hold.text(language)));
+  base.actions.add({
     name: "usage",
-    commands: [
-      {
-        name: "usage",
-        about: { en: wording.en.about, zh: wording.zh.about },
-        members: true,
-        run: (_args, context) =>
-          context.person.role === "owner" ? report(context.language).text : ofConversation(context),
-        groupPart: (_args, context) => ofConversation(context),
-      },
-    ],
-    requests: { usage: { runs: "owner", handle: () => report(needs.ownerLanguage()) } },
-    status: (language) => quota.openBreakers().map((hold) => hold.text(language)),
-  };
+    about: translated(wording, "about"),
+    who: ["owner", "member", "owner's run"],
+    chat: { section: "talk", timeless: true, groupPart: (_args, chat) => ofConversation(chat) },
+    cli: { command: "usage", about: "show cost by day, conversation and rule" },
+    console: true,
+    run: (_args, { chat, trust }) =>
+      chat && trust !== "owner"
+        ? { text: ofConversation(chat) }
+        : report(chat?.language ?? people.ownerLanguage()),
+    show: ({ text }) => text,
+  });
 }

@@ -1,11 +1,13 @@
 // One breaker for each profile holds all its work while calls would be futile. It lives in the
 // ledger, so a restart does not forget it, and each chat hears of it once.
 
+import type { Base } from "../../../core/domain/index.ts";
 import type { Address, Language, Run, Work } from "../../../core/kernel/index.ts";
 import { chatOf, type Failure, type Kernel, type Records } from "../../../core/kernel/index.ts";
 import type { Allowance } from "../../../core/ports/agent.ts";
 import type { Values } from "../../../core/ports/settings.ts";
 import { formatTime, literal } from "../../../core/ports/wording.ts";
+import { budgetFrom, overBudget } from "../marks.ts";
 import type { settings } from "./settings.ts";
 import { formatDollars, Spending } from "./spending.ts";
 import { wording } from "./wording.ts";
@@ -29,12 +31,6 @@ export interface Hold {
   quiet?: boolean;
 }
 
-export interface QuotaNeeds {
-  kernel: Kernel;
-  timezone: string;
-  settings: Values<typeof settings>;
-}
-
 const UNKNOWN_RESET = 3_600_000;
 /** For a reset time that has passed: the two clocks differ, and asking again at once is futile. */
 const LEAST_WAIT = 60_000;
@@ -42,22 +38,31 @@ const NEAR_LIMIT = 0.85;
 
 export class Quota {
   readonly spending: Spending;
-  readonly #needs: QuotaNeeds;
+  readonly dailyBudget: number | undefined;
+  readonly #kernel: Kernel;
+  readonly #timezone: string;
+  readonly #settings: Values<typeof settings>;
   readonly #breakers: Records<Breaker>;
   readonly #allowances: Records<Allowance>;
   readonly #told: Records<string>;
 
-  constructor(needs: QuotaNeeds) {
-    this.#needs = needs;
-    this.spending = new Spending(needs.kernel, needs.timezone);
-    this.#breakers = needs.kernel.records("breakers");
-    this.#allowances = needs.kernel.records("allowances");
-    this.#told = needs.kernel.records("holds-told");
+  constructor(
+    { kernel, timezone }: Pick<Base, "kernel" | "timezone">,
+    given: Values<typeof settings>,
+  ) {
+    this.#kernel = kernel;
+    this.#timezone = timezone;
+    this.#settings = given;
+    this.dailyBudget = given.SPOTTER_DAILY_BUDGET;
+    this.spending = new Spending(kernel, timezone);
+    this.#breakers = kernel.records("breakers");
+    this.#allowances = kernel.records("allowances");
+    this.#told = kernel.records("holds-told");
   }
 
   trip(profile: string, { kind, message, resetsAt }: Failure): void {
     if (this.#breaker(profile)) return;
-    const { kernel } = this.#needs;
+    const kernel = this.#kernel;
     const since = kernel.now();
     const reset = resetsAt ?? since + UNKNOWN_RESET;
     const last = this.#breakers.get(profile)?.pause ?? 0;
@@ -84,8 +89,8 @@ export class Quota {
   holdFor(work: Pick<Work, "priority" | "labels">, profile: string): Hold | undefined {
     const breaker = this.#breaker(profile);
     if (breaker) return this.#broken(profile, breaker);
-    if (work.labels?.overBudget) return undefined;
-    const { SPOTTER_HOUSEKEEPING_BUDGET: cap } = this.#needs.settings;
+    if (overBudget.of(work)) return undefined;
+    const { SPOTTER_HOUSEKEEPING_BUDGET: cap } = this.#settings;
     const budget = (name: "reserve" | "housekeeping" | "nearLimit"): Hold => ({
       reason: "budget",
       spell: `${name} ${this.spending.day()}`,
@@ -108,18 +113,18 @@ export class Quota {
 
   /** The day's budget, once it is spent. */
   spentBudget(): number | undefined {
-    const { SPOTTER_DAILY_BUDGET: daily } = this.#needs.settings;
+    const daily = this.dailyBudget;
     return daily !== undefined && this.spending.today().dollars >= daily ? daily : undefined;
   }
 
   /** The dollars that a run's next attempt may spend. */
   budgetFor(run: Run): number | undefined {
-    const { SPOTTER_RUN_BUDGET, SPOTTER_HOUSEKEEPING_BUDGET } = this.#needs.settings;
-    const { SPOTTER_DAILY_BUDGET: daily = Infinity } = this.#needs.settings;
+    const { SPOTTER_RUN_BUDGET, SPOTTER_HOUSEKEEPING_BUDGET } = this.#settings;
+    const { SPOTTER_DAILY_BUDGET: daily = Infinity } = this.#settings;
     // Each time that a person lets it go on, it may spend as much again.
-    const spent = Math.max((run.usage?.dollars ?? 0) - Number(run.labels?.budgetFrom ?? 0), 0);
+    const spent = Math.max((run.usage?.dollars ?? 0) - (budgetFrom.of(run) ?? 0), 0);
     const limits = [(run.budget ?? SPOTTER_RUN_BUDGET ?? Infinity) - spent];
-    if (run.labels?.overBudget) limits.push(daily - spent);
+    if (overBudget.of(run)) limits.push(daily - spent);
     else if (run.priority === "person") limits.push(daily - this.spending.today().dollars);
     else limits.push(this.#backgroundShare());
     if (run.priority === "housekeeping") {
@@ -135,7 +140,7 @@ export class Quota {
     this.#told.set(chatOf(to), hold.spell);
     const buttons = [[{ label: wording[language].retry, command: "/retry" }]];
     const message = { text: hold.text(language), buttons };
-    this.#needs.kernel.outbox.post({
+    this.#kernel.outbox.post({
       to,
       message,
       run: run.id,
@@ -145,7 +150,7 @@ export class Quota {
 
   /** The earliest time at which a breaker closes by itself. */
   nextReset(): number {
-    const now = this.#needs.kernel.now();
+    const now = this.#kernel.now();
     const times = this.#breakers.values().map(({ until }) => until ?? Infinity);
     return Math.min(...times.filter((time) => time > now));
   }
@@ -155,7 +160,7 @@ export class Quota {
   }
 
   allowances(profile?: string): Allowance[] {
-    const now = this.#needs.kernel.now();
+    const now = this.#kernel.now();
     const known = this.#allowances.values(profile === undefined ? "" : `${profile} `);
     return known.filter(({ resetsAt }) => (resetsAt ?? 0) > now);
   }
@@ -170,11 +175,11 @@ export class Quota {
 
   #breaker(profile: string): Breaker | undefined {
     const breaker = this.#breakers.get(profile);
-    return (breaker?.until ?? Infinity) > this.#needs.kernel.now() ? breaker : undefined;
+    return (breaker?.until ?? Infinity) > this.#kernel.now() ? breaker : undefined;
   }
 
   #broken(profile: string, { kind, message, since, until }: Breaker): Hold {
-    const { timezone } = this.#needs;
+    const timezone = this.#timezone;
     const text = (language: Language): string => {
       const words = wording[language];
       if (until)
@@ -185,7 +190,7 @@ export class Quota {
   }
 
   #backgroundShare(): number {
-    const { SPOTTER_DAILY_BUDGET: daily, SPOTTER_BUDGET_RESERVE: reserve } = this.#needs.settings;
+    const { SPOTTER_DAILY_BUDGET: daily, SPOTTER_BUDGET_RESERVE: reserve } = this.#settings;
     if (daily === undefined) return Infinity;
     return daily * (1 - reserve / 100) - this.spending.today().dollars;
   }

@@ -3,7 +3,7 @@
 import { type Event, hasEnded, type Kernel, type Run } from "../../../core/kernel/index.ts";
 import { isMadeUp } from "../../../core/ports/trigger.ts";
 import { saysNothing } from "../../../core/ports/wording.ts";
-import { markOf } from "../../automation/rules/index.ts";
+import { ruleStep } from "../marks.ts";
 
 const DAY = 86_400_000;
 const WEEK = 7 * DAY;
@@ -24,7 +24,7 @@ export function* expire(kernel: Kernel, now = kernel.now()): Generator<void> {
 function neededRuns({ pruner, records }: Kernel): Set<number | undefined> {
   const deliveries = records<{ origin: { parent?: number } }>("deliveries").values();
   return new Set([
-    ...pruner.unfinishedRuns().map((run) => markOf(run)?.of),
+    ...pruner.unfinishedRuns().map((run) => ruleStep.of(run)?.of),
     ...deliveries.map(({ origin }) => origin.parent),
     ...records<{ maker?: number }>("rules")
       .values()
@@ -72,7 +72,7 @@ function* expireEvents({ pruner }: Kernel, now: number): Generator<void> {
   /** The run that a gate lets through reads the gate's events too. */
   const isOver = (run: Run): boolean =>
     (run.state === "done" || run.state === "stopped") &&
-    (markOf(run)?.stage !== "gate" ||
+    (ruleStep.of(run)?.stage !== "gate" ||
       pruner.eventsCausedBy(run.id).every((it) => pruner.runsOf(it).every(isOver)));
   function expireOne(event: Event): void {
     if (now - event.at < WEEK || !isForRules(event) || event.outcome === EXPIRED) return;

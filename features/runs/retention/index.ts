@@ -1,26 +1,20 @@
 // Keeps the ledger from growing with what nobody will ask about. A release on probation prunes
 // nothing: a rollback could not bring it back.
 import { setImmediate as breathe } from "node:timers/promises";
-import type { Kernel } from "../../../core/kernel/index.ts";
-import type { Feature } from "../../../core/ports/feature.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import type { Base } from "../../../core/domain/index.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { literal } from "../../../core/ports/wording.ts";
 import { expire } from "./expiry.ts";
 import { wording } from "./wording.ts";
 
 export { expire } from "./expiry.ts";
 
-export interface RetentionNeeds {
-  kernel: Kernel;
-  isOnProbation(): boolean;
-  log: Log;
-}
-
 /** Timers stand still while a machine sleeps, so a timer is only a reason to look at the time. */
 const LOOK_EVERY = 60_000;
 const PRUNE_EVERY = 6 * 3_600_000;
 
-export function createRetention({ kernel, isOnProbation, log }: RetentionNeeds): Feature {
+export function pruneLedger(base: Base, isOnProbation: () => boolean): void {
+  const { kernel, log } = base;
   let timer: NodeJS.Timeout | undefined;
   let pruning: Promise<void> | undefined;
   let prunedAt = -Infinity;
@@ -48,9 +42,10 @@ export function createRetention({ kernel, isOnProbation, log }: RetentionNeeds):
     });
   }
 
-  return {
-    name: "retention",
-    status: (language) => (problem ? [wording[language].failed(literal(problem))] : []),
+  base.status.add("retention", (language) =>
+    problem ? [wording[language].failed(literal(problem))] : [],
+  );
+  base.lifecycle.push({
     start() {
       timer = setInterval(look, LOOK_EVERY).unref();
     },
@@ -59,5 +54,5 @@ export function createRetention({ kernel, isOnProbation, log }: RetentionNeeds):
       timer = undefined;
       return pruning;
     },
-  };
+  });
 }

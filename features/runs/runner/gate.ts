@@ -2,8 +2,8 @@
 // spent before the call that it allows.
 import type { Kernel, Question, Run } from "../../../core/kernel/index.ts";
 import type { AgentEvent, AgentProcess, ToolCall, Verdict } from "../../../core/ports/agent.ts";
-import type { Guarding } from "../../../core/ports/feature.ts";
 import { code, excerpt } from "../../../core/ports/wording.ts";
+import type { Guarding } from "../hooks.ts";
 import { type Always, digest, isAgentsToAllow } from "./always.ts";
 import type { Asking } from "./asking.ts";
 import type { Confinement, ConfinementNeeds } from "./confinement.ts";

@@ -3,9 +3,9 @@
 import { resolve } from "node:path";
 import type { Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
-import type { Guarding } from "../../../core/ports/feature.ts";
 import type { Scope } from "../../../core/ports/scope.ts";
 import { isInside, mayBeInside } from "../../../core/system/paths.ts";
+import type { Guarding } from "../hooks.ts";
 import { innermost, programOf, type ShellCommand } from "./shell.ts";
 import { isExecutedName } from "./survey.ts";
 

@@ -3,8 +3,8 @@
 import { basename, normalize } from "node:path";
 import type { Call, Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
-import type { Guarding } from "../../../core/ports/feature.ts";
 import { code } from "../../../core/ports/wording.ts";
+import type { Guarding } from "../hooks.ts";
 import { digest } from "./always.ts";
 import repeat from "./prompts/repeat.md?raw";
 import { innermost, programOf, type ShellCommand } from "./shell.ts";

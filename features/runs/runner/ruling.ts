@@ -3,9 +3,9 @@
 
 import type { Run } from "../../../core/kernel/index.ts";
 import type { AgentProcess, ToolCall } from "../../../core/ports/agent.ts";
-import type { Guarding } from "../../../core/ports/feature.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import type { Outside } from "../../../core/ports/scope.ts";
+import type { Guarding } from "../hooks.ts";
 import type { Confinement, ConfinementNeeds } from "./confinement.ts";
 import { isOwnSkill, spotterCommand } from "./own-calls.ts";
 import { changesExecuted, exceedsReading, isHidden, isWithin, readsPrepared } from "./policy.ts";

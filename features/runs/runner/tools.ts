@@ -1,21 +1,46 @@
-// The tools with which any agent reaches its person.
+// The tools with which any agent reaches its person, and the requests that offer all tools to a shell.
 import { z } from "zod";
-import { hasEnded, type Kernel } from "../../../core/kernel/index.ts";
-import { type Tool, tool } from "../../../core/ports/feature.ts";
-import type { People } from "../../../core/ports/people.ts";
+import type { Base } from "../../../core/domain/index.ts";
+import { hasEnded } from "../../../core/kernel/index.ts";
 import { type Asking, askSchema } from "./asking.ts";
 import { answerText } from "./prompt.ts";
+import type { Toolbox } from "./toolbox.ts";
 
 const MOST_NOTICES = 50;
 
-export function createTools(kernel: Kernel, people: People, asking: Asking): Tool[] {
-  const ask = tool({
-    name: "ask",
+export function addTools(
+  { kernel, people, actions }: Base,
+  toolbox: Toolbox,
+  asking: Asking,
+): void {
+  actions.add({
+    name: "tools.list",
+    who: ["owner", "any run", "ended run"],
     audience: "others",
-    description:
-      "Ask the person for a decision, with options to tap. End your turn afterwards: waiting costs nothing, and the answer arrives as your next message.",
+    socket: true,
+    run: () => toolbox.list(),
+  });
+
+  actions.add({
+    name: "tools.call",
+    input: z.object({ name: z.string(), input: z.unknown().optional() }),
+    who: ["owner", "any run"],
+    // Each tool decides for itself who reads its result.
+    audience: "others",
+    socket: true,
+    run: ({ name, input }, { run }) => toolbox.call(name, input, run),
+  });
+
+  actions.add({
+    name: "ask",
     input: askSchema,
-    call(input, run): string {
+    who: ["owner", "any run"],
+    audience: "others",
+    tool: {
+      description:
+        "Ask the person for a decision, with options to tap. End your turn afterwards: waiting costs nothing, and the answer arrives as your next message.",
+    },
+    run(input, { run }): string {
       if (run?.kind !== "agent" || hasEnded(run))
         throw new Error("Only an agent can ask, during its turn.");
       const question = asking.ask(run, input);
@@ -27,16 +52,19 @@ export function createTools(kernel: Kernel, people: People, asking: Asking): Too
     },
   });
 
-  const notify = tool({
+  actions.add({
     name: "notify",
+    who: ["owner", "any run"],
     audience: "others",
-    description:
-      "Send the person a message now, while you go on working. Your final answer is sent anyway: do not repeat it here.",
+    tool: {
+      description:
+        "Send the person a message now, while you go on working. Your final answer is sent anyway: do not repeat it here.",
+    },
     input: z.object({
       text: z.string().min(1).describe("Markdown."),
       urgent: z.boolean().optional().describe("Ring the phone, also during quiet hours."),
     }),
-    call({ text, urgent }, run): string {
+    run({ text, urgent }, { run }): string {
       const sent = run ? kernel.outbox.of(run.id) : [];
       if (sent.length >= MOST_NOTICES)
         throw new Error(`A run may send ${MOST_NOTICES} messages. Put the rest in your answer.`);
@@ -52,6 +80,4 @@ export function createTools(kernel: Kernel, people: People, asking: Asking): Too
       return "Sent.";
     },
   });
-
-  return [ask, notify];
 }

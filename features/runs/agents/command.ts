@@ -1,25 +1,22 @@
+// Which agent or profile a conversation talks to.
+import { type Base, type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
 import type { CommandButton } from "../../../core/kernel/index.ts";
-import type { ChatContext, Feature, Reply } from "../../../core/ports/feature.ts";
 import type { Conversations } from "../../../core/ports/people.ts";
 import { code, excerpt, literal, translated } from "../../../core/ports/wording.ts";
-import type { PluginState } from "./plugins.ts";
-import { about, choices, healthOf, type Roster, survey } from "./roster.ts";
+import { about, type Choosable, choices, healthOf } from "./choices.ts";
 import { wording } from "./wording.ts";
-
-export interface AgentsNeeds extends Roster {
-  conversations: Conversations;
-  problems: PluginState[];
-}
 
 const IN_A_ROW = 3;
 
-export function agents(needs: AgentsNeeds): Feature {
-  const { conversations, usual } = needs;
-
+export function addAgentCommand(
+  { actions }: Base,
+  choosable: () => Choosable,
+  conversations: () => Conversations,
+): void {
   function menu({ conversation, language }: ChatContext, heading?: string): Reply {
     const words = wording[language];
-    const current = conversation.profile ?? usual;
-    const all = [...choices(needs)];
+    const current = conversation.profile ?? choosable().usual;
+    const all = [...choices(choosable())];
     const lines = all.map(([name, profile]) => {
       const title = name === current ? `**${literal(name)}** ✓` : literal(name);
       return `- ${[title, literal(about(name, profile))].filter(Boolean).join(" · ")}`;
@@ -35,7 +32,8 @@ export function agents(needs: AgentsNeeds): Feature {
   async function choose(wanted: string, context: ChatContext): Promise<Reply> {
     const { conversation, language } = context;
     const words = wording[language];
-    const all = choices(needs);
+    const { usual } = choosable();
+    const all = choices(choosable());
     const alike = [...all.keys()].find((it) => it.toLowerCase() === wanted.toLowerCase());
     const name = all.has(wanted) ? wanted : (alike ?? (/^default$/i.test(wanted) ? usual : ""));
     const profile = all.get(name);
@@ -43,34 +41,24 @@ export function agents(needs: AgentsNeeds): Feature {
     if (name === (conversation.profile ?? usual)) return words.current(literal(name));
 
     // The way back to the default is always open.
-    const health = name === usual ? undefined : await healthOf(needs, profile);
+    const health = name === usual ? undefined : await healthOf(choosable(), profile);
     if (health && !health.ready) {
       const fix = health.fix ? `\n${words.fix(code(health.fix))}` : "";
       return `${words.notReady(literal(name))} ${literal(health.detail)}${fix}`;
     }
     // One agent's model means nothing to another.
     const patch = { profile: name === usual ? undefined : name, model: undefined };
-    conversations.update(conversation.key, patch);
+    conversations().update(conversation.key, patch);
     return words.switched(literal(name));
   }
 
-  return {
-    name: "agents",
-    commands: [
-      {
-        name: "agent",
-        audience: "others",
-        aliases: ["agents"],
-        usage: "[NAME]",
-        about: translated(wording, "about"),
-        run: (args, context) => (args.trim() ? choose(args.trim(), context) : menu(context)),
-      },
-    ],
-    requests: {
-      "agents.list": {
-        runs: "owner",
-        handle: async () => ({ agents: await survey(needs), brokenPlugins: needs.problems }),
-      },
-    },
-  };
+  actions.add({
+    name: "agent",
+    about: translated(wording, "about"),
+    who: ["owner"],
+    audience: "others",
+    chat: { aliases: ["agents"], usage: "[NAME]", section: "choices" },
+    run: (args, caller) =>
+      args.trim() ? choose(args.trim(), inChat(caller)) : menu(inChat(caller)),
+  });
 }

@@ -1,36 +1,47 @@
 // Adds what the plugins bring. One that fails is left out and reported; the others go on.
-import { agentPlugins } from "../adapters/agents/registry.ts";
-import { fileOf, inTime, isInStack, loadPlugin } from "../adapters/host/plugins/index.ts";
-import { triggers } from "../adapters/triggers/registry.ts";
-import { reasonOf } from "../core/ports/log.ts";
-import type { Additions } from "../core/ports/plugin.ts";
-import { readSettings } from "../core/ports/settings.ts";
-import { Crashes, type PluginState } from "../features/runs/agents/index.ts";
-import type { Core } from "./core.ts";
+import type { Base } from "../../../core/domain/index.ts";
+import type { Agents } from "../../../core/ports/agent.ts";
+import type { Channel } from "../../../core/ports/channel.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { Additions, PluginCrashes, PluginState } from "../../../core/ports/plugin.ts";
+import type { Environment } from "../../../core/ports/settings.ts";
+import { triggers } from "../../triggers/registry.ts";
+import { fileOf, inTime, isInStack, loadPlugin } from "./index.ts";
+import { pluginSettings } from "./settings.ts";
+
+interface PluginHost {
+  /** Every setting, secrets included. */
+  environment: Environment;
+  agents: Agents;
+  channels: { add(channel: Channel, allowedUsers: string[]): void; health(): object };
+  crashes: PluginCrashes;
+}
 
 const CHANNEL_METHODS = ["start", "stop", "directChat", "split", "send"] as const;
 
-export async function addPlugins(core: Core, sources: string[]): Promise<PluginState[]> {
-  const crashes = new Crashes(core.kernel);
-  blameCrashes(core, sources, crashes);
+/** Call it once the built-in channels have their names, and before the rules are read. */
+export async function addPlugins(base: Base, host: PluginHost): Promise<PluginState[]> {
+  const { crashes } = host;
+  const { SPOTTER_PLUGINS: sources } = base.settings(pluginSettings);
+  if (sources.length > 0) blameCrashes(base, sources, crashes);
   const loading = sources.map(async (source) => {
     const crash = crashes.untold(source);
-    if (!crash?.isRepeat) return loadPlugin(source, core.home);
+    if (!crash?.isRepeat) return loadPlugin(source, base.home);
     const blame = crash.isCertain ? "It crashed" : "It may be what crashed";
     throw new Error(`${blame} Spotter twice within ten minutes: ${crash.cause}`);
   });
   await Promise.allSettled(loading);
   const states: PluginState[] = [];
   for (const [index, source] of sources.entries()) {
-    const state: PluginState = { source, file: fileOf(source, core.home), agents: [] };
+    const state: PluginState = { source, file: fileOf(source, base.home), agents: [] };
     try {
-      const agents = [...agentPlugins.map((it) => it.name), ...states.flatMap((it) => it.agents)];
+      const agents = [...host.agents.builtIn, ...states.flatMap((it) => it.agents)];
       const additions = (await loading[index]) ?? {};
-      await add(core, additions, agents);
+      await add(base, host, additions, agents);
       state.agents = additions.agents?.map(({ name }) => name) ?? [];
     } catch (error) {
-      state.problem = core.mask(reasonOf(error));
-      core.log.error("A plugin is not in use", { source, error: state.problem });
+      state.problem = base.secrets.mask(reasonOf(error));
+      base.log.error("A plugin is not in use", { source, error: state.problem });
     }
     states.push(state);
   }
@@ -38,7 +49,11 @@ export async function addPlugins(core: Core, sources: string[]): Promise<PluginS
 }
 
 /** Notes, as the gateway dies of an uncaught error, which plugins it may have come from. */
-function blameCrashes({ home, mask, log }: Core, sources: string[], crashes: Crashes): void {
+function blameCrashes(
+  { home, secrets, log }: Base,
+  sources: string[],
+  crashes: PluginCrashes,
+): void {
   let uncaught: { error: unknown } | undefined;
   const note = (error: unknown): void => {
     uncaught = { error };
@@ -52,7 +67,7 @@ function blameCrashes({ home, mask, log }: Core, sources: string[], crashes: Cra
     const isOurs = stack.includes(new URL(".", import.meta.url).href);
     try {
       for (const source of named.length > 0 || isOurs ? named : sources) {
-        crashes.record(source, mask(reasonOf(uncaught.error)), named.length > 0);
+        crashes.record(source, secrets.mask(reasonOf(uncaught.error)), named.length > 0);
       }
     } catch (error) {
       log.error("A plugin's crash could not be recorded", { error: reasonOf(error) });
@@ -60,18 +75,23 @@ function blameCrashes({ home, mask, log }: Core, sources: string[], crashes: Cra
   });
 }
 
-async function add(core: Core, additions: Additions, agentNames: string[]): Promise<void> {
+async function add(
+  base: Base,
+  host: PluginHost,
+  additions: Additions,
+  agentNames: string[],
+): Promise<void> {
   const { channels = [], agents = [], triggers: ownTriggers = [] } = additions;
-  const { environment } = core;
+  const { environment } = host;
   const declared = Object.assign({}, ...[...channels, ...agents].map((it) => it.settings));
   for (const name of Object.keys(declared).filter((it) => declared[it].secret)) {
-    core.addSecret(environment[name] ?? "");
-    delete core.childEnvironment[name];
+    base.secrets.add(environment[name] ?? "");
+    delete base.childEnvironment[name];
   }
-  readSettings(declared, environment);
+  base.settings(declared);
   const configured = channels.filter((it) => it.isConfigured(environment));
   refuseTaken("an agent", agents, agentNames);
-  refuseTaken("a channel", configured, Object.keys(core.health()));
+  refuseTaken("a channel", configured, Object.keys(host.channels.health()));
   refuseTaken(
     "a trigger",
     ownTriggers,
@@ -79,15 +99,15 @@ async function add(core: Core, additions: Additions, agentNames: string[]): Prom
   );
 
   for (const plugin of configured) {
-    const channel = await inTime(plugin.open(environment, core.log));
+    const channel = await inTime(plugin.open(environment, base.log));
     if (channel?.name !== plugin.name) {
       throw new Error(`Its open() must give a channel with the name "${plugin.name}".`);
     }
     const lacking = CHANNEL_METHODS.filter((name) => typeof channel[name] !== "function");
     if (lacking.length > 0) throw new Error(`Its channel lacks ${lacking.join(", ")}.`);
-    core.addChannel(channel, plugin.allowedUsers(environment));
+    host.channels.add(channel, plugin.allowedUsers(environment));
   }
-  for (const plugin of agents) core.addAgent(plugin);
+  for (const plugin of agents) host.agents.add(plugin);
   triggers.push(...ownTriggers);
 }
 

@@ -1,12 +1,13 @@
+// The agents and profiles that can be chosen, and whether each is ready.
 import type { Agent, AgentHealth, Profile } from "../../../core/ports/agent.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 
-export interface Roster {
+export interface Choosable {
   /** The profile that work runs on by default. */
   usual: string;
   /** The agents, those of plugins included. */
   names: string[];
-  profiles(): Record<string, Profile>;
+  profiles: Record<string, Profile>;
   agent(name: string): Promise<Agent>;
 }
 
@@ -21,10 +22,10 @@ export interface Listing extends AgentHealth {
 const GENERIC = ["acp", "command"];
 
 /** Everything that can be chosen. A profile takes the place of an agent of its name. */
-export function choices({ names, profiles, usual }: Roster): Map<string, Profile> {
+export function choices({ names, profiles, usual }: Choosable): Map<string, Profile> {
   const plain = [usual, ...names.filter((name) => !GENERIC.includes(name))];
   const agents = plain.map((name): [string, Profile] => [name, { agent: name }]);
-  return new Map([...agents, ...Object.entries(profiles())]);
+  return new Map([...agents, ...Object.entries(profiles)]);
 }
 
 export function about(name: string, profile: Profile): string {
@@ -33,27 +34,27 @@ export function about(name: string, profile: Profile): string {
   return [...facts, fallback && `fallback: ${fallback}`].filter(Boolean).join(", ");
 }
 
-export async function healthOf(roster: Roster, profile: Profile): Promise<AgentHealth> {
+export async function healthOf(choosable: Choosable, profile: Profile): Promise<AgentHealth> {
   const { place, fallback } = profile;
   try {
-    const agent = await roster.agent(profile.agent);
+    const agent = await choosable.agent(profile.agent);
     if (place?.kind === "ssh" || place?.kind === "wrapper") {
       return { ready: true, detail: "It runs elsewhere, and was not checked." };
     }
     const health = await agent.inspect(profile);
-    if (!fallback || choices(roster).has(fallback)) return health;
+    if (!fallback || choices(choosable).has(fallback)) return health;
     return { ...health, detail: `${health.detail} Its fallback "${fallback}" does not exist.` };
   } catch (error) {
     return { ready: false, detail: reasonOf(error) };
   }
 }
 
-export function survey(roster: Roster): Promise<Listing[]> {
+export function survey(choosable: Choosable): Promise<Listing[]> {
   const list = async ([name, profile]: [string, Profile]): Promise<Listing> => ({
     name,
     about: about(name, profile),
-    isDefault: name === roster.usual,
-    ...(await healthOf(roster, profile)),
+    isDefault: name === choosable.usual,
+    ...(await healthOf(choosable, profile)),
   });
-  return Promise.all([...choices(roster)].map(list));
+  return Promise.all([...choices(choosable)].map(list));
 }

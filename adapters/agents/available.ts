@@ -1,20 +1,12 @@
-import type { Agent, AgentPlugin } from "../core/ports/agent.ts";
-import type { Log } from "../core/ports/log.ts";
-import type { Environment } from "../core/ports/settings.ts";
-import { foreignSignIns } from "./secrets.ts";
+// The built-in agents and those that are added, each opened on first use.
+import type { Agent, AgentPlugin, Agents } from "../../core/ports/agent.ts";
+import type { Log } from "../../core/ports/log.ts";
+import type { Environment } from "../../core/ports/settings.ts";
+import { agentPlugins } from "./registry.ts";
+import { foreignSignIns } from "./sign-ins.ts";
 
-export interface AgentShelf {
-  /** Opens it on first use. */
-  agent(name: string): Promise<Agent>;
-  addAgent(plugin: AgentPlugin): void;
-}
-
-export function shelveAgents(
-  builtIn: AgentPlugin[],
-  environment: Environment,
-  log: Log,
-): AgentShelf {
-  const plugins = [...builtIn];
+export function createAgents(environment: Environment, log: Log): Agents {
+  const plugins = [...agentPlugins];
   const opened = new Map<string, Promise<Agent>>();
   async function open(plugin: AgentPlugin): Promise<Agent> {
     const agent = await plugin.open(environment, log);
@@ -23,8 +15,9 @@ export function shelveAgents(
     return { ...agent, start: (spec) => agent.start({ ...spec, env: { ...blanks, ...spec.env } }) };
   }
   return {
-    addAgent: (plugin) => void plugins.push(plugin),
-    async agent(name): Promise<Agent> {
+    builtIn: agentPlugins.map(({ name }) => name),
+    add: (plugin) => void plugins.push(plugin),
+    async open(name): Promise<Agent> {
       const plugin = plugins.find((it) => it.name === name);
       if (!plugin) {
         const names = plugins.map((it) => it.name).join(", ");
