@@ -22,8 +22,6 @@ import { type Outcome, shortModel, Turn } from "./turn.ts";
 const STOP_MS = 10_000;
 /** How long a turn that only serves a background subagent waits for its next call. */
 const LINGER_MS = 2000;
-/** Has a CLI that waits for its first turn run much of that turn's code now. It asks no model. */
-const REHEARSAL = { subtype: "get_context_usage", detail: "summary" };
 const ASK_SETTINGS = { subtype: "get_settings" };
 const STOPPED = "The person stopped this turn.";
 
@@ -247,7 +245,6 @@ export class ClaudeProcess implements AgentProcess {
         if (id === "totals") this.costs.beginAt(response?.session?.model_usage);
         if (id === "greeting" && error) throw new Error(error);
         if (id === "greeting") this.subscription = isSubscription(response?.account);
-        if (id === "greeting" && !turn) this.control("rehearsal", REHEARSAL);
         if (id === "stop" && turn?.stopping && !this.working && !turn.awaited) this.finish({});
         break;
       }

@@ -3,8 +3,7 @@
 
 import http from "node:http";
 import https from "node:https";
-import { createRequire } from "node:module";
-import type { Telegram, TelegramError } from "telegraf";
+import { Telegram, type TelegramError } from "telegraf";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { type Reason, WordedError } from "../../../core/ports/reason.ts";
 import { request } from "../request.ts";
@@ -69,17 +68,11 @@ function formOf(fields: object): Response {
   return new Response(form);
 }
 
-/** Only telegraf's API client: the bot framework around it is unused, and as slow again to load. */
-function loadClient(): typeof Telegram {
-  const entry = createRequire(import.meta.url).resolve("telegraf");
-  return createRequire(entry)("./telegram.js").default;
-}
-
 export function connect(token: string, root: string, proxy: http.Agent | undefined): Api {
   const transport = root.toLowerCase().startsWith("https:") ? https : http;
   // An idle socket is let go before a router can forget it without a word.
   const agent = proxy ?? new transport.Agent({ keepAlive: true, timeout: 30_000 });
-  const client = new (loadClient())(token, { apiRoot: `${root}/` });
+  const client = new Telegram(token, { apiRoot: `${root}/` });
   // Set afterwards, because the constructor discards the agent of an http:// root.
   client.options.agent = agent;
   const [botId = "", secret = token] = token.split(":");
