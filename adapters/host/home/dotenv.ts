@@ -1,6 +1,7 @@
-// Reads `.env` as people save it. A line gives the value that its writer meant, or a problem:
-// none is dropped in silence. A problem never quotes a value, which may be a secret.
-import { createRequire } from "node:module";
+// Reads `.env` as people save it. dotenv reads each value. Finding the settings is ours, because
+// dotenv drops a malformed line or a full-width `＝` in silence, keeps curly quotes, and gives no
+// line numbers for an error or an edit. A problem never quotes a value, which may be a secret.
+import { parse } from "dotenv";
 
 export interface Entry {
   name: string;
@@ -48,7 +49,7 @@ export function parseEnv(text: string): Parsed {
       );
       continue;
     }
-    const read = readValue(rest, lines.slice(first + 1));
+    const read = readValue(rest, lines, first);
     if (!read) {
       problem(
         `the quotes of ${name} do not enclose its value. Write it as ${name}="value".`,
@@ -74,24 +75,25 @@ interface Value {
   extraLines: number;
 }
 
-function readValue(rest: string, following: string[]): Value | undefined {
+function readValue(rest: string, lines: string[], first: number): Value | undefined {
   const opening = rest.trimStart().charAt(0);
   const quotes = opening && QUOTES.find((family) => family.includes(opening));
   if (!quotes) {
-    // As in a shell, and unlike dotenv, `#` starts a comment only after a space: `ab#cd` is whole.
+    // As in a shell, `#` starts a comment only after a space.
     const cut = rest.search(/\s[#＃]/);
     const [value, comment] = cut < 0 ? [rest, ""] : [rest.slice(0, cut), rest.slice(cut)];
-    return { value: value.trim(), comment, extraLines: 0 };
+    return { value: decode(value.trim()), comment, extraLines: 0 };
   }
   let text = rest.trimStart().slice(1);
   for (let extraLines = 0; ; extraLines++) {
     const closed = closeQuote(text, opening) ?? closeQuote(text, quotes);
     if (closed) {
-      const value = opening === '"' ? unescapeLines(closed.body) : closed.body;
+      // Curly quotes are no quotes to dotenv, and what they hold has no escapes.
+      const value = "\"'`".includes(opening) ? decode(closed.body, opening) : closed.body;
       return { value, comment: closed.comment, extraLines };
     }
     // A forgotten quote must not swallow the settings below it.
-    const next = following[extraLines];
+    const next = lines[first + 1 + extraLines];
     if (next === undefined || ANOTHER_SETTING.test(next)) return undefined;
     text += `\n${next}`;
   }
@@ -102,11 +104,10 @@ function closeQuote(text: string, quotes: string): { body: string; comment: stri
   return closing ? { body: text.slice(0, closing.index), comment: closing[1] ?? "" } : undefined;
 }
 
-/** What is between double quotes means what it means to dotenv. */
-function unescapeLines(body: string): string {
-  if (!body.includes("\\")) return body;
-  const dotenv: typeof import("dotenv") = createRequire(import.meta.url)("dotenv");
-  return dotenv.parse(`VALUE="${body}"`).VALUE ?? body;
+/** dotenv would cut `ab#cd` and `"a"b#c"` at the `#`, and lose the lines after a stray quote. */
+function decode(body: string, quote = ""): string {
+  const isMisread = body.includes(quote) && /[#\n\u2028\u2029]/.test(body);
+  return isMisread ? body : (parse(`VALUE=${quote}${body}${quote}`).VALUE ?? body);
 }
 
 /** A line that reads back as exactly this value, if there is one. */
