@@ -1,6 +1,5 @@
 // A backup is a tar.gz of the home, with each database as one consistent snapshot. It leaves out
 // what can be made again: releases, logs, installed packages.
-import { execFile } from "node:child_process";
 import {
   closeSync,
   cpSync,
@@ -17,9 +16,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { promisify } from "node:util";
 import { openDatabase } from "../adapters/host/sqlite/index.ts";
 import type { Home } from "../core/ports/home.ts";
+import { runProgram } from "../core/system/process.ts";
 import { UsageError } from "./context.ts";
 import { stamp } from "./supervisor/node.ts";
 
@@ -35,9 +34,8 @@ export interface Manifest {
 }
 
 export async function tar(...args: string[]): Promise<void> {
-  await promisify(execFile)("tar", args).catch((error: { code?: string; stderr?: string }) => {
-    throw new Error(error.code === "ENOENT" ? "Install tar first." : error.stderr?.trim());
-  });
+  const { failed, code, reason } = await runProgram(["tar", ...args]);
+  if (failed) throw new Error(code === "ENOENT" ? "Install tar first." : reason);
 }
 
 /** A private folder on the home's own disk, so that its entries can be moved into place. */

@@ -1,13 +1,14 @@
 // What the agents' own sandboxes have in common: what they need of the machine, a folder of their
 // own for temporary files and package caches, and the variables that their commands must not see.
 import { createHash } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { readdir, rm, stat } from "node:fs/promises";
+import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Language } from "../../core/kernel/index.ts";
 import type { AgentSpec, SandboxObstacle } from "../../core/ports/agent.ts";
 import type { Environment } from "../../core/ports/settings.ts";
+import { removeOlder } from "../../core/system/files.ts";
 import { realPath } from "../../core/system/paths.ts";
+import { runProgram } from "../../core/system/process.ts";
 import { isSecretName, maskShapes } from "../../core/system/secrets.ts";
 import { findProgram, homeOf } from "../places/programs.ts";
 import serviceGuard from "./sandbox.mk?raw";
@@ -32,7 +33,6 @@ const CACHES = {
   CCACHE_DIR: "ccache",
 };
 const KEPT_MS = 30 * 864e5;
-const GUARD = "services.mk";
 const AGENTS_OWN = /^(ANTHROPIC|CLAUDE|OPENAI|CODEX)_/;
 
 const wording = {
@@ -74,9 +74,8 @@ export function sandboxProbe(
     const unshare = findProgram("unshare", environment);
     const inner = unshare ? [unshare, "-Urpf", "/bin/sh"] : ["/bin/sh"];
     const args = ["--unshare-all", "--ro-bind", "/", "/", "--proc", "/proc", ...inner, "-c", ":"];
-    const { execa } = await import("execa");
-    const options = { reject: false, stdio: "ignore", timeout: 10_000 } as const;
-    works = !(await execa(onPath("bwrap") ?? "bwrap", args, options)).failed;
+    const tried = await runProgram([onPath("bwrap") ?? "bwrap", ...args], { timeoutMs: 10_000 });
+    works = !tried.failed;
     return works ? undefined : { detail: words.refused, fix: words.allow };
   };
 }
@@ -90,14 +89,6 @@ export interface Scratch {
   variables: Record<string, string>;
 }
 
-/** Each start writes its folder's guard anew, so that file's age is the time since the last use. */
-async function sweep(parent: string): Promise<void> {
-  for (const name of (await readdir(parent)).filter((it) => /^sandbox-[0-9a-f]{12}$/.test(it))) {
-    const { mtimeMs } = await stat(join(parent, name, GUARD));
-    if (mtimeMs < Date.now() - KEPT_MS) await rm(join(parent, name), { recursive: true });
-  }
-}
-
 /** One for each project, and another where outside text feeds the run. */
 export function scratchFor({ directory, scope }: AgentSpec, environment: Environment): Scratch {
   const cache = environment.XDG_CACHE_HOME ?? join(homeOf(environment), ".cache");
@@ -105,9 +96,12 @@ export function scratchFor({ directory, scope }: AgentSpec, environment: Environ
   const folder = realPath(join(cache, "spotter", `sandbox-${name.slice(0, 12)}`));
   const [temporary, caches] = [join(folder, "tmp"), join(folder, "caches")];
   for (const path of [temporary, caches]) mkdirSync(path, { recursive: true, mode: 0o700 });
-  const guard = join(folder, GUARD);
+  const guard = join(folder, "services.mk");
   writeFileSync(guard, serviceGuard);
-  sweep(dirname(folder)).catch(() => {}); // The next start tries again.
+  // A folder's age is the time since its last use.
+  utimesSync(folder, new Date(), new Date());
+  const isOther = (name: string): boolean => !/^sandbox-[0-9a-f]{12}$/.test(name);
+  removeOlder(dirname(folder), Date.now() - KEPT_MS, isOther).catch(() => {}); // The next start tries again.
   const variables = {
     ...Object.fromEntries(Object.entries(CACHES).map(([it, sub]) => [it, join(caches, sub)])),
     MAKEFILES: guard.replaceAll(" ", "\\ "),

@@ -1,15 +1,15 @@
 // The receiving side of a service that pushes messages down a WebSocket and keeps none for later.
 // It reconnects for ever, holds a message until it is stored, and owns up to the time it was away.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import type { ChannelHost, Health, Incoming, Received } from "../../core/ports/channel.ts";
 import { reasonOf } from "../../core/ports/log.ts";
+import { createLock } from "../../core/system/lock.ts";
+import { backoff, pause, reconnect } from "./reconnect.ts";
 import { because, type Service } from "./wording.ts";
 
 const PULSE = 10_000;
 /** A longer pause between pulses was sleep. */
 const LONGEST_PAUSE = 30_000;
-const STEADY = 60_000;
 /** Gaps that follow a notice within this time are told together, at its end. */
 const NOTICE_EVERY = 300_000;
 const HOUR = 3_600_000;
@@ -40,8 +40,6 @@ export function listen(
 ): Listener {
   const stopping = new AbortController();
   const { signal } = stopping;
-  // It rejects only when stopped, which each loop sees in the signal.
-  const pause = (time: number): Promise<unknown> => sleep(time, 0, { signal }).catch(() => 0);
   let aliveAt = Number(host.remembered.get("aliveAt") ?? 0);
   let savedAt = 0;
   let connectedAt = 0;
@@ -49,7 +47,7 @@ export function listen(
   let untold: { since: number; until: number } | undefined;
   let pulse: NodeJS.Timeout | undefined;
   let health: Health | undefined;
-  let queue: Promise<Received | undefined> = Promise.resolve(undefined);
+  const inOrder = createLock();
 
   function report(next: Health): void {
     if (!signal.aborted && JSON.stringify(next) !== JSON.stringify(health)) host.report(next);
@@ -66,15 +64,14 @@ export function listen(
         if (signal.aborted) return undefined;
         const reason = because((say) => say.notStored(say.services[service], reasonOf(error)));
         report({ state: "refused", ...reason });
-        await pause(Math.min(100 * 2 ** tries, 15_000));
+        await pause(backoff(tries), signal);
       }
     }
   }
 
   function store(incoming: Incoming): Promise<Received | undefined> {
     if (signal.aborted) return Promise.resolve(undefined);
-    queue = queue.then(() => persist(incoming));
-    return queue;
+    return inOrder(() => persist(incoming));
   }
 
   /** Keeps the time from which the next start counts its gap. */
@@ -112,39 +109,34 @@ export function listen(
     pulse = setInterval(alive, PULSE).unref();
   }
 
-  async function run(): Promise<void> {
-    report({ state: "connecting" });
-    for (let failures = 1; !signal.aborted; failures++) {
-      const began = performance.now();
-      const trouble = await hold({ signal, connected, store }).catch(
-        (error): Trouble => ({
-          state: "offline",
-          ...because((say) =>
-            say.unreachable(
-              say.services[service],
-              reasonOf(error),
-              `${service.toUpperCase()}_PROXY`,
-            ),
-          ),
-        }),
-      );
-      if (pulse) alive();
-      if (pulse && !signal.aborted) aliveAt = Math.max(connectedAt, aliveAt - deafFor);
-      clearInterval(pulse);
-      pulse = undefined;
-      if (performance.now() - began > STEADY) failures = 1;
-      const refused = trouble.state === "refused";
-      // One cut connection is everyday life.
-      report(refused || failures > 1 ? trouble : { state: "connecting" });
-      await pause(refused ? 30_000 : Math.min(100 * 2 ** failures, 15_000));
-    }
+  async function connect(): Promise<Trouble> {
+    const proxy = `${service.toUpperCase()}_PROXY`;
+    const trouble = await hold({ signal, connected, store }).catch(
+      (error): Trouble => ({
+        state: "offline",
+        ...because((say) => say.unreachable(say.services[service], reasonOf(error), proxy)),
+      }),
+    );
+    if (pulse) alive();
+    if (pulse && !signal.aborted) aliveAt = Math.max(connectedAt, aliveAt - deafFor);
+    clearInterval(pulse);
+    pulse = undefined;
+    return trouble;
   }
 
-  const ended = run();
+  function ended(trouble: Trouble, failures: number): number {
+    const refused = trouble.state === "refused";
+    // One cut connection is everyday life.
+    report(refused || failures > 1 ? trouble : { state: "connecting" });
+    return refused ? 30_000 : backoff(failures);
+  }
+
+  report({ state: "connecting" });
+  const running = reconnect(signal, { connect, ended });
   return {
     async stop() {
       stopping.abort();
-      await Promise.all([ended, queue]);
+      await Promise.all([running, inOrder(() => {})]);
     },
   };
 }

@@ -3,6 +3,7 @@ import { accessSync, constants, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, join, resolve } from "node:path";
 import type { Environment } from "../../core/ports/settings.ts";
+import { expandHome } from "../../core/system/paths.ts";
 
 export const IN_HOME = [".local/bin", ".claude/local", ".npm-global/bin", ".bun/bin", ".volta/bin"];
 export const SYSTEM = ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin"];
@@ -12,8 +13,7 @@ export const homeOf = (environment: Environment): string => environment.HOME ?? 
 /** The absolute path of a program that is given by its name or by a path. */
 export function findProgram(name: string, environment: Environment): string | undefined {
   const home = homeOf(environment);
-  if (name.startsWith("~/")) return [join(home, name.slice(2))].find(isProgram);
-  if (name.includes("/")) return [resolve(name)].find(isProgram);
+  if (name.includes("/")) return [resolve(expandHome(name, home))].find(isProgram);
   const folders = [
     ...(environment.PATH ?? "").split(delimiter).filter(isAbsolute),
     ...IN_HOME.map((folder) => join(home, folder)),

@@ -1,10 +1,8 @@
 // Runs a program on audio. When its time is up, it is ended with all that it started.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { buffer, text } from "node:stream/consumers";
+import { runProgram } from "../../core/system/process.ts";
 import { failure } from "./wording.ts";
 
 export interface Surroundings {
@@ -13,34 +11,16 @@ export interface Surroundings {
 }
 
 export async function outputOf(
-  [program = "", ...args]: string[],
+  command: string[],
   { env, signal }: Surroundings,
-  input: Uint8Array | string = "",
+  input?: Uint8Array | string,
 ): Promise<Buffer> {
-  signal.throwIfAborted();
-  const child = spawn(program, args, { env, detached: true });
-  const end = (): void => {
-    try {
-      if (child.pid) process.kill(-child.pid, "SIGKILL");
-    } catch {
-      // It has just ended by itself.
-    }
-  };
-  signal.addEventListener("abort", end);
-  child.stdin.on("error", () => {}).end(input); // It need not read its input.
-  try {
-    const [[code, killer], stdout, stderr] = await Promise.all([
-      once(child, "close"),
-      buffer(child.stdout),
-      text(child.stderr),
-    ]);
-    signal.throwIfAborted();
-    if (code === 0) return stdout;
-    const lastWords = stderr.trim().split("\n").at(-1)?.slice(0, 300);
-    throw failure((words) => `${words.ended(killer ?? code)} ${lastWords}`.trim());
-  } finally {
-    signal.removeEventListener("abort", end);
-  }
+  const result = await runProgram(command, { env, signal, input });
+  if (!result.failed) return result.bytes;
+  const ending = result.signal ?? result.exitCode;
+  if (ending === undefined) throw new Error(result.reason);
+  const lastWords = result.stderr.trim().split("\n").at(-1)?.slice(0, 300);
+  throw failure((words) => `${words.ended(ending)} ${lastWords}`.trim());
 }
 
 /** Lends a private path, and removes what is there afterwards. */

@@ -1,7 +1,7 @@
 // What the recipes fetch. curl does it, and so follows the user's proxy and certificate settings.
-import { execa } from "execa";
 import { reasonOf } from "../../core/ports/log.ts";
 import { excerpt, literal } from "../../core/ports/wording.ts";
+import { runProgram } from "../../core/system/process.ts";
 import type { Context } from "../context.ts";
 import { linesOf, near } from "./page.ts";
 
@@ -11,14 +11,11 @@ const LONGEST_PAGE = 20_000;
 /** `headers` go in on stdin, where other users cannot see a key. */
 async function curl(url: string, options: string[], headers = ""): Promise<string> {
   const always = ["-fsS", "--compressed", "--proto", "=http,https", "--globoff", "-H", "@-"];
-  const result = await execa("curl", [...always, ...options, "--url", url], {
-    input: headers,
-    maxBuffer: LARGEST,
-    reject: false,
-  });
+  const command = ["curl", ...always, ...options, "--url", url];
+  const result = await runProgram(command, { input: headers, mostBytes: LARGEST });
   if (!result.failed) return result.stdout;
   if (result.code === "ENOENT") throw new Error("curl is not installed.");
-  throw new Error(result.isMaxBuffer ? "It is over 10 MB." : result.stderr.trim());
+  throw new Error(result.printedTooMuch ? "It is over 10 MB." : result.stderr.trim());
 }
 
 /** Prints every part, and fails only if none could be had: one dead site must not end the rest. */

@@ -9,10 +9,16 @@ export function createLock(): Lock {
   return pLimit(1);
 }
 
+export interface Locks {
+  <T>(key: string, work: () => T | PromiseLike<T>): Promise<T>;
+  /** Waits for all that was asked for so far, under any key. */
+  settled(): Promise<unknown>;
+}
+
 /** One lock for each key, kept only while it is in use. */
-export function createLocks(): <T>(key: string, work: () => T | PromiseLike<T>) => Promise<T> {
+export function createLocks(): Locks {
   const locks = new Map<string, LimitFunction>();
-  return (key, work) => {
+  function run<T>(key: string, work: () => T | PromiseLike<T>): Promise<T> {
     const lock = locks.get(key) ?? pLimit(1);
     locks.set(key, lock);
     return lock(async () => {
@@ -22,5 +28,8 @@ export function createLocks(): <T>(key: string, work: () => T | PromiseLike<T>) 
         if (lock.pendingCount === 0) locks.delete(key);
       }
     });
-  };
+  }
+  const settled = (): Promise<unknown> =>
+    Promise.all([...locks.keys()].map((key) => run(key, () => {})));
+  return Object.assign(run, { settled });
 }

@@ -7,14 +7,14 @@ import { basename, dirname, isAbsolute, join, relative, resolve } from "node:pat
 /** As in Linux. A longer chain of links cannot be opened. */
 const MOST_LINKS = 40;
 
-/** Reads a leading `~` or `$HOME` as a shell would. */
+/** Reads a leading `~`, as a shell and an agent's file tools do. */
 export function expandHome(path: string, home?: string): string {
-  return path.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => home || homedir());
+  return path.replace(/^~(?=\/|$)/, () => home || homedir());
 }
 
-/** A path as people write it: absolute, from `~`, or from the directory. */
+/** A path as people write it: absolute, from `~` or `$HOME`, or from the directory. */
 export function resolvePath(directory: string, path: string, home?: string): string {
-  return resolve(directory, expandHome(path, home));
+  return resolve(directory, expandHome(path.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, "~"), home));
 }
 
 function targetOf(link: string): string | undefined {

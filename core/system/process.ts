@@ -17,6 +17,7 @@ export interface ProgramOptions {
 export interface ProgramResult {
   failed: boolean;
   timedOut: boolean;
+  printedTooMuch: boolean;
   /** Unset if it did not start, or if a signal ended it. */
   exitCode?: number;
   signal?: string;
@@ -46,7 +47,7 @@ export function killGroup(pid: number | undefined, signal: NodeJS.Signals = "SIG
   }
 }
 
-/** A failure is part of the result. Throws only if `signal` was aborted. */
+/** A failure is part of the result. Throws only for an abort, or an argument that holds a NUL. */
 export async function runProgram(
   [program = "", ...args]: string[],
   { cwd, env, input = "", timeoutMs, signal, mostBytes = 2 ** 28 }: ProgramOptions = {},
@@ -94,6 +95,7 @@ export async function runProgram(
   return {
     failed: result.failed || timedOut,
     timedOut,
+    printedTooMuch: result.isMaxBuffer,
     exitCode: result.exitCode,
     signal: result.signal,
     code: result.code,

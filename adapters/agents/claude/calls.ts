@@ -1,8 +1,8 @@
 // Claude's tool calls in the words of the port. A person approves what `detail` shows, so it holds
 // the whole input, and nothing in the input can leave its fence or hide from the eye.
-import { homedir } from "node:os";
 import { isAbsolute, relative, resolve } from "node:path";
 import type { ToolCall } from "../../../core/ports/agent.ts";
+import { expandHome } from "../../../core/system/paths.ts";
 import type { ToolInput } from "./protocol.ts";
 
 const KINDS: Partial<Record<ToolCall["kind"], string[]>> = {
@@ -72,8 +72,7 @@ export function describeCall(id: string, name: string, given: ToolInput, cwd: st
 }
 
 function pathsOf(name: string, input: ToolInput, cwd: string): string[] {
-  const absolute = (from: string, path: string): string =>
-    resolve(from, path.trim().replace(/^~(?=\/|$)/, homedir()));
+  const absolute = (from: string, path: string): string => resolve(from, expandHome(path.trim()));
   const named = input.file_path ?? input.notebook_path ?? input.filePath ?? input.path;
   const path = absolute(cwd, textOf(named));
   const pattern = name === "Glob" ? textOf(input.pattern) : "";

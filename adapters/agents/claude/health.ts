@@ -1,6 +1,7 @@
 // Whether the CLI can work, and who pays for it. What is amiss comes with the command that mends it.
 import type { AgentHealth } from "../../../core/ports/agent.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
+import { type ProgramResult, runProgram } from "../../../core/system/process.ts";
 import { shellLine } from "../../places/shell.ts";
 import { type Installation, signInCommand } from "./installation.ts";
 import type { Words } from "./wording.ts";
@@ -31,10 +32,10 @@ async function ask(
   environment: Environment,
   words: Words,
 ): Promise<AgentHealth> {
-  const { execa } = await import("execa");
-  const options = { extendEnv: false, reject: false, stdin: "ignore", timeout: 30_000 } as const;
+  const run = (env: Environment, ...args: string[]): Promise<ProgramResult> =>
+    runProgram([path, ...args], { env, timeoutMs: 30_000 });
   const signIn = async (env: Environment): Promise<SignIn> => {
-    const { stdout } = await execa(path, ["auth", "status"], { ...options, env });
+    const { stdout } = await run(env, "auth", "status");
     try {
       return JSON.parse(stdout);
     } catch {
@@ -42,14 +43,14 @@ async function ask(
     }
   };
   const [version, current, withoutKey] = await Promise.all([
-    execa(path, ["--version"], { ...options, env: environment }),
+    run(environment, "--version"),
     signIn(environment),
     environment.ANTHROPIC_API_KEY
       ? signIn({ ...environment, ANTHROPIC_API_KEY: undefined })
       : undefined,
   ]);
   if (version.failed) {
-    const detail = words.broken(path, version.stderr || String(version.shortMessage));
+    const detail = words.broken(path, version.reason);
     return { ready: false, detail, fix: it.fix };
   }
   const name = `Claude Code ${version.stdout.split(" ")[0]}`;

@@ -14,6 +14,7 @@ import type { Agent, AgentHealth, AgentSpec, Profile } from "../../../core/ports
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { Launch } from "../../../core/ports/place.ts";
 import { type Environment, readSettings } from "../../../core/ports/settings.ts";
+import { runProgram } from "../../../core/system/process.ts";
 import { filesOf, homeOf } from "../../places/programs.ts";
 import { shellLine } from "../../places/shell.ts";
 import { host, unavailable } from "../hosting.ts";
@@ -114,11 +115,9 @@ async function inspect(
   env: Environment,
   words: Words,
 ): Promise<AgentHealth> {
-  const { execa } = await import("execa");
   const run = (...more: string[]) => {
     const { program, args } = wordsOf(line(more, profile), env);
-    const options = { extendEnv: false, reject: false, stdin: "ignore", timeout: 30_000 } as const;
-    return execa(program, args, { ...options, env });
+    return runProgram([program, ...args], { env, timeoutMs: 30_000 });
   };
   const version = await run("--version");
   if (version.failed) {

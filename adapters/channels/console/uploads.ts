@@ -1,7 +1,8 @@
 // The files of the console's chat. A name on disk is a digest, so no reference leaves the folder.
 import { createHash } from "node:crypto";
-import { mkdir, readdir, readFile, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { removeOlder } from "../../../core/system/files.ts";
 
 export class Uploads {
   readonly #folder: string;
@@ -14,7 +15,7 @@ export class Uploads {
 
   async put(reference: string, bytes: Uint8Array): Promise<void> {
     await mkdir(this.#folder, { recursive: true, mode: 0o700 });
-    await this.#sweep();
+    await removeOlder(this.#folder, Date.now() - this.#keepMs);
     await writeFile(this.#pathOf(reference), bytes, { mode: 0o600, flush: true });
   }
 
@@ -30,13 +31,5 @@ export class Uploads {
 
   #pathOf(reference: string): string {
     return join(this.#folder, createHash("sha256").update(reference).digest("hex"));
-  }
-
-  async #sweep(): Promise<void> {
-    for (const name of await readdir(this.#folder)) {
-      const path = join(this.#folder, name);
-      const found = await stat(path).catch(() => undefined); // Another sweep may have been quicker.
-      if (found && found.mtimeMs < Date.now() - this.#keepMs) await rm(path, { force: true });
-    }
   }
 }

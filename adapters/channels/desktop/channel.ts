@@ -1,13 +1,12 @@
 // Notifications on this computer's screen. The text is always an argument after a fixed title, so it
 // cannot become an option, a script or markup.
 
-import { execFile } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { promisify } from "node:util";
 import type { Channel, ChannelHost, Sent } from "../../../core/ports/channel.ts";
 import { reasonFrom, reasonIn, reasonsFrom } from "../../../core/ports/reason.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
 import type { Wording } from "../../../core/ports/wording.ts";
+import { runProgram } from "../../../core/system/process.ts";
 import { plainWords } from "../markdown/index.ts";
 import { clip } from "../width.ts";
 
@@ -76,17 +75,16 @@ export function openDesktop(environment: Environment, platform = process.platfor
   const env = { ...session, LC_ALL: platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8" };
 
   async function run(args: string[]): Promise<Sent> {
-    try {
-      await promisify(execFile)(program, args, { env, timeout: 10_000 });
-      return { ok: true, id: randomUUID() };
-    } catch (error) {
-      const { code, stderr = "" } = error as { code?: unknown; stderr?: string };
-      const [isMissing, cause] = [code === "ENOENT", clip(stderr.trim(), 200)];
-      const reason = because(
-        (say) => (isMissing ? say.missing(program) : say.failed(program, cause)) + say[fix],
-      );
-      return { ok: false, retry: !isMissing, ...reason };
-    }
+    const { failed, code, stderr } = await runProgram([program, ...args], {
+      env,
+      timeoutMs: 10_000,
+    });
+    if (!failed) return { ok: true, id: randomUUID() };
+    const [isMissing, cause] = [code === "ENOENT", clip(stderr.trim(), 200)];
+    const reason = because(
+      (say) => (isMissing ? say.missing(program) : say.failed(program, cause)) + say[fix],
+    );
+    return { ok: false, retry: !isMissing, ...reason };
   }
 
   let host: ChannelHost | undefined;

@@ -4,6 +4,7 @@
 import type { Channel, MenuEntry } from "../../../core/ports/channel.ts";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
+import { createLock } from "../../../core/system/lock.ts";
 import { proxyAgentFor } from "../../host/proxy/index.ts";
 import { type App, createApi, TRANSFER_TIMEOUT_MS } from "./api.ts";
 import { split } from "./card.ts";
@@ -37,7 +38,7 @@ export async function openFeishu(app: App, environment: Environment, log: Log): 
   let stopReceiving: (() => Promise<unknown>) | undefined;
   /** A menu that Feishu has not taken yet. It is offered again at the next connection. */
   let unpublished: MenuEntry[] | undefined;
-  let publishing = Promise.resolve();
+  const publishing = createLock();
 
   async function publishLatestMenu(): Promise<void> {
     const entries = unpublished;
@@ -51,8 +52,7 @@ export async function openFeishu(app: App, environment: Environment, log: Log): 
 
   function setMenu(entries = unpublished): Promise<void> {
     unpublished = entries;
-    publishing = publishing.then(publishLatestMenu);
-    return publishing;
+    return publishing(publishLatestMenu);
   }
 
   return {

@@ -2,11 +2,11 @@
 // client's own retries wait two minutes and end for good on "system busy".
 
 import type { Agent } from "node:http";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { HttpInstance } from "@larksuiteoapi/node-sdk";
 import type { Health } from "../../../core/ports/channel.ts";
 import type { Log } from "../../../core/ports/log.ts";
 import { reasonFrom, WordedError } from "../../../core/ports/reason.ts";
+import { backoff, reconnect } from "../reconnect.ts";
 import type { Api, App } from "./api.ts";
 import { isRefusal } from "./refusal.ts";
 import { loadSdk } from "./sdk.ts";
@@ -24,10 +24,7 @@ export interface Listener {
   report(health: Health): void;
 }
 
-const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 30_000;
-/** A connection that drops sooner counts as a failure, so that flapping backs off too. */
-const STEADY_MS = 60_000;
 const PONG_SECONDS = 15;
 const HANDSHAKE_MS = 10_000;
 
@@ -81,21 +78,20 @@ async function connectOnce(listener: Listener, signal: AbortSignal): Promise<voi
 }
 
 /** Ends when `signal` aborts. Never rejects. */
-export async function stayConnected(listener: Listener, signal: AbortSignal): Promise<void> {
+export function stayConnected(listener: Listener, signal: AbortSignal): Promise<void> {
   listener.report({ state: "connecting" });
-  for (let failures = 0; !signal.aborted; failures += 1) {
-    const began = performance.now();
-    const health = await connectOnce(listener, signal).then(
-      (): Health => ({ state: "offline", ...because((say) => say.lost) }),
-      (error: unknown): Health => ({
-        state: isRefusal(error, "setup", "scope", "none") ? "refused" : "offline",
-        ...reasonFrom(error),
-      }),
-    );
-    if (signal.aborted) return;
-    listener.report(health);
-    if (performance.now() - began > STEADY_MS) failures = 0;
-    const pause = Math.min(LONGEST_PAUSE_MS, FIRST_PAUSE_MS * 2 ** failures);
-    await sleep(pause, undefined, { signal }).catch(() => {}); // Aborted: the loop ends.
-  }
+  return reconnect(signal, {
+    connect: () =>
+      connectOnce(listener, signal).then(
+        (): Health => ({ state: "offline", ...because((say) => say.lost) }),
+        (error: unknown): Health => ({
+          state: isRefusal(error, "setup", "scope", "none") ? "refused" : "offline",
+          ...reasonFrom(error),
+        }),
+      ),
+    ended(health, failures) {
+      listener.report(health);
+      return backoff(failures, LONGEST_PAUSE_MS);
+    },
+  });
 }

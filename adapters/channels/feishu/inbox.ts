@@ -6,6 +6,7 @@ import { z } from "zod";
 import type { ChannelHost } from "../../../core/ports/channel.ts";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import { type Reason, reasonFrom } from "../../../core/ports/reason.ts";
+import { createLocks } from "../../../core/system/lock.ts";
 import type { Api } from "./api.ts";
 import { MOST_MESSAGES, readHistory } from "./history.ts";
 import { isDirect, type Memory, type Place } from "./memory.ts";
@@ -42,18 +43,9 @@ export function createInbox(parts: {
   signal: AbortSignal;
 }): Inbox {
   const { api, memory, taps, host, log, signal } = parts;
-  const queues = new Map<string, Promise<unknown>>();
+  const inTurn = createLocks();
   /** Chats that may have a hole after their cursors, each with the catch-up that will fill it. */
   const behind = new Map<string, symbol>();
-
-  function inTurn<Result>(chat: string, step: () => Promise<Result>): Promise<Result> {
-    const result = (queues.get(chat) ?? Promise.resolve()).then(step);
-    const tail: Promise<unknown> = result
-      .catch(() => {}) // The caller gets the failure; the queue goes on.
-      .then(() => queues.get(chat) === tail && queues.delete(chat));
-    queues.set(chat, tail);
-    return result;
-  }
 
   /** `@_all` is not among the mentions of the bot, so it addresses nobody. */
   async function take(given: FeishuMessage, direct: boolean): Promise<void> {
@@ -186,6 +178,6 @@ export function createInbox(parts: {
     catchUp() {
       for (const chat of new Set(memory.places.map((place) => place.chat))) void catchUp(chat);
     },
-    drained: () => Promise.all(queues.values()),
+    drained: inTurn.settled,
   };
 }

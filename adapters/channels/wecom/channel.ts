@@ -9,6 +9,7 @@ import type { Attachment, Channel, Sent } from "../../../core/ports/channel.ts";
 import type { Log } from "../../../core/ports/log.ts";
 import { reasonIn, WordedError } from "../../../core/ports/reason.ts";
 import { type Environment, readSettings } from "../../../core/ports/settings.ts";
+import { createLock } from "../../../core/system/lock.ts";
 import { proxyAgentFor } from "../../host/proxy/index.ts";
 import { literal, plainWords, portableMarkdown, splitPortable } from "../markdown/index.ts";
 import { requireSdk } from "../optional-sdk.ts";
@@ -59,7 +60,7 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
   const robotName = new RobotName();
   let listener: Listener | undefined;
   let open: WSClient | undefined;
-  let lastCall: Promise<unknown> = Promise.resolve();
+  const lastCalls = createLock();
 
   async function hold(line: Line): Promise<Trouble> {
     const { client, ready, ended, close } = dial(sdk, account);
@@ -101,10 +102,7 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
     if (open) return work(open);
     if (listener) return Promise.reject(new WordedError(because((say) => say.down)));
     // After `stop`, each last word has a connection of its own, one at a time.
-    const next = (): Promise<WsFrame> => callBriefly(work);
-    const result = lastCall.then(next, next);
-    lastCall = result;
-    return result;
+    return lastCalls(() => callBriefly(work));
   }
 
   async function post(client: WSClient, chat: string, body: object): Promise<WsFrame> {

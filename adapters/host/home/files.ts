@@ -1,17 +1,11 @@
 // Files that hold secrets: readable by their owner alone, and replaced whole or not at all.
 
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type { Home } from "../../../core/ports/home.ts";
 import type { Reason } from "../../../core/ports/reason.ts";
 import { SettingsError } from "../../../core/ports/settings.ts";
+import { writeAtomically } from "../../../core/system/files.ts";
 import { decodeText, isText } from "../../../core/system/text.ts";
 import { formatEntry, parseEnv } from "./dotenv.ts";
 
@@ -37,12 +31,8 @@ export function readEnvFile(file: string): { values: Record<string, string>; pro
 }
 
 export function writePrivately(file: string, text: string): void {
-  // A link, as dotfile managers make, stays a link.
-  const target = existsSync(file) ? realpathSync(file) : file;
-  const draft = `${target}.${process.pid}.tmp`;
-  mkdirSync(dirname(target), { recursive: true, mode: 0o700 });
-  writeFileSync(draft, text, { mode: 0o600, flush: true });
-  renameSync(draft, target);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  writeAtomically(file, text, 0o600);
 }
 
 /** Sets values in the home's `.env`, and removes the `undefined` ones. Other lines stay. */

@@ -1,11 +1,11 @@
 // Where a home's parts are. The same settings give the same paths from any directory or shell.
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, readFileSync, statSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Home } from "../../../core/ports/home.ts";
 import { type Environment, SettingsError } from "../../../core/ports/settings.ts";
+import { resolvePath } from "../../../core/system/paths.ts";
 import { isStalled } from "./checkout-file.ts";
 import { readGoodCopy } from "./environment.ts";
 import { readEnvFile } from "./files.ts";
@@ -15,8 +15,7 @@ const SOCKET_PATH_BYTES = 103;
 
 /** Makes a path absolute, reading a leading `~` or `$HOME` as a shell would. */
 export function expandPath(path: string, processEnv: Environment, base = process.cwd()): string {
-  const userHome = (): string => processEnv.HOME || homedir();
-  return resolve(base, path.trim().replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, userHome));
+  return resolvePath(base, path.trim(), processEnv.HOME);
 }
 
 export function locateHome(processEnv: Environment): Home {

@@ -2,8 +2,10 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { execa } from "execa";
 import type { Power } from "../../../core/ports/power.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
+import { runProgram } from "../../../core/system/process.ts";
 import { findProgram } from "../../places/programs.ts";
 
 const WHO = ["--who=Spotter", "--why=It answers messages and runs an agent"];
@@ -39,12 +41,14 @@ export function openPower(
   return {
     async isOnBattery(): Promise<boolean> {
       if (platform !== "darwin") return isDischarging(join(root, "sys/class/power_supply"));
-      const { execa } = await import("execa");
-      const { stdout = "" } = await execa("pmset", ["-g", "ps"], { ...options, timeout: 10_000 });
+      const { stdout } = await runProgram(["pmset", "-g", "ps"], {
+        env,
+        cwd: "/",
+        timeoutMs: 10_000,
+      });
       return stdout.includes("'Battery Power'");
     },
     async keepAwake(signal): Promise<string | undefined> {
-      const { execa } = await import("execa");
       let reason: string | undefined;
       for (const args of INHIBITORS[name] ?? []) {
         if (signal.aborted) break;

@@ -2,6 +2,7 @@
 // process group of its own, which is killed when it ends: no test or server of it stays behind.
 import { spawn } from "node:child_process";
 import { stripVTControlCharacters } from "node:util";
+import { killGroup } from "../../../core/system/process.ts";
 import { afterAwake } from "../../../core/system/timers.ts";
 
 export interface Options {
@@ -34,13 +35,7 @@ export function startProgram([file = "", ...args]: string[], options: Options): 
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     all += text;
   });
-  const kill = (): void => {
-    try {
-      if (child.pid) process.kill(-child.pid, "SIGKILL");
-    } catch {
-      // The group is empty already.
-    }
-  };
+  const kill = (): void => killGroup(child.pid);
   const timer = afterAwake(limit, () => {
     all += `\nIt did not finish within ${limit / 1000} s.`;
     kill();

@@ -18,6 +18,7 @@ import type { Home } from "../../../core/ports/home.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import type { Launch, Launched, Place, PlaceSetting } from "../../../core/ports/place.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
+import { expandHome } from "../../../core/system/paths.ts";
 import { notStarted } from "../local/index.ts";
 import { outputOf } from "../output.ts";
 import { filesOf, findProgram, homeOf, withPackagesBeside } from "../programs.ts";
@@ -181,7 +182,7 @@ class Sandbox implements Place {
     const { home, hidden } = this.needs;
     const userHome = homeOf(this.needs.environment);
     const paths = (given: string[] = []): string[] =>
-      given.map((path) => resolve(launch.directory, path.replace(/^~(?=\/|$)/, userHome)));
+      given.map((path) => resolve(launch.directory, expandHome(path, userHome)));
     const node = dirname(process.execPath);
     return new View({
       directory: launch.directory,

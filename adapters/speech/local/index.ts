@@ -3,6 +3,7 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { dirname, join } from "node:path";
 import type { Environment } from "../../../core/ports/settings.ts";
+import { createLock } from "../../../core/system/lock.ts";
 import type { Installation } from "./folder.ts";
 
 export interface LocalNeeds {
@@ -17,7 +18,7 @@ export class Local {
   readonly #needs: LocalNeeds;
   #child: ChildProcess | undefined;
   #stderr = "";
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #lock = createLock();
   #idle: NodeJS.Timeout | undefined;
 
   constructor(needs: LocalNeeds) {
@@ -25,9 +26,7 @@ export class Local {
   }
 
   recognise(samples: Float32Array, signal: AbortSignal): Promise<string> {
-    const text = this.#queue.then(() => this.#ask(samples, signal));
-    this.#queue = text.catch(() => {}); // Its caller has the error.
-    return text;
+    return this.#lock(() => this.#ask(samples, signal));
   }
 
   close(): void {
