@@ -1,6 +1,6 @@
 // What is recorded of a turn, and which changes are the turn's own.
 import { readFormat1 } from "./format1.ts";
-import type { Store } from "./store.ts";
+import type { CheckpointStore } from "./store.ts";
 import { type Change, isSame, type State } from "./tree.ts";
 
 export interface Checkpoint {
@@ -45,7 +45,7 @@ export function statesOf({ start, gaps = [], end }: Checkpoint): string[] {
 }
 
 /** Where someone else wrote between two tools, the turn's change starts from what they wrote. */
-export async function turnOf(store: Store, checkpoint: Checkpoint): Promise<Turn> {
+export async function turnOf(store: CheckpointStore, checkpoint: Checkpoint): Promise<Turn> {
   if (checkpoint.before) return readFormat1(store, checkpoint);
   const [start, ...later] = statesOf(checkpoint).map((id) => store.state(id)) as [
     State,

@@ -2,11 +2,11 @@
 // and /undo names such a file as one that it has no copy of.
 import { rm } from "node:fs/promises";
 import { setImmediate as breathe } from "node:timers/promises";
-import type { Store } from "./store.ts";
+import type { CheckpointStore } from "./store.ts";
 import { isFile, type State } from "./tree.ts";
 
 export async function eraseVersions(
-  { objects }: Store,
+  { objects }: CheckpointStore,
   states: State[],
   [folder, fits]: [string, (text: string) => boolean],
 ): Promise<boolean> {

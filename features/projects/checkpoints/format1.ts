@@ -5,10 +5,10 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { git, gitClient } from "../../changes/index.ts";
 import type { Checkpoint, Turn } from "./checkpoint.ts";
-import { keyOf, type Store } from "./store.ts";
+import { keyOf, type CheckpointStore } from "./store.ts";
 import { type Change, type Entry, foldersOf, isFile, isLink, statOf, toBytes } from "./tree.ts";
 
-export function format1Folder(store: Store, directory: string): string {
+export function format1Folder(store: CheckpointStore, directory: string): string {
   return join(store.folder, keyOf(directory));
 }
 
@@ -23,13 +23,13 @@ function modeOf(known: number, path: string): number {
 }
 
 /** A turn that was cut short has no second tree. */
-export async function completeFormat1(store: Store, checkpoint: Checkpoint): Promise<Checkpoint> {
+export async function completeFormat1(store: CheckpointStore, checkpoint: Checkpoint): Promise<Checkpoint> {
   const repository = format1Folder(store, checkpoint.directory);
   await git(repository, ["add", "--all", "--ignore-errors"], { accepts: [1] });
   return { ...checkpoint, after: (await git(repository, ["write-tree"])).trim(), late: true };
 }
 
-export async function readFormat1(store: Store, checkpoint: Checkpoint): Promise<Turn> {
+export async function readFormat1(store: CheckpointStore, checkpoint: Checkpoint): Promise<Turn> {
   const { run, directory, before = "", after = before, foreign = [] } = checkpoint;
   const repository = format1Folder(store, directory);
   // A file that was ignored or too large on either side only seems to have come or gone.

@@ -6,7 +6,7 @@ import { git } from "../../changes/index.ts";
 import type { Turn } from "./checkpoint.ts";
 import { textOf } from "./refs.ts";
 import { gitFolderOf } from "./roots.ts";
-import type { Store } from "./store.ts";
+import type { CheckpointStore } from "./store.ts";
 import { foldersOf, isWithin, onDisk, type State, toBytes, toText } from "./tree.ts";
 
 /** The top of the repository that holds the path, or else of its directory. */
@@ -20,7 +20,7 @@ function topOf(state: State, path: string): string {
 }
 
 /** Git judges in an empty repository that has only the rules, as that state holds them. */
-async function ignoredBelow(store: Store, state: State, top: string, paths: string[]) {
+async function ignoredBelow(store: CheckpointStore, state: State, top: string, paths: string[]) {
   const names = new Map(paths.map((path) => [toText(path.slice(top.length + 1)), path]));
   const folders = [...new Set(paths.flatMap(foldersOf))].filter((it) => isWithin(top, it));
   const scratch = await mkdtemp(join(store.folder, "scratch-"));
@@ -51,7 +51,7 @@ async function ignoredBelow(store: Store, state: State, top: string, paths: stri
 }
 
 export async function ignoredAmong(
-  store: Store,
+  store: CheckpointStore,
   turn: Turn,
   paths: string[],
 ): Promise<Set<string>> {

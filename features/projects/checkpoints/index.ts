@@ -1,21 +1,21 @@
 // /diff, /undo and /redo. Each names the turn that it is about, and its buttons carry that turn's
 // number, so a late tap never acts on another.
-import { hasEnded, type Kernel, type Message, type Run } from "../../../core/kernel/index.ts";
+import type { Chat } from "../../chat/index.ts";
+import { type Base, type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
+import { hasEnded, type Message, type Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
-import type { ChatContext, Feature, Reply } from "../../../core/ports/feature.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { type Conversations, projectOf } from "../../../core/ports/people.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
+import { projectOf } from "../../../core/ports/people.ts";
 import { excerpt, fill, literal, translated } from "../../../core/ports/wording.ts";
 import { isSecretFileName } from "../../../core/system/secrets.ts";
 import { maskPatch, renderDiff } from "../../changes/index.ts";
-import { titleOf } from "../../runs/runner/index.ts";
+import { type Runs, titleOf } from "../../runs/index.ts";
 import { type Checkpoint, turnOf } from "./checkpoint.ts";
 import { completeFormat1, format1Folder } from "./format1.ts";
 import { ignoredAmong } from "./ignoring.ts";
 import { type Move, planMove, withoutFolders } from "./move.ts";
 import { patchOf } from "./patch.ts";
-import { Recorder, type RecorderNeeds } from "./recorder.ts";
+import { Recorder, type RecorderOptions } from "./recorder.ts";
 import redonePrompt from "./redone.md?raw";
 import { LISTED, type Part, Replies } from "./replies.ts";
 import { gitFolders } from "./repositories.ts";
@@ -24,16 +24,6 @@ import { limitOf } from "./store.ts";
 import { isFolder, isWithin, statOf, toBytes, toText } from "./tree.ts";
 import undonePrompt from "./undone.md?raw";
 import { type Words, wording } from "./wording.ts";
-
-export { isCache } from "./scan.ts";
-export { settings } from "./settings.ts";
-
-export interface CheckpointsNeeds extends RecorderNeeds {
-  kernel: Pick<Kernel, "records" | "now" | "transaction" | "runs">;
-  conversations: Pick<Conversations, "work">;
-  runner: Pick<Runner, "note" | "hasBackground">;
-  mask(text: string): string;
-}
 
 type Verb = "diff" | "undo" | "redo";
 
@@ -50,10 +40,15 @@ interface Order {
 
 const HARMLESS: ToolCall["kind"][] = ["read", "network", "plan", "inert"];
 
-export function createCheckpoints(needs: CheckpointsNeeds): Feature {
-  const { kernel, conversations, runner, mask, log } = needs;
+export function addCheckpoints(
+  base: Base,
+  { runner, hooks }: Runs,
+  { conversations }: Chat,
+  options: RecorderOptions,
+): Recorder {
+  const { kernel, secrets, log } = base;
   const { runs } = kernel;
-  const recorder = new Recorder(needs);
+  const recorder = new Recorder(base, runner, options);
   const { store } = recorder;
 
   function nameOf(id: number): string {
@@ -123,7 +118,7 @@ export function createCheckpoints(needs: CheckpointsNeeds): Feature {
     );
     const shown = new Set(open.map(({ path }) => path));
     const whole = await patchOf(store, new Map(open.map((it) => [replies.nameOf(it.path), it])));
-    const patch = whole && maskPatch(mask(whole));
+    const patch = whole && maskPatch(secrets.mask(whole));
     const state = undoneAt ? words.isUndone : !isOver(run) && words.soFar;
     const { text, file } = replies.compose(
       [words.heading(nameOf(run), paths.length), state].filter(Boolean).join(" "),
@@ -242,7 +237,7 @@ export function createCheckpoints(needs: CheckpointsNeeds): Feature {
   async function command(verb: Verb, args: string, context: ChatContext): Promise<Reply> {
     const { conversation, language, quoted } = context;
     const words = wording[language];
-    if (needs.mostFiles === 0) return words.off;
+    if (options.mostFiles === 0) return words.off;
     const typed = /^(?:#?(\d{1,15}))?\s*(?:(anyway|rest)\s*)?(all)?$/.exec(args);
     if (!typed) return words.usage(verb);
     const [, number, consent, all] = typed;
@@ -294,20 +289,20 @@ export function createCheckpoints(needs: CheckpointsNeeds): Feature {
     await Promise.all([recorder.keep(run, call?.id), goesOn && recorder.keep(run)]);
   }
 
-  return {
-    name: "checkpoints",
-    commands: (["diff", "undo", "redo"] as const).map((name) => ({
+  for (const name of ["diff", "undo", "redo"] as const) {
+    base.actions.add({
       name,
-      usage: "[N]",
       about: translated(wording, name),
-      run: (args, context) => command(name, args, context),
-    })),
-    beforeCall,
-    restorable: recorder,
-    after: (run) => recorder.after(run),
-    ended(run) {
-      if (run.kind !== "task.close") return;
-      recorder.prune().catch((error) => log.warn("Not pruned", { reason: reasonOf(error) }));
-    },
-  };
+      who: ["owner"],
+      chat: { usage: "[N]", section: "work" },
+      run: (args, caller) => command(name, args, inChat(caller)),
+    });
+  }
+  hooks.beforeCall.add("checkpoints", beforeCall);
+  hooks.after.add("checkpoints", (run) => recorder.after(run));
+  hooks.ended.add("checkpoints", (run) => {
+    if (run.kind !== "task.close") return;
+    recorder.prune().catch((error) => log.warn("Not pruned", { reason: reasonOf(error) }));
+  });
+  return recorder;
 }

@@ -3,7 +3,7 @@ import type { Turn } from "./checkpoint.ts";
 import { ignoredAmong } from "./ignoring.ts";
 import { gitFolders, type RefMove, RepositoryMove, reversed } from "./repositories.ts";
 import { type Plan, planRestore } from "./restore.ts";
-import type { Store } from "./store.ts";
+import type { CheckpointStore } from "./store.ts";
 import { type Change, isFolder, parentOf, type State } from "./tree.ts";
 
 export interface Move extends Plan {
@@ -25,7 +25,7 @@ export function withoutFolders(changes: Change[]): Change[] {
 }
 
 export async function planMove(
-  store: Store,
+  store: CheckpointStore,
   turn: Turn,
   { now, isUndo }: { now: State; isUndo: boolean },
 ): Promise<Move> {

@@ -3,7 +3,7 @@ import { chmod, mkdir, mkdtemp, rm, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { diffFolders } from "../../changes/index.ts";
 import { clone } from "./objects.ts";
-import type { Store } from "./store.ts";
+import type { CheckpointStore } from "./store.ts";
 import { type Change, isFolder, isLink } from "./tree.ts";
 
 const LONGEST_PATCH = 8 * 2 ** 20;
@@ -11,7 +11,7 @@ const MOST_COMPARED = 64 * 2 ** 20;
 
 /** The changes are by the name that each is shown under. Nothing if it is too long to send. */
 export async function patchOf(
-  { objects, folder }: Store,
+  { objects, folder }: CheckpointStore,
   changes: Map<string, Change>,
 ): Promise<string | undefined> {
   const sizes = [...changes.values()].map(({ from, to }) => (from?.size ?? 0) + (to?.size ?? 0));

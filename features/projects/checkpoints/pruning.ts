@@ -4,13 +4,13 @@ import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Kernel, Records } from "../../../core/kernel/index.ts";
 import { type Checkpoint, statesOf } from "./checkpoint.ts";
-import { keyOf, type Store } from "./store.ts";
+import { keyOf, type CheckpointStore } from "./store.ts";
 import { type Entry, isFolder, readListing, statOf } from "./tree.ts";
 
 export interface PruningNeeds {
   kernel: Pick<Kernel, "now" | "transaction">;
   records: Records<Checkpoint>;
-  store: Store;
+  store: CheckpointStore;
   mostBytes: number;
   /** The latest state of each turn that is under way, by its run. */
   open(): Map<number, string | undefined>;

@@ -1,7 +1,8 @@
 // Takes the state of a run's directories before each tool that can write, and after it. So whatever
 // a tool destroys was kept, and what others write between two tools is known to be theirs.
-import type { Kernel, Records, Run } from "../../../core/kernel/index.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import { type Base } from "../../../core/domain/index.ts";
+import type { Records, Run } from "../../../core/kernel/index.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { type Coverage, NO_COVERAGE, type Restorable } from "../../../core/ports/restorable.ts";
 import type { Runner } from "../../../core/ports/runner.ts";
 import { realPath } from "../../../core/system/paths.ts";
@@ -11,15 +12,11 @@ import { Pruning } from "./pruning.ts";
 import { gitFolders, isTrace } from "./repositories.ts";
 import { gitFolderOf } from "./roots.ts";
 import type { Scanned } from "./scan.ts";
-import { limitOf, Store, type StoreNeeds } from "./store.ts";
+import { limitOf, CheckpointStore, type StoreOptions } from "./store.ts";
 import { isWithin, statOf, toBytes } from "./tree.ts";
 
-export interface RecorderNeeds extends StoreNeeds {
-  kernel: Pick<Kernel, "records" | "now" | "transaction">;
-  runner: Pick<Runner, "hasBackground">;
+export interface RecorderOptions extends StoreOptions {
   userHome: string;
-  workspace: string;
-  log: Log;
 }
 
 interface Watch {
@@ -36,19 +33,24 @@ const TRY_AGAIN_MS = 36e5;
 const MOST_READ_ONLY = 200;
 
 export class Recorder implements Restorable {
-  readonly store: Store;
-  readonly #needs: RecorderNeeds;
+  readonly store: CheckpointStore;
+  readonly #base: Base;
+  readonly #runner: Runner;
+  readonly #options: RecorderOptions;
   readonly #records: Records<Checkpoint>;
   readonly #pruning: Pruning;
   readonly #watches = new Map<number, Watch>();
   readonly #tooLargeAt = new Map<string, number>();
   readonly #queues = new Map<string, Promise<unknown>>();
 
-  constructor(needs: RecorderNeeds) {
-    const { kernel, mostBytes } = needs;
-    this.#needs = needs;
+  constructor(base: Base, runner: Runner, options: RecorderOptions) {
+    const { kernel } = base;
+    const { mostBytes } = options;
+    this.#base = base;
+    this.#runner = runner;
+    this.#options = options;
     this.#records = kernel.records("checkpoints");
-    this.store = new Store(needs);
+    this.store = new CheckpointStore(options);
     const open = () => new Map([...this.#watches].map(([run, { last }]) => [run, last]));
     const records = this.#records;
     this.#pruning = new Pruning({ kernel, records, store: this.store, mostBytes, open });
@@ -79,9 +81,9 @@ export class Recorder implements Restorable {
 
   expected(directory: string): Coverage {
     const own = realPath(directory);
-    if (this.#needs.mostFiles === 0 || this.#obstacle(own)) return NO_COVERAGE;
+    if (this.#options.mostFiles === 0 || this.#obstacle(own)) return NO_COVERAGE;
     const directories = this.#directoriesOf(own);
-    const hidden = this.#needs.hidden
+    const hidden = this.#options.hidden
       .map((path) => realPath(path))
       .filter((path) => directories.some((it) => isWithin(it, path)));
     const leftOut = directories.flatMap((it) => this.store.latest(it)?.readOnly ?? []);
@@ -90,7 +92,7 @@ export class Recorder implements Restorable {
   }
 
   keep(run: Run, call = ""): Promise<Coverage> {
-    if (this.#needs.mostFiles === 0 || !run.directory) return Promise.resolve(NO_COVERAGE);
+    if (this.#options.mostFiles === 0 || !run.directory) return Promise.resolve(NO_COVERAGE);
     const watch: Watch = this.#watches.get(run.id) ?? { calls: new Map() };
     this.#watches.set(run.id, watch);
     const look = (): Promise<Coverage> => this.#beforeTool(run, watch);
@@ -117,7 +119,7 @@ export class Recorder implements Restorable {
 
   async after(run: Run): Promise<void> {
     const watch = this.#watches.get(run.id);
-    const goesOn = this.#needs.runner.hasBackground(run.lane) || undefined;
+    const goesOn = this.#runner.hasBackground(run.lane) || undefined;
     if (!watch) await this.inTurn(run.lane, () => this.catchUp(run.lane));
     if (!watch && run.attempts <= 1 && run.continues === undefined) return;
     this.#watches.delete(run.id);
@@ -135,7 +137,7 @@ export class Recorder implements Restorable {
    * turn's checkpoint holds what they write from here on. Call it in the lane's turn.
    */
   async catchUp(lane: string, { isLast = false } = {}): Promise<void> {
-    const goesOn = (!isLast && this.#needs.runner.hasBackground(lane)) || undefined;
+    const goesOn = (!isLast && this.#runner.hasBackground(lane)) || undefined;
     for (const it of this.all()) {
       if (it.lane !== lane || !it.goesOn || !it.end || it.undoneAt) continue;
       const now = await this.store.snapshot(it.directories ?? []).catch((error) => {
@@ -175,7 +177,7 @@ export class Recorder implements Restorable {
     const { store } = this;
     try {
       const end = last ?? (await store.snapshot(checkpoint.directories ?? [])).state.id;
-      const closed = { ...checkpoint, end, endedAt: this.#needs.kernel.now() };
+      const closed = { ...checkpoint, end, endedAt: this.#base.kernel.now() };
       const turn = await turnOf(store, closed);
       const gitFolder = gitFolders(turn);
       let files = 0;
@@ -218,7 +220,7 @@ export class Recorder implements Restorable {
   #inherit({ id, lane, continues }: Run): Checkpoint | undefined {
     const earlier = continues === undefined ? undefined : this.all().find((it) => it.lane === lane);
     if (!earlier?.start || earlier.run !== continues || earlier.undoneAt) return undefined;
-    return this.#needs.kernel.transaction(() => {
+    return this.#base.kernel.transaction(() => {
       this.#records.delete(String(earlier.run));
       return this.save({ ...earlier, run: id });
     });
@@ -226,7 +228,7 @@ export class Recorder implements Restorable {
 
   /** The turn goes on without a directory that cannot be kept; `/diff` and `/undo` say why. */
   async #begin({ id: run, lane, place, directory: given = "" }: Run) {
-    const { kernel } = this.#needs;
+    const { kernel } = this.#base;
     const directory = realPath(given);
     const checkpoint = { run, lane, directory, beganAt: kernel.now() };
     let failure = place ? "elsewhere" : this.#obstacle(directory);
@@ -248,7 +250,7 @@ export class Recorder implements Restorable {
   }
 
   #directoriesOf(directory: string): string[] {
-    const others = [realPath(this.#needs.workspace), gitFolderOf(directory) ?? []].flat();
+    const others = [realPath(this.#base.home.workspace), gitFolderOf(directory) ?? []].flat();
     const directories = [directory];
     for (const other of others.filter((it) => statOf(it) && !this.#obstacle(it))) {
       if (!directories.some((it) => isWithin(it, other))) directories.push(other);
@@ -257,8 +259,8 @@ export class Recorder implements Restorable {
   }
 
   #obstacle(directory: string): string | undefined {
-    const { kernel, userHome } = this.#needs;
-    if (isWithin(directory, realPath(userHome))) return "home";
+    const { kernel } = this.#base;
+    if (isWithin(directory, realPath(this.#options.userHome))) return "home";
     const tooLargeAt = this.#tooLargeAt.get(directory) ?? -Infinity;
     return kernel.now() - tooLargeAt < TRY_AGAIN_MS ? "large" : undefined;
   }
@@ -266,7 +268,7 @@ export class Recorder implements Restorable {
   /** Gives the failure as a checkpoint records it. */
   #warn(run: number, error: unknown): string {
     const failure = limitOf(error) ?? reasonOf(error).slice(0, 300);
-    this.#needs.log.warn("No checkpoint", { run, failure });
+    this.#base.log.warn("No checkpoint", { run, failure });
     return failure;
   }
 }

@@ -3,7 +3,7 @@ import { constants } from "node:fs";
 import { copyFile, mkdtemp, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { git } from "../../changes/index.ts";
-import type { Store } from "./store.ts";
+import type { CheckpointStore } from "./store.ts";
 import { type Change, type Entry, isFile, isSame, toText } from "./tree.ts";
 
 /** By full name. A value is a commit's id, or `ref: NAME`. */
@@ -14,18 +14,18 @@ const REF = /^(refs\/.+(?<!\.lock)|(worktrees\/[^/]+\/)?HEAD)$/;
 export const isRef = (name: string): boolean => REF.test(name);
 export const isId = (value = ""): boolean => /^[0-9a-f]{40,64}$/.test(value);
 
-export function textOf({ objects }: Store, entry?: Entry): string {
+export function textOf({ objects }: CheckpointStore, entry?: Entry): string {
   return entry?.id && isFile(entry) ? objects.read(entry.id).toString("latin1") : "";
 }
 
-export function fileOf({ objects }: Store, bytes: Buffer): Entry {
+export function fileOf({ objects }: CheckpointStore, bytes: Buffer): Entry {
   const mode = constants.S_IFREG | 0o644;
   return { name: "", mode, size: bytes.length, id: objects.put(bytes), stamp: 0 };
 }
 
 /** `names` are the files that may be refs, and `at` gives a file of the git folder. */
 export function readRefs(
-  store: Store,
+  store: CheckpointStore,
   names: string[],
   at: (name: string) => Entry | undefined,
 ): Refs {
@@ -53,7 +53,7 @@ export async function commitsOf(folder: string, tip: string, others: string[]): 
 
 /** The lines of each staged path. Nothing if git cannot read that index. */
 async function staged(
-  store: Store,
+  store: CheckpointStore,
   folder: string,
   entry?: Entry,
 ): Promise<Map<string, string> | undefined> {
@@ -70,7 +70,7 @@ async function staged(
 }
 
 /** `git status` rewrites an index without staging anything. */
-export async function stagesSame(store: Store, folder: string, change: Change): Promise<boolean> {
+export async function stagesSame(store: CheckpointStore, folder: string, change: Change): Promise<boolean> {
   const [from, to] = await Promise.all(
     [change.from, change.to].map((it) => staged(store, folder, it)),
   );
@@ -80,7 +80,7 @@ export async function stagesSame(store: Store, folder: string, change: Change): 
 
 /** The index after those changes, in their order. What someone else has staged stays. */
 export async function movedIndex(
-  store: Store,
+  store: CheckpointStore,
   folder: string,
   [changes, now]: [Change[], Entry | undefined],
 ): Promise<Entry | undefined> {

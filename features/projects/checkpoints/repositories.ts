@@ -13,7 +13,7 @@ import {
   textOf,
   withoutRefs,
 } from "./refs.ts";
-import type { Store } from "./store.ts";
+import type { CheckpointStore } from "./store.ts";
 import { type Change, foldersOf, isFile, isFolder, isSame, type State } from "./tree.ts";
 
 export interface RefMove {
@@ -44,7 +44,7 @@ export function gitFolders({ start, end }: Turn): (path: string) => string | und
 }
 
 /** Whether a change is only what a look at a repository, a fetch or a push leaves behind. */
-export async function isTrace(store: Store, folder: string, change: Change): Promise<boolean> {
+export async function isTrace(store: CheckpointStore, folder: string, change: Change): Promise<boolean> {
   const name = change.path.slice(folder.length + 1);
   if (INDEX.test(name)) return stagesSame(store, folder, change);
   if (name.startsWith("objects/")) return !change.from;
@@ -56,7 +56,7 @@ export function reversed({ path, from, to }: Change): Change {
 }
 
 export class RepositoryMove {
-  readonly #store: Store;
+  readonly #store: CheckpointStore;
   readonly #folder: string;
   readonly #turn: Turn;
   readonly #now: State;
@@ -67,7 +67,7 @@ export class RepositoryMove {
   readonly #changes: Map<string, Change>;
 
   constructor(
-    store: Store,
+    store: CheckpointStore,
     folder: string,
     { turn, changes, now, isUndo }: { turn: Turn; changes: Change[]; now: State; isUndo: boolean },
   ) {

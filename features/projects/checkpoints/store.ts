@@ -9,7 +9,7 @@ import { Objects } from "./objects.ts";
 import { OverLimit, Scan, type Scanned } from "./scan.ts";
 import { type Entry, State, toBytes, toText, writeListing } from "./tree.ts";
 
-export interface StoreNeeds {
+export interface StoreOptions {
   folder: string;
   /** Paths that are never read, should they lie in a project. */
   hidden: string[];
@@ -37,19 +37,19 @@ export function limitOf(error: unknown): string | undefined {
   return error instanceof OverLimit ? error.message : undefined;
 }
 
-export class Store {
+export class CheckpointStore {
   readonly objects: Objects;
   readonly folder: string;
-  readonly #needs: StoreNeeds;
+  readonly #options: StoreOptions;
   readonly #latest: string;
   readonly #uses = new Set<Promise<unknown>>();
   #sweeping: Promise<unknown> | undefined;
 
-  constructor(needs: StoreNeeds) {
-    this.#needs = needs;
-    this.folder = needs.folder;
-    this.objects = new Objects(join(needs.folder, "objects"));
-    this.#latest = join(needs.folder, "latest");
+  constructor(options: StoreOptions) {
+    this.#options = options;
+    this.folder = options.folder;
+    this.objects = new Objects(join(options.folder, "objects"));
+    this.#latest = join(options.folder, "latest");
   }
 
   /** States are taken and read inside this. */
@@ -78,7 +78,7 @@ export class Store {
 
   /** Once a turn has begun, its files are not counted: too many would hide what it did. */
   async scan(directory: string, { isCounted = false } = {}): Promise<Scanned> {
-    const { hidden, mostFiles, mostBytes } = this.#needs;
+    const { hidden, mostFiles, mostBytes } = this.#options;
     this.objects.open();
     mkdirSync(this.#latest, { recursive: true, mode: 0o700 });
     const { bavail, bsize } = statfsSync(this.folder);

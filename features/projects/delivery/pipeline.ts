@@ -1,5 +1,8 @@
 // Chooses a delivery's next step. Up to the merge it has the rights of whoever asked. Beyond it go
 // only a commit that an owner approved, or one whose asker could have merged and released it alone.
+import { join } from "node:path";
+import { type Runs } from "../../runs/index.ts";
+import { type Base } from "../../../core/domain/index.ts";
 import { existsSync, readFileSync } from "node:fs";
 import type {
   Language,
@@ -9,8 +12,6 @@ import type {
   Run,
   RunDraft,
 } from "../../../core/kernel/index.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
 import { parseDuration } from "../../../core/ports/settings.ts";
 import { fill } from "../../../core/ports/wording.ts";
 import { decisionOf, hashOf } from "../../changes/index.ts";
@@ -22,7 +23,6 @@ import {
   stepOf,
   topOf,
   Workflow,
-  type WorkflowNeeds,
 } from "../steps/index.ts";
 import { Checkouts } from "./checkouts.ts";
 import { type Candidate, type Delivery, holdsMain, type Outcome, type Stage } from "./delivery.ts";
@@ -33,16 +33,6 @@ import { announce } from "./report.ts";
 import { verdictOf } from "./verdict.ts";
 import { wording } from "./wording.ts";
 
-export interface PipelineNeeds extends WorkflowNeeds {
-  runner: Pick<Runner, "stop" | "note">;
-  people: People;
-  /** The folder for checkouts. */
-  worktrees: string;
-  /** For owners' runs. */
-  permissions: Permissions;
-  mask(text: string): string;
-}
-
 export type Subject = Pick<Delivery, "repository" | "main" | "branch" | "commit" | "pull">;
 
 const MOST_ROUNDS = 10;
@@ -50,15 +40,20 @@ const MOST_ROUNDS = 10;
 export class Pipeline {
   readonly workflow: Workflow<Delivery>;
   readonly checkouts: Checkouts;
-  readonly #needs: PipelineNeeds;
+  readonly #base: Base;
+  readonly #runs: Runs;
+  /** For owners' runs. */
+  readonly #permissions: Permissions;
   /** By repository: the hash of the policy's commands that an owner has allowed. */
   readonly #allowed: Records<string>;
 
-  constructor(needs: PipelineNeeds) {
-    this.#needs = needs;
-    this.workflow = new Workflow("deliveries", needs);
-    this.checkouts = new Checkouts(needs.worktrees);
-    this.#allowed = needs.kernel.records("deliveries.allowed");
+  constructor(base: Base, runs: Runs, permissions: Permissions) {
+    this.#base = base;
+    this.#runs = runs;
+    this.#permissions = permissions;
+    this.workflow = new Workflow("deliveries", base, runs);
+    this.checkouts = new Checkouts(join(base.home.root, "worktrees"));
+    this.#allowed = base.kernel.records("deliveries.allowed");
   }
 
   /** Where the directory's deliveries go. Throws, naming the fix, if there is no such place. */
@@ -89,7 +84,7 @@ export class Pipeline {
 
   /** A commit that is under way is not begun again. An older one of its branch is given up. */
   begin(subject: Subject, origin: Origin): Delivery {
-    const { kernel } = this.#needs;
+    const { kernel } = this.#base;
     return kernel.transaction(() => {
       const near = this.workflow
         .open()
@@ -142,10 +137,10 @@ export class Pipeline {
     }
     const { policy, cautions, hash, confinable } = candidate;
     const isLimited = cautions.includes("rights");
-    const isFree = !isLimited && (origin.permissions ?? this.#needs.permissions) === "full";
+    const isFree = !isLimited && (origin.permissions ?? this.#permissions) === "full";
     const isAllowed = isFree || this.#allowed.get(repository) === hashOfCommands(candidate);
     if (!isAllowed && commandsOf(policy).length > 0) {
-      return this.#await(delivery, "consent", askConsent(this.#needs, delivery, candidate));
+      return this.#await(delivery, "consent", askConsent(this.#base, delivery, candidate));
     }
 
     const isApproved = delivery.approvedHash === hash;
@@ -195,7 +190,7 @@ export class Pipeline {
     }
     if (stage === "release") {
       if (isCutShort)
-        return this.#await(delivery, "unsure", askAboutRelease(this.#needs, delivery));
+        return this.#await(delivery, "unsure", askAboutRelease(this.#base, delivery));
       if (!failed) return this.#end(delivery, "released");
       return this.#job({ ...delivery, evidence: [run.id] }, "revert");
     }
@@ -230,8 +225,8 @@ export class Pipeline {
       kind: "agent",
       prompt: fill(reviewPrompt, { focus }),
       directory: this.checkouts.main(delivery),
-      ...{ profile, model, budget: delivery.origin.budget },
-      ...({ trust: "outside", permissions: "read", session: "fresh", safe: true } as const),
+      profile, model, budget: delivery.origin.budget,
+      trust: "outside", permissions: "read", session: "fresh", safe: true,
     });
   }
 
@@ -263,7 +258,7 @@ export class Pipeline {
     stage: Stage,
     draft: Partial<RunDraft> & Pick<RunDraft, "kind" | "prompt">,
   ): void {
-    const { runs } = this.#needs.kernel;
+    const { runs } = this.#base.kernel;
     const { id, origin, branch } = delivery;
     const { to, language, parent = 0 } = origin;
     const staged = { ...delivery, stage, question: undefined };
@@ -285,11 +280,11 @@ export class Pipeline {
     // A backup holds no checkouts, so a restored delivery is prepared anew.
     if (!existsSync(file)) return this.#next({ ...delivery, candidate: undefined });
     const patch = readFileSync(file, "utf8");
-    this.#await(delivery, "approval", askToMerge(this.#needs, delivery, candidate, patch));
+    this.#await(delivery, "approval", askToMerge(this.#base, delivery, candidate, patch));
   }
 
   #end(delivery: Delivery, outcome: Outcome, cause?: Run): void {
-    const { kernel } = this.#needs;
+    const { kernel } = this.#base;
     const { id, origin } = delivery;
     const evidence = cause ? [...delivery.evidence, cause.id] : delivery.evidence;
     const over = { outcome, evidence, run: undefined, question: undefined, endedAt: kernel.now() };
@@ -304,7 +299,7 @@ export class Pipeline {
       labels: {},
     });
 
-    announce(this.#needs, ended);
+    announce(this.#base, this.#runs, ended);
   }
 }
 

@@ -1,5 +1,6 @@
 // What a delivery asks. Only an owner answers, and never by voice.
-import type { Kernel, Question } from "../../../core/kernel/index.ts";
+import { type Base } from "../../../core/domain/index.ts";
+import type { Question } from "../../../core/kernel/index.ts";
 import type { Check } from "../../../core/ports/check.ts";
 import type { People } from "../../../core/ports/people.ts";
 import { code, excerpt, fence, literal } from "../../../core/ports/wording.ts";
@@ -10,12 +11,6 @@ import { commandsOf } from "./policy.ts";
 import { nameOf } from "./report.ts";
 import { verdictOf } from "./verdict.ts";
 import { wording } from "./wording.ts";
-
-export interface QuestionNeeds {
-  kernel: Kernel;
-  people: People;
-  mask(text: string): string;
-}
 
 function draftOf({ id, origin }: Delivery, people: People): Omit<ApprovalDraft, "mask"> {
   return {
@@ -31,7 +26,7 @@ function optionsOf(labels: Record<string, string>): Question["options"] {
 }
 
 export function askConsent(
-  { kernel, people }: QuestionNeeds,
+  { kernel, people }: Base,
   delivery: Delivery,
   { policy }: Candidate,
 ): Question {
@@ -47,7 +42,7 @@ export function askConsent(
   });
 }
 
-export function askAboutRelease({ kernel, people }: QuestionNeeds, delivery: Delivery): Question {
+export function askAboutRelease({ kernel, people }: Base, delivery: Delivery): Question {
   const draft = draftOf(delivery, people);
   const words = wording[draft.language];
   const text = words.unsure(
@@ -64,7 +59,7 @@ export function askAboutRelease({ kernel, people }: QuestionNeeds, delivery: Del
 }
 
 export function askToMerge(
-  { kernel, people, mask }: QuestionNeeds,
+  { kernel, people, secrets: { mask } }: Base,
   delivery: Delivery,
   { policy, cautions, hash }: Candidate,
   patch: string,

@@ -1,21 +1,14 @@
 // How a delivery is put into words, and who hears of its end.
+import { type Base } from "../../../core/domain/index.ts";
 import { basename } from "node:path";
 import type { Kernel, Language } from "../../../core/kernel/index.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
 import { code, excerpt, fill, literal } from "../../../core/ports/wording.ts";
-import { quote } from "../../runs/runner/index.ts";
+import { quote, type Runs } from "../../runs/index.ts";
 import { pushBack } from "../steps/index.ts";
 import { type Delivery, holdsMain } from "./delivery.ts";
 import failedPrompt from "./prompts/failed.md?raw";
 import { verdictOf } from "./verdict.ts";
 import { wording } from "./wording.ts";
-
-export interface ReportNeeds {
-  kernel: Kernel;
-  people: People;
-  runner: Pick<Runner, "note">;
-}
 
 const LONGEST_REVIEW = 3000;
 
@@ -29,19 +22,6 @@ export function headlineOf(delivery: Delivery, language: Language): string {
   const { outcome, stage, main } = delivery;
   const [words, name] = [wording[language], nameOf(delivery, language)];
   return outcome ? words.outcomes[outcome](name, code(main)) : `⏳ ${name}: ${words.stages[stage]}`;
-}
-
-/** Those that nobody stopped, and whose branch has not been delivered again since. */
-export function failedDeliveries(kernel: Kernel, since: number): Delivery[] {
-  const all = ["deliveries.ended", "deliveries"].flatMap((it) =>
-    kernel.records<Delivery>(it).values(),
-  );
-  const isLast = ({ id, repository, branch }: Delivery): boolean =>
-    !all.some((it) => it.id > id && it.repository === repository && it.branch === branch);
-  return all
-    .filter(({ endedAt }) => endedAt !== undefined && endedAt >= since)
-    .filter(({ outcome = "" }) => !["merged", "released", "stopped", "rejected"].includes(outcome))
-    .filter(isLast);
 }
 
 function reportOf({ runs }: Kernel, delivery: Delivery, language: Language): string {
@@ -61,7 +41,7 @@ function reportOf({ runs }: Kernel, delivery: Delivery, language: Language): str
 }
 
 /** Tells the chat, and the agent that asked: at once if it can mend something. */
-export function announce({ kernel, people, runner }: ReportNeeds, delivery: Delivery): void {
+export function announce({ kernel, people }: Base, { runner }: Runs, delivery: Delivery): void {
   const { origin, outcome = "", stage, evidence, moved } = delivery;
   const asker = kernel.runs.get(origin.parent ?? 0);
   // What became of main is the owner's to know, whoever asked.

@@ -1,21 +1,18 @@
 // A conversation is in one project at a time, and has a lane and a session in each.
 
+import { z } from "zod";
+import { type Runs } from "../../runs/index.ts";
+import type { Chat } from "../../chat/index.ts";
+import { type Base, type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
 import { basename } from "node:path";
-import { type Address, chatOf, type Kernel, type Work } from "../../../core/kernel/index.ts";
+import { type Address, chatOf, type Work } from "../../../core/kernel/index.ts";
 import { isPublic } from "../../../core/ports/audience.ts";
-import type { ChatContext, Feature, Reply } from "../../../core/ports/feature.ts";
-import { type Conversations, type Project, projectOf } from "../../../core/ports/people.ts";
+import { type Project, projectOf } from "../../../core/ports/people.ts";
 import { code, literal, translated } from "../../../core/ports/wording.ts";
-import { type ProjectList, SELF, WORKSPACE } from "./book.ts";
+import { type ProjectList, SELF, WORKSPACE } from "./list.ts";
 import { wording } from "./wording.ts";
 
-export { ProjectList } from "./book.ts";
-
-export interface ProjectsNeeds {
-  kernel: Pick<Kernel, "runs" | "records" | "outbox" | "transaction">;
-  conversations: Conversations;
-  book: ProjectList;
-  workspace: string;
+export interface ListOptions {
   /** Makes a typed path absolute. */
   locate(path: string): string;
   /** Makes the checkout of `self`, which an install from a package lacks until it is needed. */
@@ -33,8 +30,12 @@ function topicOf(at: Address): string | undefined {
   return at.thread && `${chatOf(at)}#${at.thread}`;
 }
 
-export function createProjects(needs: ProjectsNeeds): Feature {
-  const { kernel, conversations, book, workspace, locate, checkout } = needs;
+export function addProjectList(
+  { kernel, actions, home: { workspace } }: Base,
+  { runs, chat, list }: { runs: Runs; chat: Chat; list: ProjectList },
+  { locate, checkout }: ListOptions,
+): void {
+  const { conversations } = chat;
   const topics = kernel.records<string>("project-topics");
   const home: Project = { name: WORKSPACE, directory: workspace };
 
@@ -48,7 +49,7 @@ export function createProjects(needs: ProjectsNeeds): Feature {
     const { conversation, at, language } = context;
     const topic = topicOf(at);
     const name = (topic && topics.get(topic)) ?? conversation.project?.name ?? WORKSPACE;
-    const project = book.get(name);
+    const project = list.get(name);
     if (JSON.stringify(project) === JSON.stringify(conversation.project)) return;
     kernel.transaction(() => {
       context.conversation = conversations.update(conversation.key, { project });
@@ -58,11 +59,11 @@ export function createProjects(needs: ProjectsNeeds): Feature {
     });
   }
 
-  function list(context: ChatContext): Reply {
+  function overview(context: ChatContext): Reply {
     const words = wording[context.language];
     const current = context.conversation.project?.name ?? WORKSPACE;
-    const projects = [home, ...book.all()];
-    const isLost = (it: Project): boolean => it.name !== SELF && book.isMissing(it);
+    const projects = [home, ...list.all()];
+    const isLost = (it: Project): boolean => it.name !== SELF && list.isMissing(it);
     const lines = projects.map((it) => {
       const name = it.name === current ? `**${literal(it.name)}** ✓` : literal(it.name);
       const isBusy = kernel.runs.countOpen(workIn(it, context).lane) > 0;
@@ -83,10 +84,10 @@ export function createProjects(needs: ProjectsNeeds): Feature {
   async function enter(name: string, context: ChatContext): Promise<Reply> {
     const { conversation, language, at } = context;
     const words = wording[language];
-    const project = /^(workspace|工作区)$/i.test(name) ? home : book.get(name);
+    const project = /^(workspace|工作区)$/i.test(name) ? home : list.get(name);
     if (!project) throw new Error(words.unknown(name));
     if (project.name === SELF) await checkout();
-    if (book.isMissing(project)) throw new Error(words.noDirectory(project.directory));
+    if (list.isMissing(project)) throw new Error(words.noDirectory(project.directory));
     const topic = topicOf(at);
     kernel.transaction(() => {
       conversations.update(conversation.key, { project: project === home ? undefined : project });
@@ -113,60 +114,67 @@ export function createProjects(needs: ProjectsNeeds): Feature {
     const { language } = context;
     const [, verb = "", rest = ""] = /^(\S*)\s*(.*)$/s.exec(args) ?? [];
     if (/^(remove|移除)$/i.test(verb) && rest) {
-      return wording[language].removed(literal(book.remove(rest, language).name));
+      return wording[language].removed(literal(list.remove(rest, language).name));
     }
     if (/^(add|添加)$/i.test(verb) && rest) {
       const [, name, path = rest] = /^([^\s/~"'“‘]+)\s+(.+)$/.exec(rest) ?? [];
-      return enter(book.add(named(name, path), language).name, context);
+      return enter(list.add(named(name, path), language).name, context);
     }
-    return /^(add|remove|list|)$/i.test(verb) ? list(context) : enter(args, context);
+    return /^(add|remove|list|)$/i.test(verb) ? overview(context) : enter(args, context);
   }
 
-  function field(input: unknown, name: string): string {
-    const value = (input as Record<string, unknown> | undefined)?.[name];
-    return typeof value === "string" ? value.trim() : "";
-  }
+  const text = z.string().trim().default("");
+  actions.add({
+    name: "project",
+    about: translated(wording, "about"),
+    who: ["owner"],
+    audience: "others",
+    chat: {
+      aliases: ["projects"],
+      usage: "[NAME | add [NAME] DIRECTORY | remove NAME]",
+      section: "work",
+    },
+    run: (args, caller) => command(args, inChat(caller)),
+  });
+  actions.add({
+    name: "projects.list",
+    who: ["owner", "owner's run"],
+    socket: true,
+    run: () => list.all(),
+  });
+  actions.add({
+    name: "projects.add",
+    input: z.object({ directory: text, name: text }),
+    who: ["owner", "owner's run"],
+    socket: true,
+    run({ name, directory }) {
+      if (!directory) throw new Error("Give the project's directory.");
+      return list.add(named(name, directory), "en");
+    },
+  });
+  actions.add({
+    name: "projects.remove",
+    input: z.object({ name: text }),
+    who: ["owner"],
+    socket: true,
+    run: ({ name }) => list.remove(name, "en"),
+  });
 
-  return {
-    name: "projects",
-    commands: [
-      {
-        name: "project",
-        audience: "others",
-        aliases: ["projects"],
-        usage: "[NAME | add [NAME] DIRECTORY | remove NAME]",
-        about: translated(wording, "about"),
-        run: command,
-      },
-    ],
-    requests: {
-      "projects.list": { runs: "owner", handle: () => book.all() },
-      "projects.add": {
-        runs: "owner",
-        handle(input): Project {
-          if (!field(input, "directory")) throw new Error("Give the project's directory.");
-          return book.add(named(field(input, "name"), field(input, "directory")), "en");
-        },
-      },
-      "projects.remove": { handle: (input) => book.remove(field(input, "name"), "en") },
-    },
-
-    arrive: follow,
-    route(work, context) {
-      const answered = kernel.runs.get(context.quoted?.run ?? 0);
-      if (!answered || answered.conversation !== work.conversation) return undefined;
-      const name = projectNameOf(answered);
-      const project = name === WORKSPACE ? home : name && book.get(name);
-      if (!project) return undefined;
-      const { lane, directory } = workIn(project, context);
-      return { ...work, lane, directory };
-    },
-    present(run, letter) {
-      const name = projectNameOf(run);
-      const isPlain = name === WORKSPACE && !conversations.get(run.conversation ?? "")?.project;
-      if (!name || isPlain) return undefined;
-      const footer = [`📁 ${name}`, letter.message.footer].filter(Boolean).join(" ");
-      return { ...letter, message: { ...letter.message, footer } };
-    },
-  };
+  chat.hooks.arrive.add("projects", follow);
+  chat.hooks.route.add("projects", (work, context) => {
+    const answered = kernel.runs.get(context.quoted?.run ?? 0);
+    if (!answered || answered.conversation !== work.conversation) return undefined;
+    const name = projectNameOf(answered);
+    const project = name === WORKSPACE ? home : name && list.get(name);
+    if (!project) return undefined;
+    const { lane, directory } = workIn(project, context);
+    return { ...work, lane, directory };
+  });
+  runs.hooks.present.add("projects", (letter, run) => {
+    const name = projectNameOf(run);
+    const isPlain = name === WORKSPACE && !conversations.get(run.conversation ?? "")?.project;
+    if (!name || isPlain) return undefined;
+    const footer = [`📁 ${name}`, letter.message.footer].filter(Boolean).join(" ");
+    return { ...letter, message: { ...letter.message, footer } };
+  });
 }

@@ -5,7 +5,7 @@ import type { Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import type { Outside } from "../../../core/ports/scope.ts";
 import { resolvePath } from "../../../core/ports/trigger.ts";
-import { innermost, loneCommand, programOf } from "../../runs/runner/index.ts";
+import { innermost, loneCommand, programOf } from "../../runs/index.ts";
 
 const QUIET = ["-s", "--silent", "--no-print-directory"];
 

@@ -1,30 +1,19 @@
 // Makefile targets as a control panel, with no model. Whatever starts or stops a service is a run,
 // so it is in the ledger, goes one at a time, and is not repeated after a crash.
+import type { ProjectList } from "../list/list.ts";
+import { type Runs } from "../../runs/index.ts";
+import { type Base, type ChatContext, inChat, mark, type Reply } from "../../../core/domain/index.ts";
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import type { CommandButton, Kernel, Language, Message, Run } from "../../../core/kernel/index.ts";
+import type { CommandButton, Language, Message, Run } from "../../../core/kernel/index.ts";
 import { seesPrivate } from "../../../core/ports/audience.ts";
-import { type ChatContext, type Feature, type Reply, tool } from "../../../core/ports/feature.ts";
-import type { Project } from "../../../core/ports/people.ts";
-import type { Places } from "../../../core/ports/place.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
 import { code, excerpt, fence, literal, translated } from "../../../core/ports/wording.ts";
 import { pathInside } from "../../../core/system/paths.ts";
 import { serviceCommand } from "./calls.ts";
 import { type Probed, probe } from "./probe.ts";
 import { makefilesIn, servicesIn, VERBS, type Verb } from "./targets.ts";
 import { wording } from "./wording.ts";
-
-export interface ServicesNeeds {
-  kernel: Pick<Kernel, "runs">;
-  runner: Pick<Runner, "ended">;
-  places: Pick<Places, "readOnly">;
-  workspace: string;
-  projects(): Project[];
-  environment: Record<string, string>;
-  mask(text: string): string;
-}
 
 interface Service {
   name: string;
@@ -39,6 +28,9 @@ export interface ServiceState extends Service {
   state: "up" | "down" | "unknown";
   detail: string;
 }
+
+/** The service that a run starts or stops. */
+const subject = mark<Service>("service");
 
 const MARKS = { up: "🟢", down: "🔴", unknown: "⚪" };
 const STATES = { passed: "up", failed: "down", late: "unknown", broken: "unknown" } as const;
@@ -60,12 +52,15 @@ function verbOf(word: string): Verb | undefined {
   return VERBS.find((verb) => [verb, wording.zh.verbs[verb]].includes(word.toLowerCase()));
 }
 
-export function createServices(needs: ServicesNeeds): Feature {
-  const { kernel, runner, places, workspace, projects, environment, mask } = needs;
-
+/** Gives the function that looks at every service. */
+export function addServices(
+  { kernel, actions, secrets, childEnvironment, home: { workspace } }: Base,
+  { runner, places, hooks }: Runs,
+  projects: ProjectList,
+): () => Promise<ServiceState[]> {
   async function discover(also = workspace): Promise<Service[]> {
     const unlisted = { name: basename(also), directory: also };
-    const homes = [{ name: undefined, directory: workspace }, ...projects(), unlisted].filter(
+    const homes = [{ name: undefined, directory: workspace }, ...projects.all(), unlisted].filter(
       (it, at, all) => all.findIndex(({ directory }) => directory === it.directory) === at,
     );
     const found = homes.map(async ({ name: project, directory }) =>
@@ -79,9 +74,9 @@ export function createServices(needs: ServicesNeeds): Feature {
 
   async function look({ name, directory }: Service, verb: Verb, limit: number): Promise<Probed> {
     const place = await places.readOnly();
-    const launch = { target: `${name}-${verb}`, directory, env: environment };
+    const launch = { target: `${name}-${verb}`, directory, env: childEnvironment };
     const { outcome, output } = await probe(place, launch, limit);
-    return { outcome, output: mask(output) };
+    return { outcome, output: secrets.mask(output) };
   }
 
   async function stateOf(
@@ -185,24 +180,22 @@ export function createServices(needs: ServicesNeeds): Feature {
       return { text: words.underWay(code(open.prompt)), buttons: [[stop]] };
     }
     kernel.runs.enqueue({
-      ...{
-        kind: "service",
+              kind: "service",
         lane,
         prompt: target,
         title: `${words.verbs[verb].toLowerCase()} ${labelOf(service)}`,
-      },
-      ...{ trust: "owner", priority: "person", to: at, language, actor: person.account },
-      ...{ conversation: conversation.key, labels: { service } },
+      trust: "owner", priority: "person", to: at, language, actor: person.account,
+      conversation: conversation.key, labels: subject.set(service),
     });
     return undefined;
   }
 
   async function act(run: Run): Promise<Reply> {
     const { id, lane, prompt, trust, priority, actor, language = "en" } = run;
-    const service = run.labels?.service as Service;
+    const service = subject.of(run) as Service;
     const make = kernel.runs.enqueue({
-      ...{ kind: "command", lane: `${lane} make`, prompt: `make -s ${prompt}`, parent: id },
-      ...{ trust, priority, actor, language, directory: service.directory },
+      kind: "command", lane: `${lane} make`, prompt: `make -s ${prompt}`, parent: id,
+      trust, priority, actor, language, directory: service.directory,
     });
     const { state, failure } = await runner.ended(make.id);
     const words = wording[language];
@@ -239,17 +232,32 @@ export function createServices(needs: ServicesNeeds): Feature {
     return (await discover(run?.directory)).filter((it) => isIn(it, own) && isIn(it, directory));
   }
 
-  const serviceState = tool({
+  async function states(): Promise<ServiceState[]> {
+    return Promise.all((await discover()).map((it) => stateOf(it, "en", LIMIT_MS.list)));
+  }
+
+  actions.add({
+    name: "services",
+    about: translated(wording, "about"),
+    who: ["owner"],
+    chat: { usage: "[start | stop | restart | logs] [NAME]", section: "work" },
+    run: (args, caller) => command(args, inChat(caller)),
+  });
+  actions.add({ name: "services.list", who: ["owner", "owner's run"], socket: true, run: states });
+  actions.add({
     name: "service_state",
-    description:
-      "The true state of the services in Makefiles, or the end of their logs. It changes nothing.",
+    who: ["owner", "any run"],
     audience: "others",
+    tool: {
+      description:
+        "The true state of the services in Makefiles, or the end of their logs. It changes nothing.",
+    },
     input: z.object({
       name: z.string().optional().describe("One service. Default: all."),
       directory: z.string().optional().describe("Only those of this project's directory."),
       show: z.enum(["status", "logs"]).default("status"),
     }),
-    async call({ name, directory, show }, run): Promise<string> {
+    async run({ name, directory, show }, { run }): Promise<string> {
       const chosen = (await seenBy(run, directory)).filter((it) => (name ?? it.name) === it.name);
       if (chosen.length === 0) return "This run can see no such service in its project's Makefile.";
       const reports = chosen.map(async (service) => {
@@ -263,32 +271,15 @@ export function createServices(needs: ServicesNeeds): Feature {
     },
   });
 
-  return {
-    name: "services",
-    tools: [serviceState],
-    async scope({ directory = workspace }) {
-      const files = await Promise.all([directory, workspace].map(makefilesIn));
-      return { executed: files.flat().flatMap(({ includes }) => includes) };
-    },
-    outside: (run, call) =>
-      serviceCommand(run, call, async (directory, name, verb) =>
-        (await seenBy(run, directory)).some((it) => it.name === name && it.verbs.includes(verb)),
-      ),
-    commands: [
-      {
-        name: "services",
-        usage: "[start | stop | restart | logs] [NAME]",
-        about: translated(wording, "about"),
-        run: command,
-      },
-    ],
-    jobs: { service: act },
-    requests: {
-      "services.list": {
-        runs: "owner",
-        handle: async () =>
-          Promise.all((await discover()).map((it) => stateOf(it, "en", LIMIT_MS.list))),
-      },
-    },
-  };
+  hooks.jobs.set("service", act);
+  hooks.scope.add("services", async ({ directory = workspace }) => {
+    const files = await Promise.all([directory, workspace].map(makefilesIn));
+    return { executed: files.flat().flatMap(({ includes }) => includes) };
+  });
+  hooks.outside.add("services", (run, call) =>
+    serviceCommand(run, call, async (directory, name, verb) =>
+      (await seenBy(run, directory)).some((it) => it.name === name && it.verbs.includes(verb)),
+    ),
+  );
+  return states;
 }

@@ -2,16 +2,15 @@
 // rights of whoever asked for it.
 
 export {
-  type Asker,
   type Origin,
   originOf,
   ownersOf,
   pushBack,
   refuseIfNested,
-  STEP,
+  itemOf,
   stepOf,
 } from "./origin.ts";
-export { type Item, type Over, Workflow, type WorkflowNeeds } from "./workflow.ts";
+export { type Item, type Over, Workflow } from "./workflow.ts";
 export {
   addWorktree,
   commitOf,

@@ -1,5 +1,7 @@
 // An item waits on at most one run or question. Its next step is chosen from the ledger alone, and
 // begun in the transaction that records it, so a crash neither skips a step nor repeats one.
+import { type Runs, step } from "../../runs/index.ts";
+import { type Base } from "../../../core/domain/index.ts";
 import {
   hasEnded,
   isStorageError,
@@ -8,11 +10,8 @@ import {
   type Records,
   type Run,
 } from "../../../core/kernel/index.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { literal, type Wording } from "../../../core/ports/wording.ts";
-import { STEP } from "./origin.ts";
 
 export interface Item {
   id: number;
@@ -32,14 +31,8 @@ export interface Over {
   question?: Question;
 }
 
-export interface WorkflowNeeds {
-  kernel: Kernel;
-  people: Pick<People, "ownerChat" | "ownerLanguage">;
-  runner: Pick<Runner, "stop">;
-  log: Log;
-}
-
-type Name = "tasks" | "deliveries";
+const NAMES = ["tasks", "deliveries"] as const;
+type Name = (typeof NAMES)[number];
 
 const RETRY_MS = 30_000;
 const STALLED: Wording<(name: Name, id: number, cause: string) => string> = {
@@ -50,8 +43,16 @@ const STALLED: Wording<(name: Name, id: number, cause: string) => string> = {
 };
 const keyOf = (id: number): string => String(id).padStart(10, "0");
 
+/** For a restored ledger, in its transaction. An item that only waited has no run to stop. */
+export function abandonWorkflows(kernel: Kernel): void {
+  for (const items of NAMES.map((name) => kernel.records<Item>(name))) {
+    for (const [key, item] of items.entries()) items.set(key, { ...item, abandoned: true });
+  }
+}
+
 export class Workflow<T extends Item> {
-  readonly #needs: WorkflowNeeds;
+  readonly #base: Base;
+  readonly #runs: Runs;
   readonly #open: Records<T>;
   readonly #ended: Records<T>;
   readonly #counters: Records<number>;
@@ -59,12 +60,13 @@ export class Workflow<T extends Item> {
   #isIdle = false;
   #stop = (): void => {};
 
-  constructor(name: Name, needs: WorkflowNeeds) {
-    this.#needs = needs;
+  constructor(name: Name, base: Base, runs: Runs) {
+    this.#base = base;
+    this.#runs = runs;
     this.#name = name;
-    this.#open = needs.kernel.records(name);
-    this.#ended = needs.kernel.records(`${name}.ended`);
-    this.#counters = needs.kernel.records("counters");
+    this.#open = base.kernel.records(name);
+    this.#ended = base.kernel.records(`${name}.ended`);
+    this.#counters = base.kernel.records("counters");
   }
 
   nextId(): number {
@@ -82,19 +84,19 @@ export class Workflow<T extends Item> {
   }
 
   /** The item that a job's input names. Throws for a step that is retried after its time. */
-  subjectOf({ id, prompt, labels }: Run): T {
-    const item = this.require(Number(prompt));
-    const isDue = item.run !== undefined && this.#latest(item.run).id === id;
-    if (isDue || !labels?.[STEP]) return item;
-    throw new Error(`This step is over: ${labels[STEP]} has gone on without it.`);
+  subjectOf(run: Run): T {
+    const item = this.require(Number(run.prompt));
+    const isDue = item.run !== undefined && this.#latest(item.run).id === run.id;
+    if (isDue || !step.of(run)) return item;
+    throw new Error(`This step is over: ${step.of(run)} has gone on without it.`);
   }
 
   /**
-   * For `Feature.present`. A step's end is its item's to tell. One that a person retries after its
+   * For the `present` hook. A step's end is its item's to tell. One that a person retries after its
    * item has gone on speaks for itself.
    */
   present(run: Run): null | undefined {
-    if (!run.labels?.[STEP] || !hasEnded(run)) return undefined;
+    if (!step.of(run) || !hasEnded(run)) return undefined;
     const isAwaited = (item: T): boolean =>
       item.run !== undefined && this.#latest(item.run).id === run.id;
     return this.open().some(isAwaited) ? null : undefined;
@@ -126,20 +128,25 @@ export class Workflow<T extends Item> {
     return [...this.open(), ...items];
   }
 
+  /** Those that have ended since then. */
+  endedSince(time: number): T[] {
+    return this.#ended.values().filter(({ endedAt = 0 }) => endedAt >= time);
+  }
+
   /** Ends what the item waits on. Its `advance` then finds it `abandoned`. */
   async abandon(id: number): Promise<void> {
-    const { kernel, runner } = this.#needs;
+    const { kernel } = this.#base;
     const item = this.update(id, { abandoned: true } as Partial<T>);
     if (item.question !== undefined) kernel.questions.withdraw(item.question);
     if (item.run === undefined) return;
     const run = this.#latest(item.run);
-    await runner.stop(run.id);
+    await this.#runs.runner.stop(run.id);
     for (const question of kernel.questions.of(run.id)) kernel.questions.withdraw(question.id);
   }
 
   /** Calls `advance`, in a transaction, for each open item that waits on nothing any more. */
   follow(advance: (item: T, over: Over) => void): void {
-    const { kernel, log } = this.#needs;
+    const { kernel, log } = this.#base;
     let soon: NodeJS.Immediate | undefined;
     let retry: NodeJS.Timeout | undefined;
     const pass = (): void => {
@@ -179,7 +186,7 @@ export class Workflow<T extends Item> {
 
   /** Once for each item. */
   #tellOfTrouble(id: number, error: unknown): void {
-    const { kernel, people, log } = this.#needs;
+    const { kernel, people, log } = this.#base;
     // The disk's trouble is told elsewhere, and ends by itself.
     if (isStorageError(error)) return;
     const text = STALLED[people.ownerLanguage()](this.#name, id, literal(reasonOf(error)));
@@ -195,13 +202,13 @@ export class Workflow<T extends Item> {
   }
 
   #latest(id: number): Run {
-    const { runs } = this.#needs.kernel;
+    const { runs } = this.#base.kernel;
     const [next] = runs.recent({ continues: id }, 1);
     return next ? this.#latest(next.id) : runs.table.require(id);
   }
 
   #over(item: T): Over | undefined {
-    const { questions } = this.#needs.kernel;
+    const { questions } = this.#base.kernel;
     if (item.question !== undefined) {
       const question = questions.get(item.question);
       return question?.state === "open" ? undefined : { question };

@@ -1,12 +1,12 @@
-// The board as a person or an agent sees it. An owner sees every task, others their own, and a
+// The tasks as a person or an agent sees them. An owner sees every task, others their own, and a
 // group those that were given in it.
 
 import { isOutside, type Message } from "../../../core/kernel/index.ts";
 import { maySee } from "../../../core/ports/audience.ts";
 import { code, excerpt, literal } from "../../../core/ports/wording.ts";
-import type { Pipeline } from "../delivery/index.ts";
+import type { Pipeline } from "../delivery/pipeline.ts";
 import type { Origin } from "../steps/index.ts";
-import type { Board } from "./board.ts";
+import type { TaskList } from "./list.ts";
 import type { Task } from "./task.ts";
 import { wording } from "./wording.ts";
 
@@ -28,23 +28,23 @@ function bareLine({ id, outcome, stage }: Task): string {
 }
 
 export class Controls {
-  readonly #board: Board;
+  readonly #list: TaskList;
   readonly #pipeline: Pipeline;
 
-  constructor(board: Board, pipeline: Pipeline) {
-    this.#board = board;
+  constructor(list: TaskList, pipeline: Pipeline) {
+    this.#list = list;
     this.#pipeline = pipeline;
   }
 
   list(viewer: Viewer): Message {
-    const tasks = this.#board.workflow.list(8).filter((task) => isShown(viewer, task));
+    const tasks = this.#list.workflow.list(8).filter((task) => isShown(viewer, task));
     if (tasks.length === 0) return { text: wording[viewer.language].none };
     const buttons = tasks
       .slice(0, 6)
       .map(({ id }) => ({ label: `${id}`, command: `/tasks ${id}` }));
     const lines = tasks.map(
       (task) =>
-        `- ${isWithheld(viewer, task) ? bareLine(task) : this.#board.line(task, viewer.language)}`,
+        `- ${isWithheld(viewer, task) ? bareLine(task) : this.#list.line(task, viewer.language)}`,
     );
     return { text: lines.join("\n"), buttons: [buttons] };
   }
@@ -53,7 +53,7 @@ export class Controls {
     const words = wording[viewer.language];
     const task = this.#find(id, viewer);
     if (isWithheld(viewer, task)) return { text: bareLine(task) };
-    const { goal, feedback, acceptance, artifact, verify, profile } = this.#board.brief(task);
+    const { goal, feedback, acceptance, artifact, verify, profile } = this.#list.brief(task);
     const facts: Record<keyof typeof words.facts, string | undefined> = {
       goal: literal(excerpt(feedback ?? goal, 600)),
       acceptance: acceptance && literal(excerpt(acceptance, 600)),
@@ -66,13 +66,13 @@ export class Controls {
     const lines = Object.entries(facts).flatMap(([name, value]) =>
       value ? [`- ${words.facts[name as keyof typeof facts]}: ${value}`] : [],
     );
-    const text = `${this.#board.result(task, viewer.language)}\n\n${lines.join("\n")}`;
+    const text = `${this.#list.result(task, viewer.language)}\n\n${lines.join("\n")}`;
     if (task.outcome) return { text };
     return { text, buttons: [[{ label: words.drop, command: `/tasks drop ${id}` }]] };
   }
 
   isShown(id: number, viewer: Viewer): boolean {
-    const task = this.#board.workflow.get(id);
+    const task = this.#list.workflow.get(id);
     return task !== undefined && isShown(viewer, task);
   }
 
@@ -82,12 +82,12 @@ export class Controls {
     if (task.outcome) return words.over(id);
     if (task.delivery !== undefined) {
       if (!(await this.#pipeline.stop(task.delivery))) return words.merging(id);
-    } else await this.#board.workflow.abandon(id);
+    } else await this.#list.workflow.abandon(id);
     return words.dropped(id);
   }
 
   #find(id: number, viewer: Viewer): Task {
-    const task = this.#board.workflow.get(id);
+    const task = this.#list.workflow.get(id);
     if (!task || !isShown(viewer, task)) throw new Error(wording[viewer.language].unknown(id));
     return task;
   }

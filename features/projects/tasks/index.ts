@@ -1,5 +1,154 @@
-// Work that is handed to background runs: delegation, the board, and guests' feedback.
+// Work that is handed to background runs: what agents delegate, and guests' feedback.
+import type { Pipeline } from "../delivery/pipeline.ts";
+import type { ProjectList } from "../list/list.ts";
+import type { Chat } from "../../chat/index.ts";
+import { type Runs } from "../../runs/index.ts";
+import { type Base, inChat } from "../../../core/domain/index.ts";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { isOutside } from "../../../core/kernel/index.ts";
+import { translated } from "../../../core/ports/wording.ts";
+import { itemOf, originOf } from "../steps/index.ts";
+import { TaskList } from "./list.ts";
+import { closeCheckout, openCheckout, saveCheckout } from "./checkout.ts";
+import { Controls } from "./controls.ts";
+import { Flow } from "./flow.ts";
+import { Guests } from "./guests.ts";
+import { outputsOf } from "./outputs.ts";
+import type { Brief, Outcome, Stage, Task } from "./task.ts";
+import { addTaskTools } from "./tools.ts";
+import { wording } from "./wording.ts";
 
-export { failedTasks } from "./failures.ts";
-export { createTasks, type TaskSummary } from "./feature.ts";
-export { settings } from "./settings.ts";
+/** An element of the answer to `tasks.list`: the open tasks, then the last 50 that ended. */
+export interface TaskSummary
+  extends Brief,
+    Pick<Task, "id" | "after" | "project" | "tries" | "delivery" | "createdAt" | "endedAt"> {
+  title: string;
+  state: Stage | Outcome;
+  branch?: string;
+  /** The run that it waits on, or else its agent's last. */
+  run?: number;
+  question?: number;
+}
+
+export function addTasks(
+  base: Base,
+  { runs, chat, list: projects }: { runs: Runs; chat: Chat; list: ProjectList },
+  pipeline: Pipeline,
+): TaskList {
+  const { kernel, people, actions } = base;
+  const { hooks } = runs;
+  const worktrees = join(base.home.root, "worktrees");
+  const list = new TaskList(base, runs, pipeline);
+  const guests = new Guests(base, list);
+  const flow = new Flow(base, list, guests, pipeline);
+  const controls = new Controls(list, pipeline);
+  const { workflow } = list;
+
+  function job(name: string, work: (task: Task, brief: Brief) => Promise<void>): void {
+    hooks.jobs.set(name, async (run) => {
+      const task = workflow.subjectOf(run);
+      await work(task, list.brief(task));
+      return undefined;
+    });
+  }
+
+  const messageOf = (task: Task): string =>
+    task.guest ? `Act on feedback (task ${task.id})` : `${list.title(task)} (task ${task.id})`;
+
+  function summarize(task: Task): TaskSummary {
+    const { id, after, project, tries, delivery, createdAt, endedAt, question } = task;
+    return {
+      ...list.brief(task),
+      id, after, project, tries, delivery, createdAt, endedAt, question,
+      title: list.title(task),
+      state: task.outcome ?? task.stage,
+      branch: task.checkout?.branch,
+      run: task.run ?? task.worked,
+    };
+  }
+
+  addTaskTools(base, projects, { list, controls, pipeline });
+  actions.add({
+    name: "tasks",
+    about: translated(wording, "about"),
+    who: ["owner", "member"],
+    chat: {
+      usage: "[N | drop N]",
+      section: "work",
+      groupPart(args, context) {
+        const viewer = originOf(context, people);
+        const id = Number(args.replace("#", ""));
+        if (!args) return controls.list(viewer);
+        return controls.isShown(id, viewer) ? controls.show(id, viewer) : undefined;
+      },
+    },
+    run(args, caller) {
+      const viewer = originOf(inChat(caller), people);
+      const [, drop, id] = /^(drop|放弃)?\s*#?(\d+)$/i.exec(args.trim()) ?? [];
+      if (id) return drop ? controls.drop(Number(id), viewer) : controls.show(Number(id), viewer);
+      return args.trim() ? wording[viewer.language].usage : controls.list(viewer);
+    },
+  });
+  actions.add({
+    name: "tasks.list",
+    who: ["owner", "owner's run"],
+    console: true,
+    run: (_, { run }) =>
+      workflow
+        .list(50)
+        .filter(({ origin }) => !run || !isOutside(origin.trust))
+        .map(summarize),
+  });
+
+      job("task.open", async (task, { deliver = false }) => {
+        const project = projects.requireDirectory(task.project);
+        const fromMain = task.guest ? await pipeline.hasPolicy(project) : deliver;
+        const before = task.after.map((id) => workflow.require(id));
+        const opened =
+          task.guest && !fromMain
+            ? { directory: project }
+            : await openCheckout({ ...task, project }, { root: worktrees, before, fromMain });
+        workflow.update(task.id, { ...opened, project });
+      });
+      job("task.save", async (task, { artifact }) => {
+        const commit = await saveCheckout(task, messageOf(task), artifact);
+        const outputs =
+          task.checkout && (await outputsOf(task.checkout.path, task.checkout.branch));
+        workflow.update(task.id, { commit, outputs });
+        if (!artifact || existsSync(join(task.directory ?? "", artifact))) return;
+        throw new Error(wording[task.origin.language].noArtifact(artifact));
+      });
+      job("task.close", async (task) => {
+        const outputs = await closeCheckout(task, `Unfinished: ${messageOf(task)}`);
+        if (!outputs) return;
+        const closed = { ...task, outputs };
+        const { to, language } = task.origin;
+        workflow.update(task.id, { outputs });
+        // The task's report has named the folder, unless it was empty until now.
+        if (task.outputs || task.guest) return;
+        const text = `${list.line(closed, language)}\n\n${list.outputs(closed, language)}`;
+        kernel.outbox.post({ to, message: { text }, silent: true });
+      });
+
+  chat.hooks.feedback.add("tasks", (text, context) => guests.receive(text, context));
+  hooks.prepare.add("tasks", (run) => {
+    const id = run.kind === "agent" ? itemOf(run, "task") : undefined;
+    const task = id === undefined ? undefined : workflow.get(id);
+    return task && guests.prepare(task);
+  });
+  hooks.after.add("tasks", async (run) => {
+    const task = run.trust === "guest" && run.endedAt && workflow.get(itemOf(run, "task") ?? 0);
+    if (task) await guests.removeFile(task);
+  });
+  hooks.present.add("tasks", (_, run) => workflow.present(run));
+  base.status.add("tasks", (language) => {
+    const { length } = workflow.open();
+    return length > 0 ? [wording[language].status(length)] : [];
+  });
+  base.lifecycle.push({
+    start: () => workflow.follow((task, over) => flow.advance(task, over)),
+    stop: () => workflow.stop(),
+  });
+  return list;
+}

@@ -1,25 +1,17 @@
 // How an agent hands work over.
+import type { ProjectList } from "../list/list.ts";
+import { type Base, type Who } from "../../../core/domain/index.ts";
 import { z } from "zod";
 import type { Run } from "../../../core/kernel/index.ts";
-import { type Tool, tool } from "../../../core/ports/feature.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { Pipeline } from "../delivery/index.ts";
+import type { Pipeline } from "../delivery/pipeline.ts";
 import { originOf, refuseIfNested } from "../steps/index.ts";
-import type { Board, Planned } from "./board.ts";
+import type { TaskList, Planned } from "./list.ts";
 import type { Controls } from "./controls.ts";
 import delegateTool from "./prompts/delegate-tool.md?raw";
 import planTool from "./prompts/plan-tool.md?raw";
 import { briefSchema } from "./task.ts";
 
-export interface ToolNeeds {
-  people: People;
-  board: Board;
-  controls: Controls;
-  pipeline: Pipeline;
-  /** A project's name or a folder; with neither, `from` or the workspace. Throws if it is absent. */
-  directoryOf(project: string | undefined, from?: string): Promise<string>;
-}
-
+const who: Who[] = ["owner", "any run"];
 const project = z.string().optional().describe("A project's name or a folder. Default: this one.");
 const plannedSchema = briefSchema.required({ verify: true }).extend({
   key: z.string().optional().describe("What later tasks in the list call it."),
@@ -29,18 +21,22 @@ const plannedSchema = briefSchema.required({ verify: true }).extend({
     .describe("Keys of earlier tasks in the list, or numbers on the board, whose work it needs."),
 });
 
-export function createTools({ people, board, controls, pipeline, directoryOf }: ToolNeeds): Tool[] {
+export function addTaskTools(
+  { people, actions }: Base,
+  projects: ProjectList,
+  { list, controls, pipeline }: { list: TaskList; controls: Controls; pipeline: Pipeline },
+): void {
   async function add(planned: Planned[], name: string | undefined, run?: Run): Promise<string> {
     refuseIfNested(run);
-    const directory = await directoryOf(name, run?.directory);
+    const directory = projects.requireDirectory(name, run?.directory);
     if (planned.some(({ deliver, verify }) => deliver && !verify)) {
       throw new Error("Only verified work is delivered. Give verify too.");
     }
     if (planned.some(({ deliver }) => deliver)) await pipeline.target(directory);
     const isElsewhere = run !== undefined && directory !== run.directory;
-    const tasks = board.add(planned, originOf(run, people), directory, isElsewhere);
+    const tasks = list.add(planned, originOf(run, people), directory, isElsewhere);
     return [
-      ...tasks.map((task) => `Task ${task.id}: ${board.title(task)}`),
+      ...tasks.map((task) => `Task ${task.id}: ${list.title(task)}`),
       tasks[0]?.stage === "consent" && "An owner has been asked to allow this, and it begins then.",
       run?.kind === "agent"
         ? "The result will come to you as a new message. Do not wait or poll for it."
@@ -50,31 +46,32 @@ export function createTools({ people, board, controls, pipeline, directoryOf }: 
       .join("\n");
   }
 
-  return [
-    tool({
+  actions.add({
       name: "delegate",
-      audience: "others",
-      description: delegateTool.trim(),
+who,
+audience: "others",
+tool: { description: delegateTool.trim() },
       input: briefSchema.extend({ project }),
-      call: ({ project, ...brief }, run) => add([brief], project, run),
-    }),
-    tool({
+      run: ({ project, ...brief }, { run }) => add([brief], project, run),
+  });
+  actions.add({
       name: "plan",
-      audience: "others",
-      description: planTool.trim(),
+who,
+audience: "others",
+tool: { description: planTool.trim() },
       input: z.object({ tasks: z.array(plannedSchema).min(1).max(20), project }),
-      call: ({ tasks, project }, run) => add(tasks, project, run),
-    }),
-    tool({
+      run: ({ tasks, project }, { run }) => add(tasks, project, run),
+  });
+  actions.add({
       name: "task",
-      audience: "others",
-      description: "Lists the background tasks, shows one, or drops one. Not for polling.",
+who,
+audience: "others",
+tool: { description: "Lists the background tasks, shows one, or drops one. Not for polling." },
       input: z.object({ action: z.enum(["list", "show", "drop"]), id: z.int().optional() }),
-      async call({ action, id = 0 }, run) {
+      async run({ action, id = 0 }, { run }) {
         const viewer = { ...originOf(run, people), language: "en" as const };
         if (action === "list") return controls.list(viewer).text;
         return action === "show" ? controls.show(id, viewer).text : controls.drop(id, viewer);
       },
-    }),
-  ];
+  });
 }

@@ -1,5 +1,6 @@
 // The directories that have a name. A name is part of a lane, so it never changes its meaning
 // unless it is removed first.
+import { resolvePath } from "../../../core/ports/trigger.ts";
 import { realpathSync, statSync } from "node:fs";
 import type { Kernel, Language, Records } from "../../../core/kernel/index.ts";
 import type { Home } from "../../../core/ports/home.ts";
@@ -21,20 +22,37 @@ function isDirectory(path: string): boolean {
 
 export class ProjectList {
   readonly #records: Records<Project>;
-  readonly #source: string;
+  readonly #home: Pick<Home, "source" | "workspace">;
 
-  constructor(kernel: Pick<Kernel, "records">, home: Pick<Home, "source">) {
+  constructor(kernel: Pick<Kernel, "records">, home: Pick<Home, "source" | "workspace">) {
     this.#records = kernel.records("projects");
-    this.#source = home.source;
+    this.#home = home;
   }
 
   /** Those that were added, and then `self`. */
   all(): Project[] {
-    return [...this.#records.values(), { name: SELF, directory: this.#source }];
+    return [...this.#records.values(), { name: SELF, directory: this.#home.source }];
   }
 
   get(name: string): Project | undefined {
     return this.all().find((it) => it.name.toLowerCase() === name.toLowerCase());
+  }
+
+  /** By its name or its directory. */
+  isProject(name: string): boolean {
+    return Boolean(this.get(name)) || this.all().some(({ directory }) => directory === name);
+  }
+
+  /** Of a project's name, or of a path that starts at `from`. It need not exist. */
+  directoryOf(name?: string, from = this.#home.workspace): string {
+    return name === undefined ? from : (this.get(name)?.directory ?? resolvePath(from, name));
+  }
+
+  /** The same, but throws if the name leads to no folder. */
+  requireDirectory(name?: string, from?: string): string {
+    const directory = this.directoryOf(name, from);
+    if (name === undefined || isDirectory(directory)) return directory;
+    throw new Error(`"${name}" is no project, and there is no folder ${directory}.`);
   }
 
   isMissing({ directory }: Project): boolean {

@@ -1,24 +1,21 @@
 // The tasks, and how they are put into words.
 
+import { settings } from "./settings.ts";
+import { headlineOf } from "../delivery/report.ts";
+import { type Runs } from "../../runs/index.ts";
+import { type Base } from "../../../core/domain/index.ts";
 import type { Kernel, Language, Run } from "../../../core/kernel/index.ts";
 import { maySee } from "../../../core/ports/audience.ts";
-import type { People } from "../../../core/ports/people.ts";
 import { code, excerpt, fence, literal } from "../../../core/ports/wording.ts";
 import { showInvisible } from "../../changes/index.ts";
-import { headlineOf, type Pipeline } from "../delivery/index.ts";
-import { type Origin, ownersOf, Workflow, type WorkflowNeeds } from "../steps/index.ts";
+import { type Pipeline } from "../delivery/pipeline.ts";
+import { type Origin, ownersOf, Workflow } from "../steps/index.ts";
 import type { Brief, Task } from "./task.ts";
 import { wording } from "./wording.ts";
 
-export interface BoardNeeds extends WorkflowNeeds {
-  people: People;
-  pipeline: Pipeline;
-  tries: number;
-}
-
 export interface Planned extends Brief {
   key?: string;
-  /** Keys of earlier tasks in the plan, or numbers of tasks on the board. */
+  /** Keys of earlier tasks in the plan, or numbers of tasks that were added before. */
   after?: (string | number)[];
 }
 
@@ -26,18 +23,23 @@ const MOST_OPEN = 50;
 const NAMED_OUTPUTS = 8;
 const LONGEST_ANSWER = 12_000;
 
-export class Board {
+export class TaskList {
   readonly workflow: Workflow<Task>;
-  readonly #needs: BoardNeeds;
+  /** How often a task tries before it asks. */
+  readonly tries: number;
+  readonly #base: Base;
+  readonly #pipeline: Pipeline;
 
-  constructor(needs: BoardNeeds) {
-    this.#needs = needs;
-    this.workflow = new Workflow("tasks", needs);
+  constructor(base: Base, runs: Runs, pipeline: Pipeline) {
+    this.#base = base;
+    this.#pipeline = pipeline;
+    this.workflow = new Workflow("tasks", base, runs);
+    this.tries = base.settings(settings).SPOTTER_TASK_TRIES;
   }
 
   /** Adds all of them, or throws and adds none. `isElsewhere`: not the asker's own directory. */
   add(planned: Planned[], origin: Origin, project: string, isElsewhere = false): Task[] {
-    const { kernel, tries } = this.#needs;
+    const { kernel } = this.#base;
     return kernel.transaction(() => {
       if (this.isFull(planned.length)) {
         throw new Error(`The board holds at most ${MOST_OPEN} open tasks. Let some end first.`);
@@ -53,7 +55,7 @@ export class Board {
         const fresh = {
           stage: "waiting" as const,
           tries: 0,
-          limit: tries,
+          limit: this.tries,
           createdAt: kernel.now(),
         };
         return { ...fresh, id, brief: event, plan, after, origin, project };
@@ -69,13 +71,14 @@ export class Board {
   }
 
   brief({ brief }: Task): Brief {
-    return this.#needs.kernel.events.get(brief)?.payload as Brief;
+    return this.#base.kernel.events.get(brief)?.payload as Brief;
   }
 
   /** Plain text. */
   title(task: Task): string {
-    const { title, goal } = this.brief(task);
-    return excerpt(title ?? goal);
+    // Its text may have been erased.
+    const brief: Brief | undefined = this.brief(task);
+    return excerpt(brief?.title ?? brief?.goal ?? "");
   }
 
   /** One line of Markdown. */
@@ -91,11 +94,10 @@ export class Board {
 
   /** What came of it so far, in Markdown. */
   result(task: Task, language: Language): string {
-    const { pipeline } = this.#needs;
     const words = wording[language];
     const { verify, deliver } = this.brief(task);
     const { outcome, checkout, commit } = task;
-    const delivery = pipeline.workflow.get(task.delivery ?? 0);
+    const delivery = this.#pipeline.workflow.get(task.delivery ?? 0);
     const parts = [
       this.line(task, language),
       this.answer(task).slice(0, LONGEST_ANSWER).toWellFormed(),
@@ -128,8 +130,13 @@ export class Board {
     return [kind === "command" && `${code(prompt)}:`, failure?.message].filter(Boolean).join(" ");
   }
 
+  /** The same, without the command that failed. */
+  cause({ setback }: Task): string {
+    return this.#run(setback)?.failure?.message ?? "";
+  }
+
   #run(id = 0): Run | undefined {
-    return this.#needs.kernel.runs.get(id);
+    return this.#base.kernel.runs.get(id);
   }
 
   #earlier(name: string | number, asker: Origin): number {
@@ -144,7 +151,7 @@ export class Board {
 
   /** An owner allows what the asker could not have done unasked. */
   #askConsent(tasks: Task[], isElsewhere: boolean): number | undefined {
-    const { kernel, people } = this.#needs;
+    const { kernel, people } = this.#base;
     const { id, origin, project } = tasks[0] as Task;
     if (origin.shell) return undefined;
     const { to, language, unprompted } = ownersOf(origin, people);
@@ -159,7 +166,7 @@ export class Board {
     });
     if (!isElsewhere && entries.every(({ length }) => length === 1)) return undefined;
     return kernel.questions.ask({
-      ...{ kind: "task", lane: `task ${id}`, key: "consent", language, destructive: true },
+      kind: "task", lane: `task ${id}`, key: "consent", language, destructive: true,
       to,
       unprompted,
       text: [words.consent(code(project)), ...entries.map((it) => it.join("\n"))].join("\n\n"),

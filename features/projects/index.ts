@@ -1,0 +1,71 @@
+// Projects: the directories that work is done in, with their checkpoints, services, background
+// tasks and code deliveries.
+import { homedir } from "node:os";
+import { join } from "node:path";
+import type { Base } from "../../core/domain/index.ts";
+import type { Language, Permissions } from "../../core/kernel/index.ts";
+import type { Reader } from "../../core/ports/audience.ts";
+import type { Restorable } from "../../core/ports/restorable.ts";
+import type { Chat } from "../chat/index.ts";
+import type { Runs } from "../runs/index.ts";
+import { addCheckpoints } from "./checkpoints/index.ts";
+import { settings as checkpointSettings } from "./checkpoints/settings.ts";
+import { addDelivery } from "./delivery/index.ts";
+import { Pipeline } from "./delivery/pipeline.ts";
+import { type Failure, failuresOf } from "./failures.ts";
+import { addProjectList, type ListOptions } from "./list/index.ts";
+import { ProjectList } from "./list/list.ts";
+import { addServices, type ServiceState } from "./services/index.ts";
+import { addTasks } from "./tasks/index.ts";
+import { settings as taskSettings } from "./tasks/settings.ts";
+
+export type { DeliverySummary } from "./delivery/index.ts";
+export { originOf } from "./steps/origin.ts";
+export { abandonWorkflows } from "./steps/workflow.ts";
+export type { TaskSummary } from "./tasks/index.ts";
+export type { ProjectList, ServiceState };
+
+export const settings = { ...checkpointSettings, ...taskSettings };
+
+export interface Projects {
+  list: ProjectList;
+  /** What checkpoints can take back. */
+  restorable: Restorable;
+  /** Looks at every service, for at most a few seconds. */
+  services(): Promise<ServiceState[]>;
+  /** The tasks and deliveries that have failed since then, and that the reader may see. */
+  failures(reader: Reader & { language: Language }, since: number): Failure[];
+}
+
+export interface ProjectsOptions extends ListOptions {
+  /** For owners' runs. */
+  permissions: Permissions;
+}
+
+export function createProjects(
+  base: Base,
+  { runs, chat }: { runs: Runs; chat: Chat },
+  options: ProjectsOptions,
+): Projects {
+  const { home } = base;
+  const values = base.settings(settings);
+  const list = new ProjectList(base.kernel, home);
+  const restorable = addCheckpoints(base, runs, chat, {
+    folder: join(home.state, "checkpoints"),
+    userHome: base.childEnvironment.HOME || homedir(),
+    hidden: [home.state, home.releases, home.envFile],
+    mostFiles: values.SPOTTER_CHECKPOINT_FILES,
+    mostBytes: values.SPOTTER_CHECKPOINT_MB * 1e6,
+  });
+  addProjectList(base, { runs, chat, list }, options);
+  const services = addServices(base, runs, list);
+  const pipeline = new Pipeline(base, runs, options.permissions);
+  addDelivery(base, runs, list, pipeline);
+  const tasks = addTasks(base, { runs, chat, list }, pipeline);
+  return {
+    list,
+    restorable,
+    services,
+    failures: (reader, since) => failuresOf(tasks, pipeline, reader, since),
+  };
+}
