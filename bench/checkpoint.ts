@@ -1,14 +1,14 @@
 // What a checkpoint costs in a git repository of 50,000 files, through the hooks that a turn calls,
 // and whether the chat notices it.
+
 import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { locateHome } from "../adapters/host/home/index.ts";
 import { openDatabase } from "../adapters/host/sqlite/index.ts";
-import { createKernel, type Work } from "../core/kernel/index.ts";
-import type { ChatContext } from "../core/ports/feature.ts";
-import { createCheckpoints } from "../features/projects/checkpoints/index.ts";
+import { createKernel } from "../core/kernel/index.ts";
+import { checkpointsAlone } from "../tests/features/projects/checkpoints/alone.ts";
 import { bash, say, script, word } from "../tests/support/world.ts";
 import { type Row, round, spread, within } from "./figures.ts";
 import { createStage, type Stage } from "./stage.ts";
@@ -75,26 +75,22 @@ export async function measure(): Promise<Row[]> {
       }
     };
     const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
-    const checkpoints = createCheckpoints({
-      ...{ kernel, hidden: [], mostFiles: FILES * 2, mostBytes: 5e9, mask: String },
+    const checkpoints = checkpointsAlone({
+      ...{ kernel, mostFiles: FILES * 2, mostBytes: 5e9, workspace: directory },
       // The gateway's own store, so that it need not read every file again.
       folder: join(locateHome(stage.env).state, "checkpoints"),
-      ...{ userHome: join(root, "home"), workspace: directory },
-      conversations: { work: () => ({ lane: "bench" }) as Work },
-      runner: { note() {}, hasBackground: () => false },
       log: { debug() {}, info() {}, warn: console.error, error: console.error },
     });
-    const undo = checkpoints.commands?.find(({ name }) => name === "undo");
     const times = { before: [] as number[], plain: [] as number[], undo: [] as number[] };
     for (let turn = 0; turn <= TURNS; turn += 1) {
-      const work = { kind: "agent", lane: "bench", prompt: "", directory };
+      const work = { kind: "agent", lane: "me", prompt: "", directory };
       const { id } = kernel.runs.enqueue({ ...work, trust: "owner", priority: "person" });
       const run = kernel.runs.start(id);
       times.plain.push(await timed(plainly));
-      times.before.push(await timed(() => checkpoints.beforeCall?.(run, undefined)));
+      times.before.push(await timed(() => checkpoints.beforeCall(run, undefined)));
       for (let index = 0; index < CHANGED; index += 1) write(index, turn + 1);
-      await checkpoints.after?.(kernel.runs.end(id, { state: "done" }));
-      times.undo.push(await timed(() => undo?.run("", { language: "en" } as ChatContext)));
+      await checkpoints.after(kernel.runs.end(id, { state: "done" }));
+      times.undo.push(await timed(() => checkpoints.command("undo", "")));
       const first = readFileSync(join(directory, "part-0/file-0.ts"), "utf8");
       if (!first.includes("= 0;")) throw new Error(`Turn ${turn} was not undone.`);
     }

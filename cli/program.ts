@@ -9,7 +9,6 @@ import { register as webConsole } from "./commands/console.ts";
 import { register as gateway } from "./commands/gateway.ts";
 import { register as media } from "./commands/media.ts";
 import { register as memory } from "./commands/memory.ts";
-import { register as projects } from "./commands/projects.ts";
 import { register as self } from "./commands/self.ts";
 import { register as skills } from "./commands/skills.ts";
 import { register as tasks } from "./commands/tasks.ts";
@@ -20,7 +19,7 @@ import { described } from "./described.ts";
 
 const GROUPS = {
   "Running it:": [self],
-  "Using it:": [gateway, memory, skills, automation, projects, tasks, media, webConsole],
+  "Using it:": [gateway, memory, skills, automation, tasks, media, webConsole],
   "Set-up and upkeep:": [upkeep],
   "Agents:": [agents, tools],
 };

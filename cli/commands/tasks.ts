@@ -2,27 +2,8 @@ import type { Command } from "commander";
 import type { Context } from "../context.ts";
 
 export function register(program: Command, context: Context): void {
-  const lists = () => import("../tasks/lists.ts");
   const recipesPart = () => import("../tasks/recipes.ts");
   const sites = () => import("../tasks/sites.ts");
-
-  program
-    .command("tasks")
-    .description("list the background tasks")
-    .option("--json", "print JSON")
-    .action(async (options) => (await lists()).tasks(context, options));
-
-  const deliveries = program.command("deliveries").description("list the code deliveries");
-  deliveries
-    .command("list", { isDefault: true })
-    .description("list the code deliveries")
-    .option("--json", "print JSON")
-    .allowExcessArguments(false)
-    .action(async (options) => (await lists()).deliveries(context, options));
-  deliveries
-    .command("pull")
-    .description("in a webhook's rule: deliver the pull requests that were labelled")
-    .action(async () => void (await context.request("deliveries.pull")));
 
   const recipes = program.command("recipes").description("list and add ready automations");
   recipes

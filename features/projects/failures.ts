@@ -53,6 +53,10 @@ export function failuresOf(
   });
   const alone = deliveries
     .filter(({ id }) => !tasks.some(({ delivery }) => delivery === id))
-    .map((it) => ({ headline: headlineOf(it, reader.language), at: it.endedAt, command: "/deliver" }));
+    .map((it) => ({
+      headline: headlineOf(it, reader.language),
+      at: it.endedAt,
+      command: "/deliver",
+    }));
   return [...ofTasks, ...alone];
 }

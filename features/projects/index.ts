@@ -1,5 +1,6 @@
 // Projects: the directories that work is done in, with their checkpoints, services, background
 // tasks and code deliveries.
+
 import { homedir } from "node:os";
 import { join } from "node:path";
 import type { Base } from "../../core/domain/index.ts";
@@ -13,9 +14,10 @@ import { settings as checkpointSettings } from "./checkpoints/settings.ts";
 import { addDelivery } from "./delivery/index.ts";
 import { Pipeline } from "./delivery/pipeline.ts";
 import { type Failure, failuresOf } from "./failures.ts";
-import { addProjectList, type ListOptions } from "./list/index.ts";
+import { addProjectList } from "./list/index.ts";
 import { ProjectList } from "./list/list.ts";
-import { addServices, type ServiceState } from "./services/index.ts";
+import { addServices } from "./services/index.ts";
+import type { ServiceState } from "./services/service.ts";
 import { addTasks } from "./tasks/index.ts";
 import { settings as taskSettings } from "./tasks/settings.ts";
 
@@ -37,7 +39,9 @@ export interface Projects {
   failures(reader: Reader & { language: Language }, since: number): Failure[];
 }
 
-export interface ProjectsOptions extends ListOptions {
+export interface ProjectsOptions {
+  /** Makes the checkout of `self`, which an install from a package lacks until it is needed. */
+  checkout(): Promise<unknown>;
   /** For owners' runs. */
   permissions: Permissions;
 }
@@ -57,7 +61,7 @@ export function createProjects(
     mostFiles: values.SPOTTER_CHECKPOINT_FILES,
     mostBytes: values.SPOTTER_CHECKPOINT_MB * 1e6,
   });
-  addProjectList(base, { runs, chat, list }, options);
+  addProjectList(base, { runs, chat, list }, options.checkout);
   const services = addServices(base, runs, list);
   const pipeline = new Pipeline(base, runs, options.permissions);
   addDelivery(base, runs, list, pipeline);

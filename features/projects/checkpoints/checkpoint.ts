@@ -1,4 +1,5 @@
 // What is recorded of a turn, and which changes are the turn's own.
+import { hasEnded, type Kernel } from "../../../core/kernel/index.ts";
 import { readFormat1 } from "./format1.ts";
 import type { CheckpointStore } from "./store.ts";
 import { type Change, isSame, type State } from "./tree.ts";
@@ -38,6 +39,11 @@ export interface Turn {
   others: string[];
   start: State;
   end: State;
+}
+
+export function isOver(runs: Kernel["runs"], id: number): boolean {
+  const run = runs.get(id);
+  return !run || hasEnded(run);
 }
 
 export function statesOf({ start, gaps = [], end }: Checkpoint): string[] {

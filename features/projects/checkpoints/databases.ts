@@ -1,5 +1,5 @@
 // A database that another process holds open cannot be copied whole, nor put back under it.
-import { openFiles } from "../../changes/index.ts";
+import { openFiles } from "../../../core/system/open-files.ts";
 
 const NAMED = /\.(db3?|sqlite3?|duckdb|mdb|aof|realm)$/i;
 const JOURNAL = /(-wal|-shm|-journal|\.wal)$/;

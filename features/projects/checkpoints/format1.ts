@@ -3,9 +3,9 @@
 import { constants } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { git, gitClient } from "../../changes/index.ts";
+import { git, gitClient } from "../../../core/system/git.ts";
 import type { Checkpoint, Turn } from "./checkpoint.ts";
-import { keyOf, type CheckpointStore } from "./store.ts";
+import { type CheckpointStore, keyOf } from "./store.ts";
 import { type Change, type Entry, foldersOf, isFile, isLink, statOf, toBytes } from "./tree.ts";
 
 export function format1Folder(store: CheckpointStore, directory: string): string {
@@ -23,7 +23,10 @@ function modeOf(known: number, path: string): number {
 }
 
 /** A turn that was cut short has no second tree. */
-export async function completeFormat1(store: CheckpointStore, checkpoint: Checkpoint): Promise<Checkpoint> {
+export async function completeFormat1(
+  store: CheckpointStore,
+  checkpoint: Checkpoint,
+): Promise<Checkpoint> {
   const repository = format1Folder(store, checkpoint.directory);
   await git(repository, ["add", "--all", "--ignore-errors"], { accepts: [1] });
   return { ...checkpoint, after: (await git(repository, ["write-tree"])).trim(), late: true };

@@ -2,7 +2,7 @@
 // rules from before the turn count as well as those after it, since it may have changed them.
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { git } from "../../changes/index.ts";
+import { git } from "../../../core/system/git.ts";
 import type { Turn } from "./checkpoint.ts";
 import { textOf } from "./refs.ts";
 import { gitFolderOf } from "./roots.ts";

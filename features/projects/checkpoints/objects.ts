@@ -1,20 +1,20 @@
 // The contents that checkpoints hold, each stored once under its hash, whichever directory it came
 // from. They include secrets, so only the user can read them.
-import { execFile } from "node:child_process";
+
 import { createHash, randomUUID } from "node:crypto";
 import { constants, createReadStream, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { chmod, copyFile, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { promisify } from "node:util";
+import { runProgram } from "../../../core/system/process.ts";
 import { statOf } from "./tree.ts";
 
 const ID_LENGTH = 40;
 
 /** Shares the blocks where the file system can. On macOS, Node cannot, and `cp -c` can. */
 export async function clone(from: string | Buffer, to: string | Buffer): Promise<void> {
-  const copy = (): Promise<void> => copyFile(from, to, constants.COPYFILE_FICLONE);
-  if (process.platform !== "darwin") return copy();
-  await promisify(execFile)("/bin/cp", ["-c", `${from}`, `${to}`]).catch(copy);
+  const isMac = process.platform === "darwin";
+  if (isMac && !(await runProgram(["/bin/cp", "-c", `${from}`, `${to}`])).failed) return;
+  await copyFile(from, to, constants.COPYFILE_FICLONE);
 }
 
 export class Objects {

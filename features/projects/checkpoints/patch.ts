@@ -1,7 +1,7 @@
 // A turn's changes as a patch.
 import { chmod, mkdir, mkdtemp, rm, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { diffFolders } from "../../changes/index.ts";
+import { diffFolders } from "../../../core/system/git.ts";
 import { clone } from "./objects.ts";
 import type { CheckpointStore } from "./store.ts";
 import { type Change, isFolder, isLink } from "./tree.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import type { Kernel, Records } from "../../../core/kernel/index.ts";
 import { type Checkpoint, statesOf } from "./checkpoint.ts";
-import { keyOf, type CheckpointStore } from "./store.ts";
+import { type CheckpointStore, keyOf } from "./store.ts";
 import { type Entry, isFolder, readListing, statOf } from "./tree.ts";
 
 export interface PruningNeeds {

@@ -1,10 +1,12 @@
 // Takes the state of a run's directories before each tool that can write, and after it. So whatever
 // a tool destroys was kept, and what others write between two tools is known to be theirs.
-import { type Base } from "../../../core/domain/index.ts";
+
+import type { Base } from "../../../core/domain/index.ts";
 import type { Records, Run } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { type Coverage, NO_COVERAGE, type Restorable } from "../../../core/ports/restorable.ts";
 import type { Runner } from "../../../core/ports/runner.ts";
+import { createLocks } from "../../../core/system/lock.ts";
 import { realPath } from "../../../core/system/paths.ts";
 import { type Checkpoint, statesOf, turnOf } from "./checkpoint.ts";
 import { eraseVersions } from "./forgetting.ts";
@@ -12,7 +14,7 @@ import { Pruning } from "./pruning.ts";
 import { gitFolders, isTrace } from "./repositories.ts";
 import { gitFolderOf } from "./roots.ts";
 import type { Scanned } from "./scan.ts";
-import { limitOf, CheckpointStore, type StoreOptions } from "./store.ts";
+import { CheckpointStore, limitOf, type StoreOptions } from "./store.ts";
 import { isWithin, statOf, toBytes } from "./tree.ts";
 
 export interface RecorderOptions extends StoreOptions {
@@ -41,7 +43,7 @@ export class Recorder implements Restorable {
   readonly #pruning: Pruning;
   readonly #watches = new Map<number, Watch>();
   readonly #tooLargeAt = new Map<string, number>();
-  readonly #queues = new Map<string, Promise<unknown>>();
+  readonly #locks = createLocks();
 
   constructor(base: Base, runner: Runner, options: RecorderOptions) {
     const { kernel } = base;
@@ -71,12 +73,7 @@ export class Recorder implements Restorable {
 
   /** A lane's states are taken, shown and restored in order. */
   inTurn<T>(lane: string, work: () => Promise<T>): Promise<T> {
-    const result = Promise.resolve(this.#queues.get(lane)).then(() => this.store.use(work));
-    const settled = Promise.allSettled([result]).then(() => {
-      if (this.#queues.get(lane) === settled) this.#queues.delete(lane);
-    });
-    this.#queues.set(lane, settled);
-    return result;
+    return this.#locks(lane, () => this.store.use(work));
   }
 
   expected(directory: string): Coverage {

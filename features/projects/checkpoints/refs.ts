@@ -2,7 +2,7 @@
 import { constants } from "node:fs";
 import { copyFile, mkdtemp, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
-import { git } from "../../changes/index.ts";
+import { git } from "../../../core/system/git.ts";
 import type { CheckpointStore } from "./store.ts";
 import { type Change, type Entry, isFile, isSame, toText } from "./tree.ts";
 
@@ -70,7 +70,11 @@ async function staged(
 }
 
 /** `git status` rewrites an index without staging anything. */
-export async function stagesSame(store: CheckpointStore, folder: string, change: Change): Promise<boolean> {
+export async function stagesSame(
+  store: CheckpointStore,
+  folder: string,
+  change: Change,
+): Promise<boolean> {
   const [from, to] = await Promise.all(
     [change.from, change.to].map((it) => staged(store, folder, it)),
   );

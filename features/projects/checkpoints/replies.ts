@@ -1,9 +1,13 @@
 // What /diff, /undo and /redo say about files and refs. Every path is named: in the text, or in a
 // file that goes with it.
+
 import { relative } from "node:path";
-import type { Message } from "../../../core/kernel/index.ts";
-import { code } from "../../../core/ports/wording.ts";
+import type { Kernel, Message } from "../../../core/kernel/index.ts";
+import { projectOf } from "../../../core/ports/people.ts";
+import { code, literal } from "../../../core/ports/wording.ts";
 import { showInvisible } from "../../changes/index.ts";
+import { titleOf } from "../../runs/index.ts";
+import type { Checkpoint } from "./checkpoint.ts";
 import type { RefMove } from "./repositories.ts";
 import { type Change, isWithin, toText } from "./tree.ts";
 import type { Words } from "./wording.ts";
@@ -16,6 +20,20 @@ export type Part = string | false | undefined | { heading?: string; lines: strin
 function stateOf({ from, to }: { from?: unknown; to?: unknown }): keyof Words["states"] {
   if (from === undefined) return "added";
   return to === undefined ? "removed" : "changed";
+}
+
+export function nameOfTurn(runs: Kernel["runs"], id: number): string {
+  const run = runs.get(id);
+  const project = run && projectOf(run);
+  return `#${id}${run ? ` “${titleOf(run)}”` : ""}${project ? ` (📁 ${literal(project)})` : ""}`;
+}
+
+export function button(
+  verb: "undo" | "redo",
+  { run }: Checkpoint,
+  words: Words,
+): Message["buttons"] {
+  return [[{ label: words.labels[verb], command: `/${verb} ${run}` }]];
 }
 
 export class Replies {

@@ -44,7 +44,11 @@ export function gitFolders({ start, end }: Turn): (path: string) => string | und
 }
 
 /** Whether a change is only what a look at a repository, a fetch or a push leaves behind. */
-export async function isTrace(store: CheckpointStore, folder: string, change: Change): Promise<boolean> {
+export async function isTrace(
+  store: CheckpointStore,
+  folder: string,
+  change: Change,
+): Promise<boolean> {
   const name = change.path.slice(folder.length + 1);
   if (INDEX.test(name)) return stagesSame(store, folder, change);
   if (name.startsWith("objects/")) return !change.from;

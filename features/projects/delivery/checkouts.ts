@@ -2,7 +2,8 @@
 // each function first looks whether it has been done already.
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { git, hashOf, PLAIN_DIFF, parsePatch, scanAdded } from "../../changes/index.ts";
+import { git, PLAIN_DIFF } from "../../../core/system/git.ts";
+import { hashOf, parsePatch, scanAdded } from "../../changes/index.ts";
 import { addWorktree, commitOf, isAncestor, merge, removeWorktree } from "../steps/index.ts";
 import type { Candidate, Caution, Delivery } from "./delivery.ts";
 import { POLICY_FILE, type Policy, readPolicy } from "./policy.ts";

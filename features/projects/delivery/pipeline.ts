@@ -1,9 +1,9 @@
 // Chooses a delivery's next step. Up to the merge it has the rights of whoever asked. Beyond it go
 // only a commit that an owner approved, or one whose asker could have merged and released it alone.
-import { join } from "node:path";
-import { type Runs } from "../../runs/index.ts";
-import { type Base } from "../../../core/domain/index.ts";
+
 import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Base } from "../../../core/domain/index.ts";
 import type {
   Language,
   Permissions,
@@ -15,6 +15,7 @@ import type {
 import { parseDuration } from "../../../core/ports/settings.ts";
 import { fill } from "../../../core/ports/wording.ts";
 import { decisionOf, hashOf } from "../../changes/index.ts";
+import type { Runs } from "../../runs/index.ts";
 import {
   commitOf,
   mainOf,
@@ -189,8 +190,7 @@ export class Pipeline {
         : this.#end(delivery, "broken", run);
     }
     if (stage === "release") {
-      if (isCutShort)
-        return this.#await(delivery, "unsure", askAboutRelease(this.#base, delivery));
+      if (isCutShort) return this.#await(delivery, "unsure", askAboutRelease(this.#base, delivery));
       if (!failed) return this.#end(delivery, "released");
       return this.#job({ ...delivery, evidence: [run.id] }, "revert");
     }
@@ -225,8 +225,13 @@ export class Pipeline {
       kind: "agent",
       prompt: fill(reviewPrompt, { focus }),
       directory: this.checkouts.main(delivery),
-      profile, model, budget: delivery.origin.budget,
-      trust: "outside", permissions: "read", session: "fresh", safe: true,
+      profile,
+      model,
+      budget: delivery.origin.budget,
+      trust: "outside",
+      permissions: "read",
+      session: "fresh",
+      safe: true,
     });
   }
 

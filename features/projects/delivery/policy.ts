@@ -1,7 +1,7 @@
 // The gate is read from a commit of main, never from the branch or from anybody's checkout.
 import { prettifyError, z } from "zod";
 import { parseDuration } from "../../../core/ports/settings.ts";
-import { git } from "../../changes/index.ts";
+import { git } from "../../../core/system/git.ts";
 
 export const POLICY_FILE = ".spotter/delivery.json";
 

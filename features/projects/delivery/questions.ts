@@ -1,5 +1,5 @@
 // What a delivery asks. Only an owner answers, and never by voice.
-import { type Base } from "../../../core/domain/index.ts";
+import type { Base } from "../../../core/domain/index.ts";
 import type { Question } from "../../../core/kernel/index.ts";
 import type { Check } from "../../../core/ports/check.ts";
 import type { People } from "../../../core/ports/people.ts";

@@ -1,6 +1,7 @@
 // How a delivery is put into words, and who hears of its end.
-import { type Base } from "../../../core/domain/index.ts";
+
 import { basename } from "node:path";
+import type { Base } from "../../../core/domain/index.ts";
 import type { Kernel, Language } from "../../../core/kernel/index.ts";
 import { code, excerpt, fill, literal } from "../../../core/ports/wording.ts";
 import { quote, type Runs } from "../../runs/index.ts";

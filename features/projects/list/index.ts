@@ -1,23 +1,17 @@
 // A conversation is in one project at a time, and has a lane and a session in each.
 
-import { z } from "zod";
-import { type Runs } from "../../runs/index.ts";
-import type { Chat } from "../../chat/index.ts";
-import { type Base, type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
 import { basename } from "node:path";
+import { z } from "zod";
+import { type Base, type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
 import { type Address, chatOf, type Work } from "../../../core/kernel/index.ts";
 import { isPublic } from "../../../core/ports/audience.ts";
 import { type Project, projectOf } from "../../../core/ports/people.ts";
 import { code, literal, translated } from "../../../core/ports/wording.ts";
+import { resolvePath } from "../../../core/system/paths.ts";
+import type { Chat } from "../../chat/index.ts";
+import type { Runs } from "../../runs/index.ts";
 import { type ProjectList, SELF, WORKSPACE } from "./list.ts";
 import { wording } from "./wording.ts";
-
-export interface ListOptions {
-  /** Makes a typed path absolute. */
-  locate(path: string): string;
-  /** Makes the checkout of `self`, which an install from a package lacks until it is needed. */
-  checkout(): Promise<unknown>;
-}
 
 const MOST_BUTTONS = 24;
 
@@ -31,9 +25,9 @@ function topicOf(at: Address): string | undefined {
 }
 
 export function addProjectList(
-  { kernel, actions, home: { workspace } }: Base,
+  { kernel, actions, childEnvironment, home: { workspace } }: Base,
   { runs, chat, list }: { runs: Runs; chat: Chat; list: ProjectList },
-  { locate, checkout }: ListOptions,
+  checkout: () => Promise<unknown>,
 ): void {
   const { conversations } = chat;
   const topics = kernel.records<string>("project-topics");
@@ -103,7 +97,8 @@ export function addProjectList(
   }
 
   function named(name: string | undefined, path: string): Project {
-    const directory = locate(path.replace(/^["'“‘](.*)["'”’]$/, "$1"));
+    const unquoted = path.replace(/^["'“‘](.*)["'”’]$/, "$1").trim();
+    const directory = resolvePath(workspace, unquoted, childEnvironment.HOME);
     const usual = basename(directory)
       .replace(/[^\p{L}\p{N}_-]+/gu, "-")
       .replace(/^[-_]+|-$/g, "");
@@ -123,7 +118,6 @@ export function addProjectList(
     return /^(add|remove|list|)$/i.test(verb) ? overview(context) : enter(args, context);
   }
 
-  const text = z.string().trim().default("");
   actions.add({
     name: "project",
     about: translated(wording, "about"),
@@ -139,25 +133,45 @@ export function addProjectList(
   actions.add({
     name: "projects.list",
     who: ["owner", "owner's run"],
-    socket: true,
     run: () => list.all(),
+    cli: {
+      command: "projects list",
+      about: "print each project's name and directory",
+      print: (all) => all.map(({ name, directory }) => [name, directory]),
+    },
   });
   actions.add({
     name: "projects.add",
-    input: z.object({ directory: text, name: text }),
+    input: z.object({
+      directory: z
+        .string()
+        .trim()
+        .min(1, "Give the project's directory.")
+        .describe("where the project is"),
+      name: z.string().trim().optional().describe("in place of the directory's own name"),
+    }),
     who: ["owner", "owner's run"],
-    socket: true,
-    run({ name, directory }) {
-      if (!directory) throw new Error("Give the project's directory.");
-      return list.add(named(name, directory), "en");
+    run: ({ name, directory }) => list.add(named(name, directory), "en"),
+    cli: {
+      command: "projects add",
+      about: "give a directory a name",
+      arguments: ["directory"],
+      flags: ["name"],
+      paths: ["directory"],
+      print: ({ name }) => `Added ${name}. In a chat, /project ${name} switches to it.`,
     },
   });
   actions.add({
     name: "projects.remove",
-    input: z.object({ name: text }),
+    input: z.object({ name: z.string().trim().describe("the project's name") }),
     who: ["owner"],
-    socket: true,
     run: ({ name }) => list.remove(name, "en"),
+    cli: {
+      command: "projects remove",
+      about: "take a project off the list, and leave its files",
+      arguments: ["name"],
+      print: ({ name }) => `Removed ${name}. Its files stay as they are.`,
+    },
   });
 
   chat.hooks.arrive.add("projects", follow);

@@ -1,10 +1,11 @@
 // The directories that have a name. A name is part of a lane, so it never changes its meaning
 // unless it is removed first.
-import { resolvePath } from "../../../core/ports/trigger.ts";
+
 import { realpathSync, statSync } from "node:fs";
 import type { Kernel, Language, Records } from "../../../core/kernel/index.ts";
 import type { Home } from "../../../core/ports/home.ts";
 import type { Project } from "../../../core/ports/people.ts";
+import { resolvePath } from "../../../core/system/paths.ts";
 import { wording } from "./wording.ts";
 
 export const WORKSPACE = "workspace";

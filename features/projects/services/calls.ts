@@ -4,7 +4,7 @@ import { quote } from "shell-quote";
 import type { Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import type { Outside } from "../../../core/ports/scope.ts";
-import { resolvePath } from "../../../core/ports/trigger.ts";
+import { resolvePath } from "../../../core/system/paths.ts";
 import { innermost, loneCommand, programOf } from "../../runs/index.ts";
 
 const QUIET = ["-s", "--silent", "--no-print-directory"];

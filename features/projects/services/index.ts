@@ -1,52 +1,38 @@
 // Makefile targets as a control panel, with no model. Whatever starts or stops a service is a run,
 // so it is in the ledger, goes one at a time, and is not repeated after a crash.
-import type { ProjectList } from "../list/list.ts";
-import { type Runs } from "../../runs/index.ts";
-import { type Base, type ChatContext, inChat, mark, type Reply } from "../../../core/domain/index.ts";
+
 import { basename } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import type { CommandButton, Language, Message, Run } from "../../../core/kernel/index.ts";
+import {
+  type Base,
+  type ChatContext,
+  inChat,
+  mark,
+  type Reply,
+} from "../../../core/domain/index.ts";
+import type { Language, Run } from "../../../core/kernel/index.ts";
 import { seesPrivate } from "../../../core/ports/audience.ts";
-import { code, excerpt, fence, literal, translated } from "../../../core/ports/wording.ts";
+import { code, excerpt, translated } from "../../../core/ports/wording.ts";
 import { pathInside } from "../../../core/system/paths.ts";
+import type { Runs } from "../../runs/index.ts";
+import type { ProjectList } from "../list/list.ts";
 import { serviceCommand } from "./calls.ts";
+import { card, logs, panel } from "./cards.ts";
 import { type Probed, probe } from "./probe.ts";
+import { labelOf, type Service, type ServiceState } from "./service.ts";
 import { makefilesIn, servicesIn, VERBS, type Verb } from "./targets.ts";
 import { wording } from "./wording.ts";
-
-interface Service {
-  name: string;
-  /** Unset: the workspace. */
-  project?: string;
-  directory: string;
-  verbs: Verb[];
-}
-
-/** What `services.list` gives for each. */
-export interface ServiceState extends Service {
-  state: "up" | "down" | "unknown";
-  detail: string;
-}
 
 /** The service that a run starts or stops. */
 const subject = mark<Service>("service");
 
-const MARKS = { up: "🟢", down: "🔴", unknown: "⚪" };
 const STATES = { passed: "up", failed: "down", late: "unknown", broken: "unknown" } as const;
 /** `/today` waits three seconds for the list. */
 const LIMIT_MS = { list: 2500, status: 10_000, logs: 3000 };
 /** The waits before each look at a service that was told to start or stop. */
 const SETTLING_MS = [500, 500, 1000, 3000];
-const LOG_LINES = 25;
-const LOG_CHARACTERS = 2500;
 const TOOL_CHARACTERS = 16_000;
-const ROWS_WITH_VERBS = 5;
-const MOST_BUTTONS = 30;
-
-function labelOf({ name, project }: Service): string {
-  return project ? `${project}/${name}` : name;
-}
 
 function verbOf(word: string): Verb | undefined {
   return VERBS.find((verb) => [verb, wording.zh.verbs[verb]].includes(word.toLowerCase()));
@@ -92,62 +78,8 @@ export function addServices(
     return { ...service, state: STATES[outcome], detail };
   }
 
-  function describe(service: ServiceState, language: Language): string {
-    const { state, detail } = service;
-    const word = wording[language].states[state];
-    const more = detail && detail !== state ? ` · ${literal(detail)}` : "";
-    return `${MARKS[state]} **${literal(labelOf(service))}** ${word}${more}`;
-  }
-
-  function buttonsOf(service: ServiceState, language: Language, named = false): CommandButton[] {
-    const { state, verbs } = service;
-    const label = labelOf(service);
-    const idle = { up: ["start"], down: verbs.includes("start") ? ["stop", "restart"] : ["stop"] };
-    const pointless = ["status", ...(state === "unknown" ? [] : idle[state])];
-    return VERBS.filter((verb) => verbs.includes(verb) && !pointless.includes(verb)).map(
-      (verb) => ({
-        label: `${wording[language].verbs[verb]}${named ? ` ${label}` : ""}`,
-        command: `/services ${verb} ${label}`,
-      }),
-    );
-  }
-
-  async function panel(language: Language): Promise<Reply> {
-    const states = await Promise.all((await discover()).map((it) => stateOf(it, language)));
-    if (states.length === 0) return wording[language].none;
-    const names = states
-      .slice(0, MOST_BUTTONS)
-      .map(labelOf)
-      .map((label) => ({ label, command: `/services status ${label}` }));
-    const rows =
-      states.length > ROWS_WITH_VERBS
-        ? names.flatMap((_, at) => (at % 3 ? [] : [names.slice(at, at + 3)]))
-        : states.map((it) => buttonsOf(it, language, states.length > 1));
-    const refresh = [{ label: wording[language].refresh, command: "/services" }];
-    return {
-      text: states.map((it) => `- ${describe(it, language)}`).join("\n"),
-      buttons: [...rows.filter((row) => row.length > 0), refresh],
-    };
-  }
-
-  function card(state: ServiceState, language: Language, lead?: string): Message {
-    const { refresh } = wording[language];
-    const again = { label: refresh, command: `/services status ${labelOf(state)}` };
-    return {
-      text: [lead, describe(state, language)].filter(Boolean).join("\n\n"),
-      buttons: [[...buttonsOf(state, language), again]],
-    };
-  }
-
-  async function logs(service: Service, language: Language): Promise<Reply> {
-    const { output } = await look(service, "logs", LIMIT_MS.logs);
-    if (!output) return wording[language].noLogs;
-    const tail = output.split("\n").slice(-LOG_LINES).join("\n").slice(-LOG_CHARACTERS);
-    const file = { name: `${service.name}.log`, kind: "file" as const, text: output };
-    return {
-      text: `**${literal(labelOf(service))}**\n${fence(tail.toWellFormed())}`,
-      file: tail === output ? undefined : file,
-    };
+  async function statesOf(language: Language, limit?: number): Promise<ServiceState[]> {
+    return Promise.all((await discover()).map((it) => stateOf(it, language, limit)));
   }
 
   async function find(label: string, language: Language): Promise<Service> {
@@ -167,12 +99,14 @@ export function addServices(
     const said = typed.findIndex(verbOf);
     const verb = verbOf(typed[said] ?? "") ?? "status";
     const label = typed.filter((_, index) => index !== said).join(" ");
-    if (!label) return panel(language);
+    if (!label) return panel(await statesOf(language), language);
     const service = await find(label, language);
     if (verb === "status") return card(await stateOf(service, language), language);
     const target = `${service.name}-${verb}`;
     if (!service.verbs.includes(verb)) throw new Error(words.noTarget(target, service.directory));
-    if (verb === "logs") return logs(service, language);
+    if (verb === "logs") {
+      return logs(service, (await look(service, verb, LIMIT_MS.logs)).output, language);
+    }
     const lane = `service ${labelOf(service)}`;
     const [open] = kernel.runs.open(lane);
     if (open) {
@@ -180,12 +114,17 @@ export function addServices(
       return { text: words.underWay(code(open.prompt)), buttons: [[stop]] };
     }
     kernel.runs.enqueue({
-              kind: "service",
-        lane,
-        prompt: target,
-        title: `${words.verbs[verb].toLowerCase()} ${labelOf(service)}`,
-      trust: "owner", priority: "person", to: at, language, actor: person.account,
-      conversation: conversation.key, labels: subject.set(service),
+      kind: "service",
+      lane,
+      prompt: target,
+      title: `${words.verbs[verb].toLowerCase()} ${labelOf(service)}`,
+      trust: "owner",
+      priority: "person",
+      to: at,
+      language,
+      actor: person.account,
+      conversation: conversation.key,
+      labels: subject.set(service),
     });
     return undefined;
   }
@@ -194,8 +133,15 @@ export function addServices(
     const { id, lane, prompt, trust, priority, actor, language = "en" } = run;
     const service = subject.of(run) as Service;
     const make = kernel.runs.enqueue({
-      kind: "command", lane: `${lane} make`, prompt: `make -s ${prompt}`, parent: id,
-      trust, priority, actor, language, directory: service.directory,
+      kind: "command",
+      lane: `${lane} make`,
+      prompt: `make -s ${prompt}`,
+      parent: id,
+      trust,
+      priority,
+      actor,
+      language,
+      directory: service.directory,
     });
     const { state, failure } = await runner.ended(make.id);
     const words = wording[language];
@@ -232,10 +178,7 @@ export function addServices(
     return (await discover(run?.directory)).filter((it) => isIn(it, own) && isIn(it, directory));
   }
 
-  async function states(): Promise<ServiceState[]> {
-    return Promise.all((await discover()).map((it) => stateOf(it, "en", LIMIT_MS.list)));
-  }
-
+  const states = (): Promise<ServiceState[]> => statesOf("en", LIMIT_MS.list);
   actions.add({
     name: "services",
     about: translated(wording, "about"),
@@ -243,7 +186,17 @@ export function addServices(
     chat: { usage: "[start | stop | restart | logs] [NAME]", section: "work" },
     run: (args, caller) => command(args, inChat(caller)),
   });
-  actions.add({ name: "services.list", who: ["owner", "owner's run"], socket: true, run: states });
+  actions.add({
+    name: "services.list",
+    who: ["owner", "owner's run"],
+    run: states,
+    cli: {
+      command: "services",
+      about: "show the state of the services in Makefiles",
+      print: (all) => all.map((it) => [it.project ?? "workspace", it.name, it.state, it.detail]),
+      empty: "No Makefile has a target such as NAME-status.",
+    },
+  });
   actions.add({
     name: "service_state",
     who: ["owner", "any run"],

@@ -2,12 +2,12 @@
 // rights of whoever asked for it.
 
 export {
+  itemOf,
   type Origin,
   originOf,
   ownersOf,
   pushBack,
   refuseIfNested,
-  itemOf,
   stepOf,
 } from "./origin.ts";
 export { type Item, type Over, Workflow } from "./workflow.ts";

@@ -1,6 +1,6 @@
 // Who asked for a piece of work: its steps have their rights, and its result goes back to them.
-import { step, urgent } from "../../runs/index.ts";
-import { type ChatContext } from "../../../core/domain/index.ts";
+
+import type { ChatContext } from "../../../core/domain/index.ts";
 import {
   type Address,
   isOutside,
@@ -13,6 +13,7 @@ import {
   workOf,
 } from "../../../core/kernel/index.ts";
 import type { People } from "../../../core/ports/people.ts";
+import { step, urgent } from "../../runs/index.ts";
 
 export interface Origin
   extends Pick<

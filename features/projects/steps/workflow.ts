@@ -1,7 +1,7 @@
 // An item waits on at most one run or question. Its next step is chosen from the ledger alone, and
 // begun in the transaction that records it, so a crash neither skips a step nor repeats one.
-import { type Runs, step } from "../../runs/index.ts";
-import { type Base } from "../../../core/domain/index.ts";
+
+import type { Base } from "../../../core/domain/index.ts";
 import {
   hasEnded,
   isStorageError,
@@ -12,6 +12,8 @@ import {
 } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { literal, type Wording } from "../../../core/ports/wording.ts";
+import { type WakeLoop, wakeOnCommit } from "../../../core/system/wake.ts";
+import { type Runs, step } from "../../runs/index.ts";
 
 export interface Item {
   id: number;
@@ -58,7 +60,7 @@ export class Workflow<T extends Item> {
   readonly #counters: Records<number>;
   readonly #name: Name;
   #isIdle = false;
-  #stop = (): void => {};
+  #loop: WakeLoop | undefined;
 
   constructor(name: Name, base: Base, runs: Runs) {
     this.#base = base;
@@ -147,10 +149,8 @@ export class Workflow<T extends Item> {
   /** Calls `advance`, in a transaction, for each open item that waits on nothing any more. */
   follow(advance: (item: T, over: Over) => void): void {
     const { kernel, log } = this.#base;
-    let soon: NodeJS.Immediate | undefined;
-    let retry: NodeJS.Timeout | undefined;
-    const pass = (): void => {
-      soon = undefined;
+    const loop = wakeOnCommit(kernel, ["runs", "questions", "records"], () => {
+      if (this.#isIdle) return;
       const open = this.open();
       this.#isIdle = open.length === 0;
       for (const { id } of open) {
@@ -160,28 +160,17 @@ export class Workflow<T extends Item> {
           if (over) kernel.transaction(() => advance(item, over));
         } catch (error) {
           log.error("A step could not be taken", { of: this.#name, id, error: reasonOf(error) });
-          clearTimeout(retry);
-          retry = setTimeout(wake, RETRY_MS).unref();
+          loop.wakeAfter(RETRY_MS);
           this.#tellOfTrouble(id, error);
         }
       }
-    };
-    const wake = (): void => {
-      if (!this.#isIdle) soon ??= setImmediate(pass);
-    };
-    const unlisten = kernel.listen((changes) => {
-      if (changes.some(({ noun }) => ["runs", "questions", "records"].includes(noun))) wake();
     });
-    this.#stop = (): void => {
-      unlisten();
-      clearImmediate(soon);
-      clearTimeout(retry);
-    };
-    wake();
+    this.#loop = loop;
+    loop.start();
   }
 
   stop(): void {
-    this.#stop();
+    this.#loop?.stop();
   }
 
   /** Once for each item. */

@@ -1,15 +1,12 @@
 // Checkouts of Spotter's own. Each call may be made again after a crash.
+
 import { mkdir, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { git } from "../../changes/index.ts";
+import { git } from "../../../core/system/git.ts";
+import { createLock } from "../../../core/system/lock.ts";
 
 /** Git reads every worktree's entry while it adds one, and fails on one that is half made. */
-let last: Promise<unknown> = Promise.resolve();
-function inTurn(work: () => Promise<void>): Promise<void> {
-  const result = last.then(work, work);
-  last = result;
-  return result;
-}
+const inTurn = createLock();
 
 /** The top of the checkout that holds the directory, if one does. */
 export async function topOf(directory: string): Promise<string | undefined> {

@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { git } from "../../changes/index.ts";
+import { git } from "../../../core/system/git.ts";
 import { addWorktree, commitOf, mainOf, merge, removeWorktree, topOf } from "../steps/index.ts";
 import { keepOutputs, type Outputs, outputsOf, repositoriesIn } from "./outputs.ts";
 import type { Task } from "./task.ts";

@@ -1,12 +1,12 @@
 // Chooses a task's next step. What the agent says ends only a task that has no verification.
-import { type Base } from "../../../core/domain/index.ts";
+import type { Base } from "../../../core/domain/index.ts";
 import type { Question, Run, RunDraft } from "../../../core/kernel/index.ts";
 import { fill, literal } from "../../../core/ports/wording.ts";
 import { quote } from "../../runs/index.ts";
 import type { Pipeline } from "../delivery/pipeline.ts";
 import { type Over, originOf, pushBack, stepOf } from "../steps/index.ts";
-import type { TaskList } from "./list.ts";
 import type { Guests } from "./guests.ts";
+import type { TaskList } from "./list.ts";
 import { promptFor } from "./prompt.ts";
 import resultsPrompt from "./prompts/results.md?raw";
 import type { Outcome, Stage, Task } from "./task.ts";
@@ -62,7 +62,9 @@ export class Flow {
     this.#start({ ...task, tries: tries + 1 }, "work", {
       kind: "agent",
       prompt: promptFor(this.#list, task, hint),
-      directory, profile, budget: origin.budget,
+      directory,
+      profile,
+      budget: origin.budget,
       model: profile === origin.profile ? origin.model : undefined,
       session: worked === undefined ? "fresh" : { of: worked },
     });
@@ -72,7 +74,9 @@ export class Flow {
   #mustTakeTurns(task: Task): boolean {
     const isInPlace = (it: Task): boolean =>
       it.directory === task.project && this.#list.brief(it).verify !== undefined;
-    return isInPlace(task) && this.#list.workflow.open().some((it) => it.tries > 0 && isInPlace(it));
+    return (
+      isInPlace(task) && this.#list.workflow.open().some((it) => it.tries > 0 && isInPlace(it))
+    );
   }
 
   #failed(task: Task, run: Run): void {
@@ -84,7 +88,11 @@ export class Flow {
     const { language, actor } = origin;
     const words = wording[language];
     const question = kernel.questions.ask({
-      kind: "task", lane: `task ${id}`, key: `stuck ${run.id}`, run: run.id, language,
+      kind: "task",
+      lane: `task ${id}`,
+      key: `stuck ${run.id}`,
+      run: run.id,
+      language,
       to: people.reach(origin.to, actor),
       audience: actor,
       text: [
@@ -125,8 +133,13 @@ export class Flow {
       const { id } = this.#pipeline.begin({ repository, main, branch, commit }, origin);
       return void this.#list.workflow.put({ ...rested, stage: "delivery", delivery: id });
     }
-    if (!this.#list.brief(task).feedback || !this.#list.answer(task)) return this.#end(rested, "done");
-    this.#list.workflow.put({ ...rested, stage: "reply", question: this.#guests.askAboutReply(task) });
+    if (!this.#list.brief(task).feedback || !this.#list.answer(task))
+      return this.#end(rested, "done");
+    this.#list.workflow.put({
+      ...rested,
+      stage: "reply",
+      question: this.#guests.askAboutReply(task),
+    });
   }
 
   #afterDelivery(task: Task): void {
@@ -146,8 +159,17 @@ export class Flow {
     draft: Partial<RunDraft> & Pick<RunDraft, "kind" | "prompt">,
   ): void {
     const { kernel } = this.#base;
-    const step = { ...stepOf(`task ${task.id}`, task.origin), title: this.#list.title(task), ...draft };
-    this.#list.workflow.put({ ...task, stage, run: kernel.runs.enqueue(step).id, question: undefined });
+    const step = {
+      ...stepOf(`task ${task.id}`, task.origin),
+      title: this.#list.title(task),
+      ...draft,
+    };
+    this.#list.workflow.put({
+      ...task,
+      stage,
+      run: kernel.runs.enqueue(step).id,
+      question: undefined,
+    });
   }
 
   #end(open: Task, outcome: Outcome, mayReply = false): void {
@@ -157,7 +179,11 @@ export class Flow {
     const { id, origin, checkout } = task;
     if (checkout) {
       const job = { kind: "task.close", prompt: `${id}`, safe: true, labels: {} };
-      kernel.runs.enqueue({ ...stepOf(`task ${id}`, origin), title: this.#list.title(task), ...job });
+      kernel.runs.enqueue({
+        ...stepOf(`task ${id}`, origin),
+        title: this.#list.title(task),
+        ...job,
+      });
     }
     if (this.#list.brief(task).feedback) return this.#guests.tell(task, mayReply);
     const plan = task.plan.map((it) => this.#list.workflow.require(it));

@@ -1,14 +1,15 @@
 // A guest's words are outside text, and reach the agent as a file. A guest is told only Spotter's
 // fixed sentences, or a reply that an owner has read: the agent has seen the project.
-import { settings } from "./settings.ts";
-import { type Base, type ChatContext } from "../../../core/domain/index.ts";
+
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Base, ChatContext } from "../../../core/domain/index.ts";
 import type { Language } from "../../../core/kernel/index.ts";
 import { excerpt, fill, literal } from "../../../core/ports/wording.ts";
 import { type Preparation, quote } from "../../runs/index.ts";
 import type { TaskList } from "./list.ts";
 import fileNote from "./prompts/feedback-file.md?raw";
+import { settings } from "./settings.ts";
 import type { Task } from "./task.ts";
 import { wording } from "./wording.ts";
 
@@ -78,7 +79,11 @@ export class Guests {
     const words = wording[language];
     const reply = quote(literal(this.#list.answer(task)));
     return kernel.questions.ask({
-      kind: "task", lane: `task ${task.id}`, key: "reply", run: task.worked, language,
+      kind: "task",
+      lane: `task ${task.id}`,
+      key: "reply",
+      run: task.worked,
+      language,
       to: people.reach(undefined),
       text: [this.#heading(task, language), words.draft, reply].join("\n\n"),
       options: [

@@ -1,19 +1,20 @@
 // Work that is handed to background runs: what agents delegate, and guests' feedback.
-import type { Pipeline } from "../delivery/pipeline.ts";
-import type { ProjectList } from "../list/list.ts";
-import type { Chat } from "../../chat/index.ts";
-import { type Runs } from "../../runs/index.ts";
-import { type Base, inChat } from "../../../core/domain/index.ts";
+
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { type Base, inChat } from "../../../core/domain/index.ts";
 import { isOutside } from "../../../core/kernel/index.ts";
 import { translated } from "../../../core/ports/wording.ts";
+import type { Chat } from "../../chat/index.ts";
+import type { Runs } from "../../runs/index.ts";
+import type { Pipeline } from "../delivery/pipeline.ts";
+import type { ProjectList } from "../list/list.ts";
 import { itemOf, originOf } from "../steps/index.ts";
-import { TaskList } from "./list.ts";
 import { closeCheckout, openCheckout, saveCheckout } from "./checkout.ts";
 import { Controls } from "./controls.ts";
 import { Flow } from "./flow.ts";
 import { Guests } from "./guests.ts";
+import { TaskList } from "./list.ts";
 import { outputsOf } from "./outputs.ts";
 import type { Brief, Outcome, Stage, Task } from "./task.ts";
 import { addTaskTools } from "./tools.ts";
@@ -60,7 +61,14 @@ export function addTasks(
     const { id, after, project, tries, delivery, createdAt, endedAt, question } = task;
     return {
       ...list.brief(task),
-      id, after, project, tries, delivery, createdAt, endedAt, question,
+      id,
+      after,
+      project,
+      tries,
+      delivery,
+      createdAt,
+      endedAt,
+      question,
       title: list.title(task),
       state: task.outcome ?? task.stage,
       branch: task.checkout?.branch,
@@ -99,37 +107,43 @@ export function addTasks(
         .list(50)
         .filter(({ origin }) => !run || !isOutside(origin.trust))
         .map(summarize),
+    cli: {
+      command: "tasks",
+      about: "list the background tasks",
+      print: (all) =>
+        all.map(({ id, state, branch = "", title }) => [`${id}`, state, branch, title]),
+      empty: "The board is empty.",
+    },
   });
 
-      job("task.open", async (task, { deliver = false }) => {
-        const project = projects.requireDirectory(task.project);
-        const fromMain = task.guest ? await pipeline.hasPolicy(project) : deliver;
-        const before = task.after.map((id) => workflow.require(id));
-        const opened =
-          task.guest && !fromMain
-            ? { directory: project }
-            : await openCheckout({ ...task, project }, { root: worktrees, before, fromMain });
-        workflow.update(task.id, { ...opened, project });
-      });
-      job("task.save", async (task, { artifact }) => {
-        const commit = await saveCheckout(task, messageOf(task), artifact);
-        const outputs =
-          task.checkout && (await outputsOf(task.checkout.path, task.checkout.branch));
-        workflow.update(task.id, { commit, outputs });
-        if (!artifact || existsSync(join(task.directory ?? "", artifact))) return;
-        throw new Error(wording[task.origin.language].noArtifact(artifact));
-      });
-      job("task.close", async (task) => {
-        const outputs = await closeCheckout(task, `Unfinished: ${messageOf(task)}`);
-        if (!outputs) return;
-        const closed = { ...task, outputs };
-        const { to, language } = task.origin;
-        workflow.update(task.id, { outputs });
-        // The task's report has named the folder, unless it was empty until now.
-        if (task.outputs || task.guest) return;
-        const text = `${list.line(closed, language)}\n\n${list.outputs(closed, language)}`;
-        kernel.outbox.post({ to, message: { text }, silent: true });
-      });
+  job("task.open", async (task, { deliver = false }) => {
+    const project = projects.requireDirectory(task.project);
+    const fromMain = task.guest ? await pipeline.hasPolicy(project) : deliver;
+    const before = task.after.map((id) => workflow.require(id));
+    const opened =
+      task.guest && !fromMain
+        ? { directory: project }
+        : await openCheckout({ ...task, project }, { root: worktrees, before, fromMain });
+    workflow.update(task.id, { ...opened, project });
+  });
+  job("task.save", async (task, { artifact }) => {
+    const commit = await saveCheckout(task, messageOf(task), artifact);
+    const outputs = task.checkout && (await outputsOf(task.checkout.path, task.checkout.branch));
+    workflow.update(task.id, { commit, outputs });
+    if (!artifact || existsSync(join(task.directory ?? "", artifact))) return;
+    throw new Error(wording[task.origin.language].noArtifact(artifact));
+  });
+  job("task.close", async (task) => {
+    const outputs = await closeCheckout(task, `Unfinished: ${messageOf(task)}`);
+    if (!outputs) return;
+    const closed = { ...task, outputs };
+    const { to, language } = task.origin;
+    workflow.update(task.id, { outputs });
+    // The task's report has named the folder, unless it was empty until now.
+    if (task.outputs || task.guest) return;
+    const text = `${list.line(closed, language)}\n\n${list.outputs(closed, language)}`;
+    kernel.outbox.post({ to, message: { text }, silent: true });
+  });
 
   chat.hooks.feedback.add("tasks", (text, context) => guests.receive(text, context));
   hooks.prepare.add("tasks", (run) => {

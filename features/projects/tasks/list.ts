@@ -1,15 +1,15 @@
 // The tasks, and how they are put into words.
 
-import { settings } from "./settings.ts";
-import { headlineOf } from "../delivery/report.ts";
-import { type Runs } from "../../runs/index.ts";
-import { type Base } from "../../../core/domain/index.ts";
+import type { Base } from "../../../core/domain/index.ts";
 import type { Kernel, Language, Run } from "../../../core/kernel/index.ts";
 import { maySee } from "../../../core/ports/audience.ts";
 import { code, excerpt, fence, literal } from "../../../core/ports/wording.ts";
 import { showInvisible } from "../../changes/index.ts";
-import { type Pipeline } from "../delivery/pipeline.ts";
+import type { Runs } from "../../runs/index.ts";
+import type { Pipeline } from "../delivery/pipeline.ts";
+import { headlineOf } from "../delivery/report.ts";
 import { type Origin, ownersOf, Workflow } from "../steps/index.ts";
+import { settings } from "./settings.ts";
 import type { Brief, Task } from "./task.ts";
 import { wording } from "./wording.ts";
 
@@ -166,7 +166,11 @@ export class TaskList {
     });
     if (!isElsewhere && entries.every(({ length }) => length === 1)) return undefined;
     return kernel.questions.ask({
-      kind: "task", lane: `task ${id}`, key: "consent", language, destructive: true,
+      kind: "task",
+      lane: `task ${id}`,
+      key: "consent",
+      language,
+      destructive: true,
       to,
       unprompted,
       text: [words.consent(code(project)), ...entries.map((it) => it.join("\n"))].join("\n\n"),

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { git } from "../../changes/index.ts";
+import { git } from "../../../core/system/git.ts";
 import { isCache } from "../checkpoints/scan.ts";
 
 export interface Outputs {

@@ -1,12 +1,13 @@
 // How an agent hands work over.
-import type { ProjectList } from "../list/list.ts";
-import { type Base, type Who } from "../../../core/domain/index.ts";
+
 import { z } from "zod";
+import type { Base, Who } from "../../../core/domain/index.ts";
 import type { Run } from "../../../core/kernel/index.ts";
 import type { Pipeline } from "../delivery/pipeline.ts";
+import type { ProjectList } from "../list/list.ts";
 import { originOf, refuseIfNested } from "../steps/index.ts";
-import type { TaskList, Planned } from "./list.ts";
 import type { Controls } from "./controls.ts";
+import type { Planned, TaskList } from "./list.ts";
 import delegateTool from "./prompts/delegate-tool.md?raw";
 import planTool from "./prompts/plan-tool.md?raw";
 import { briefSchema } from "./task.ts";
@@ -47,31 +48,31 @@ export function addTaskTools(
   }
 
   actions.add({
-      name: "delegate",
-who,
-audience: "others",
-tool: { description: delegateTool.trim() },
-      input: briefSchema.extend({ project }),
-      run: ({ project, ...brief }, { run }) => add([brief], project, run),
+    name: "delegate",
+    who,
+    audience: "others",
+    tool: { description: delegateTool.trim() },
+    input: briefSchema.extend({ project }),
+    run: ({ project, ...brief }, { run }) => add([brief], project, run),
   });
   actions.add({
-      name: "plan",
-who,
-audience: "others",
-tool: { description: planTool.trim() },
-      input: z.object({ tasks: z.array(plannedSchema).min(1).max(20), project }),
-      run: ({ tasks, project }, { run }) => add(tasks, project, run),
+    name: "plan",
+    who,
+    audience: "others",
+    tool: { description: planTool.trim() },
+    input: z.object({ tasks: z.array(plannedSchema).min(1).max(20), project }),
+    run: ({ tasks, project }, { run }) => add(tasks, project, run),
   });
   actions.add({
-      name: "task",
-who,
-audience: "others",
-tool: { description: "Lists the background tasks, shows one, or drops one. Not for polling." },
-      input: z.object({ action: z.enum(["list", "show", "drop"]), id: z.int().optional() }),
-      async run({ action, id = 0 }, { run }) {
-        const viewer = { ...originOf(run, people), language: "en" as const };
-        if (action === "list") return controls.list(viewer).text;
-        return action === "show" ? controls.show(id, viewer).text : controls.drop(id, viewer);
-      },
+    name: "task",
+    who,
+    audience: "others",
+    tool: { description: "Lists the background tasks, shows one, or drops one. Not for polling." },
+    input: z.object({ action: z.enum(["list", "show", "drop"]), id: z.int().optional() }),
+    async run({ action, id = 0 }, { run }) {
+      const viewer = { ...originOf(run, people), language: "en" as const };
+      if (action === "list") return controls.list(viewer).text;
+      return action === "show" ? controls.show(id, viewer).text : controls.drop(id, viewer);
+    },
   });
 }

@@ -1,5 +1,6 @@
 // The property: whatever a script does to a tree, /undo gives the tree back byte for byte, with its
 // modes, refs, stash and index, and /redo gives back what the script left. `make soak` runs it too.
+
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
@@ -9,7 +10,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { openDatabase } from "../../../../adapters/host/sqlite/index.ts";
 import { createKernel } from "../../../../core/kernel/index.ts";
-import { createCheckpoints } from "../../../../features/projects/checkpoints/index.ts";
+import { checkpointsAlone } from "./alone.ts";
 
 export const GIT_ENV = {
   PATH: process.env.PATH,
@@ -117,21 +118,9 @@ async function tryCase(tree: string[], calls: string[][]): Promise<void> {
     );
     const kernel = createKernel({ database, now: Date.now, soon() {} });
     const fail = (...said) => assert.fail(JSON.stringify(said));
-    const feature = createCheckpoints({
-      ...{
-        kernel,
-        folder: join(scratch, "checkpoints"),
-        hidden: [],
-        mostFiles: 1e5,
-        mostBytes: 1e9,
-      },
-      ...{
-        userHome: "/nowhere",
-        workspace: root,
-        mask: String,
-        runner: { note() {}, hasBackground: () => false },
-      },
-      conversations: { work: () => ({ lane: "me" }) },
+    const feature = checkpointsAlone({
+      ...{ kernel, workspace: root, mostFiles: 1e5, mostBytes: 1e9 },
+      folder: join(scratch, "checkpoints"),
       log: { debug() {}, info() {}, warn: fail, error: fail },
     });
     const state = () => [describe(root), gitState(root)];
@@ -146,11 +135,9 @@ async function tryCase(tree: string[], calls: string[][]): Promise<void> {
     }
     await feature.after(kernel.runs.end(turn.id, { state: "done" }));
     const after = describe(root);
-    const send = (verb: string) =>
-      feature.commands.find(({ name }) => name === verb).run("1 anyway", { language: "en" });
-    await send("undo");
+    await feature.command("undo", "1 anyway");
     assert.deepEqual(state(), before);
-    await send("redo");
+    await feature.command("redo", "1 anyway");
     assert.deepEqual(describe(root), after);
   } finally {
     database.close();

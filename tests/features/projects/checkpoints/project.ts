@@ -1,10 +1,11 @@
 // A project with checkpoints, whose turns are shell lines.
+
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
-import { createCheckpoints } from "../../../../features/projects/checkpoints/index.ts";
 import { silentLog, testKernel } from "../../../support/kernel.ts";
 import { folderWith } from "../../changes/files.ts";
+import { checkpointsAlone } from "./alone.ts";
 import { GIT_ENV } from "./destruction.ts";
 
 export function project(files = {}, more = {}) {
@@ -14,11 +15,9 @@ export function project(files = {}, more = {}) {
   clock.now = Date.now() - 60_000;
   const notes: string[] = [];
   const open = () =>
-    createCheckpoints({
-      ...{ kernel, folder, log: silentLog, hidden: [], mostFiles: 1000, mostBytes: 200e6 },
-      ...{ userHome: "/nowhere", workspace: own.root },
-      conversations: { work: () => ({ lane: "me" }) },
-      runner: { note: (_lane, text) => notes.push(text), hasBackground: () => false },
+    checkpointsAlone({
+      ...{ kernel, folder, log: silentLog, mostFiles: 1000, mostBytes: 200e6, workspace: own.root },
+      note: (_lane, text) => notes.push(text),
       mask: (text) => text.replaceAll("hunter2", "***"),
       ...(typeof more === "function" ? more(own.root) : more),
     });
@@ -61,8 +60,7 @@ export function project(files = {}, more = {}) {
   async function say(line, language = "en") {
     clock.now += 10;
     const [name, ...args] = line.slice(1).split(" ");
-    const command = feature.commands.find((it) => it.name === name);
-    const reply = await command.run(args.join(" "), { language });
+    const reply = await feature.command(name, args.join(" "), language);
     return typeof reply === "string" ? { text: reply } : reply;
   }
   const agree = ({ buttons }) => say(buttons[0][0].command);

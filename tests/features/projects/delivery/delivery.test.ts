@@ -308,6 +308,7 @@ test("a merge that fails after a crash does not claim that main is untouched", (
   const subject = { id: 1, repository: "/shop", main: "main", branch: "work", commit: "abc" };
   announce(
     { kernel } as never,
+    {} as never,
     { ...subject, origin, outcome: "unmerged", evidence: [id] } as never,
   );
   expect(outbox.inState("pending")[0]?.message.text).toMatch(/git is gone.*may hold it/s);

@@ -5,7 +5,7 @@ import { silentLog, testKernel } from "../../../support/kernel.ts";
 test("a step that cannot be taken is told of once, and taken when it can be", async () => {
   const { kernel } = testKernel();
   const people = { ownerChat: () => ({ channel: "c", chat: "1" }), ownerLanguage: () => "en" };
-  const workflow = new Workflow("tasks", { kernel, people, runner: {}, log: silentLog } as never);
+  const workflow = new Workflow("tasks", { kernel, people, log: silentLog } as never, {} as never);
   onTestFinished(() => workflow.stop());
   workflow.put({ id: workflow.nextId(), createdAt: 0 });
   let tries = 0;
