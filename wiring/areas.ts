@@ -3,7 +3,6 @@ import * as webConsole from "./console.ts";
 import type { Area } from "./core.ts";
 import * as media from "./media.ts";
 import * as memory from "./memory.ts";
-import * as projects from "./projects.ts";
 import * as self from "./self.ts";
 import * as skills from "./skills.ts";
 import * as tasks from "./tasks.ts";
@@ -11,7 +10,6 @@ import * as tasks from "./tasks.ts";
 /** In the order in which their features start. */
 export const areas: Record<string, Area> = {
   memory,
-  projects,
   skills,
   automation,
   tasks,

@@ -10,6 +10,7 @@ import type { Places } from "../core/ports/place.ts";
 import type { Runner } from "../core/ports/runner.ts";
 import type { Declarations, Environment } from "../core/ports/settings.ts";
 import type { Chat } from "../features/chat/index.ts";
+import type { Projects } from "../features/projects/index.ts";
 import type { Runs } from "../features/runs/index.ts";
 
 /** The parts that the files in this folder pick from. No feature is handed the whole of it. */
@@ -17,6 +18,7 @@ export interface Core {
   base: Base;
   runs: Runs;
   chat: Chat;
+  projects: Projects;
   home: Home;
   /** Every setting, secrets included. */
   environment: Environment;

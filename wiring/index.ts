@@ -34,6 +34,7 @@ import { createStartup } from "../features/chat/startup/index.ts";
 import { addCli } from "../features/console/cli/index.ts";
 import { createStatus } from "../features/console/status/index.ts";
 import { addWhy } from "../features/console/why/index.ts";
+import { createProjects } from "../features/projects/index.ts";
 import {
   createRuns,
   type Runs,
@@ -118,7 +119,7 @@ export async function assemble({
     plugins: () => plugins,
     conversations: () => conversations,
     show: (run, progress) => live.show(run, progress),
-    restorable: () => features.find((it) => it.restorable)?.restorable,
+    restorable: () => projects.restorable,
   });
   const { hooks: runHooks, quota, places, agents } = runs;
   const chatHooks = createChatHooks(base);
@@ -168,6 +169,9 @@ export async function assemble({
     base,
     runs,
     chat: { hooks: chatHooks, channels, conversations },
+    get projects() {
+      return projects;
+    },
     ...ground,
     addAgent: agents.add,
     childEnvironment,
@@ -191,7 +195,14 @@ export async function assemble({
   add(...terminal.wire(core));
   const crashes = runs.pluginCrashes;
   const plugins = await addPlugins(base, { environment, agents, channels, crashes });
-  for (const area of Object.values(areas)) add(...(await area.wire(core)));
+  const { memory, ...above } = areas;
+  if (memory) add(...(await memory.wire(core)));
+  const projects = createProjects(base, core, {
+    permissions,
+    checkout: () => core.request("self.source"),
+  });
+  features.push({ name: "checkpoints", restorable: projects.restorable });
+  for (const area of Object.values(above)) add(...(await area.wire(core)));
   const misspelt = misspeltSettings(environment, fromFiles);
   const takenPort = (): number | undefined => (http.port() ? undefined : settings.SPOTTER_PORT);
   add(people, createStartup({ kernel, roster, door, channels, warning, misspelt, takenPort }));

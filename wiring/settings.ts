@@ -1,10 +1,12 @@
 // Every setting that there is, by the part that declares it.
+
 import { closest, distance } from "fastest-levenshtein";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { channelPlugins } from "../adapters/channels/registry.ts";
 import { pluginSettings } from "../adapters/host/plugins/settings.ts";
 import { type Declarations, type Environment, readSettings } from "../core/ports/settings.ts";
 import { settings as chat } from "../features/chat/messages/index.ts";
+import { settingGroups as projects } from "../features/projects/index.ts";
 import { settingGroups as runs } from "../features/runs/index.ts";
 import { areas } from "./areas.ts";
 import { settings as basics } from "./basics.ts";
@@ -18,6 +20,7 @@ export const settingGroups: [name: string, Declarations][] = [
     it.settings,
   ]),
   ["agents", pluginSettings],
+  ...Object.entries(projects),
   ...Object.entries(areas).map(([name, area]): [string, Declarations] => [name, area.settings]),
 ];
 

@@ -27,6 +27,8 @@ export { abandonWorkflows } from "./steps/workflow.ts";
 export type { TaskSummary } from "./tasks/index.ts";
 export type { ProjectList, ServiceState };
 
+/** By their headings in the manual. */
+export const settingGroups = { projects: checkpointSettings, tasks: taskSettings };
 export const settings = { ...checkpointSettings, ...taskSettings };
 
 export interface Projects {

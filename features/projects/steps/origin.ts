@@ -1,6 +1,6 @@
 // Who asked for a piece of work: its steps have their rights, and its result goes back to them.
 
-import type { ChatContext } from "../../../core/domain/index.ts";
+import { type ChatContext, mark } from "../../../core/domain/index.ts";
 import {
   type Address,
   isOutside,
@@ -13,7 +13,7 @@ import {
   workOf,
 } from "../../../core/kernel/index.ts";
 import type { People } from "../../../core/ports/people.ts";
-import { step, urgent } from "../../runs/index.ts";
+import { urgent } from "../../runs/index.ts";
 
 export interface Origin
   extends Pick<
@@ -32,6 +32,8 @@ export interface Origin
 /** A run, a person in a chat, or else the owner at a terminal. */
 export type Asker = Run | ChatContext | undefined;
 
+export const STEP = "step";
+export const step = mark<string>(STEP);
 /** A task's delivery ends this many hops from the run that asked for the task. */
 const DEPTH = 3;
 

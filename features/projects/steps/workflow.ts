@@ -13,7 +13,8 @@ import {
 import { reasonOf } from "../../../core/ports/log.ts";
 import { literal, type Wording } from "../../../core/ports/wording.ts";
 import { type WakeLoop, wakeOnCommit } from "../../../core/system/wake.ts";
-import { type Runs, step } from "../../runs/index.ts";
+import type { Runs } from "../../runs/index.ts";
+import { step } from "./origin.ts";
 
 export interface Item {
   id: number;
