@@ -1,5 +1,7 @@
 // Readable copies of some of the ledger's records, kept with lowdb. The ledger is the truth: a copy
 // is read only to fill a ledger that has none of its records, and is otherwise written over.
+// lowdb cannot be the truth: it never flushes to disk, so a power cut can lose a write, and it
+// cannot commit together with the message or the run that a change belongs to.
 import { JSONFile } from "lowdb/node";
 import type { Kernel } from "../../../core/kernel/index.ts";
 import type { Feature } from "../../../core/ports/feature.ts";

@@ -1,7 +1,13 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { isInside, mayBeInside, pathInside } from "../../../core/system/paths.ts";
+import {
+  expandHome,
+  isInside,
+  mayBeInside,
+  pathInside,
+  resolvePath,
+} from "../../../core/system/paths.ts";
 import { isSecretFile } from "../../../core/system/secrets.ts";
 import { folderWith } from "../../features/changes/files.ts";
 
@@ -20,4 +26,13 @@ test("a link counts where it leads, and letter case never passes a guard", () =>
   }
   expect(mayBeInside(path("vault/.env"), path("VAULT/.ENV"))).toBe(true);
   expect([isSecretFile(path("app/doc")), isSecretFile(path("app/a"))]).toEqual([true, false]);
+});
+
+test("only a whole first name stands for the home, and `$HOME` only where people write it", () => {
+  const paths = ["~", "~/a", "$HOME/a", "~ann/a", "a/~", "$HOMES"];
+  expect(paths.map((it) => resolvePath("/in", it, "/$&"))).toEqual([
+    ...["/$&", "/$&/a", "/$&/a"],
+    ...["/in/~ann/a", "/in/a/~", "/in/$HOMES"],
+  ]);
+  expect(expandHome("$HOME/a", "/home")).toBe("$HOME/a");
 });

@@ -36,6 +36,8 @@ describe(".env as people save it", () => {
     ["A_B=101, 102", "101, 102"],
     ["A_B=it's", "it's"],
     ["A_B=a=b==", "a=b=="],
+    ['A_B="a"b#c\\d"', 'a"b#c\\d'],
+    ["A_B='C:\\new\\'", "C:\\new\\"],
     ['A_B="one\\ntwo"', "one\ntwo"],
     ['A_B="one\nTWO==\nthree"', "one\nTWO==\nthree"],
     ["A_B=1\nA_B=2", "2"],
