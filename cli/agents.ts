@@ -4,7 +4,7 @@ import { agentPlugins } from "../adapters/agents/registry.ts";
 import { GatewayDown } from "../adapters/host/control/client.ts";
 import type { PluginState } from "../core/ports/plugin.ts";
 import { describeProblems, parseRules } from "../features/automation/rules/index.ts";
-import { type Listing, survey } from "../features/runs/index.ts";
+import { type Listing, listChoices } from "../features/runs/index.ts";
 import type { Context } from "./context.ts";
 import { table } from "./table.ts";
 
@@ -38,7 +38,7 @@ async function fromFiles({ home, environment, warn }: Context): Promise<Found> {
   const { profiles, problems } = parseRules(text);
   if (problems.length > 0) warn(describeProblems(problems));
   const names = agentPlugins.map(({ name }) => name);
-  const agents = await survey({
+  const agents = await listChoices({
     usual: environment.SPOTTER_AGENT?.trim() || "claude",
     names,
     profiles,

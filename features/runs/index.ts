@@ -20,7 +20,7 @@ import type { Profiles } from "./runner/profiles.ts";
 import type { Sessions } from "./runner/sessions.ts";
 import { settings as runnerSettings } from "./runner/settings.ts";
 
-export { type Listing, survey } from "./agents/choices.ts";
+export { type Listing, listChoices } from "./agents/choices.ts";
 export * from "./hooks.ts";
 export { ownTurn, type RuleStep, ruleStep, unprompted, urgent } from "./marks.ts";
 export { formatDollars, type Quota, type UsageReport } from "./quota/index.ts";

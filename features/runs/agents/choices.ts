@@ -49,7 +49,7 @@ export async function healthOf(choosable: Choosable, profile: Profile): Promise<
   }
 }
 
-export function survey(choosable: Choosable): Promise<Listing[]> {
+export function listChoices(choosable: Choosable): Promise<Listing[]> {
   const list = async ([name, profile]: [string, Profile]): Promise<Listing> => ({
     name,
     about: about(name, profile),

@@ -4,7 +4,7 @@ import type { Agents } from "../../../core/ports/agent.ts";
 import type { Conversations } from "../../../core/ports/people.ts";
 import type { PluginState } from "../../../core/ports/plugin.ts";
 import type { RunHooks } from "../hooks.ts";
-import { type Choosable, survey } from "./choices.ts";
+import { type Choosable, listChoices } from "./choices.ts";
 import { addAgentCommand } from "./command.ts";
 import { brokenAmong, watchPlugins } from "./plugins.ts";
 
@@ -33,6 +33,9 @@ export function offerAgents(
     name: "agents.list",
     who: ["owner", "owner's run"],
     socket: true,
-    run: async () => ({ agents: await survey(choosable()), brokenPlugins: brokenAmong(plugins()) }),
+    run: async () => ({
+      agents: await listChoices(choosable()),
+      brokenPlugins: brokenAmong(plugins()),
+    }),
   });
 }

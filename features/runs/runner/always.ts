@@ -6,7 +6,7 @@ import type { ToolCall } from "../../../core/ports/agent.ts";
 import { excerpt } from "../../../core/ports/wording.ts";
 import { deploys, destroys } from "./destructive.ts";
 import type { Setup } from "./profiles.ts";
-import { isWidened, type Scope, scopesOf } from "./scopes.ts";
+import { type CommandScope, isWidened, scopesOf } from "./scopes.ts";
 import { parseLine, type ShellCommand } from "./shell.ts";
 import { subjectsOf } from "./subjects.ts";
 
@@ -116,7 +116,7 @@ export class Always {
     if (granted.some((standing) => standing.fingerprint === fingerprint)) return true;
     const rules = granted.flatMap((standing) => standing.rules);
     if (call.command === undefined) return rules.includes(call.tool);
-    const isGranted = ({ name, source }: Scope): boolean =>
+    const isGranted = ({ name, source }: CommandScope): boolean =>
       granted.some(({ scopes }) => scopes?.[digest(name)] === digest(source));
     const commands = commandsOf(call, setup) ?? [];
     return (

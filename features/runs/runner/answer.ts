@@ -1,6 +1,8 @@
 // What an agent's turn says to the person. `NO_REPLY` is judged here and nowhere else: the answer
 // that is stored does not hold it.
+
 import type { Run } from "../../../core/kernel/index.ts";
+import { unprompted } from "../marks.ts";
 
 const MARKER = "NO_REPLY";
 const WORD = /[\p{L}\p{N}]/u;
@@ -28,7 +30,7 @@ function withoutMarkers(text: string): string {
 }
 
 export function isAwaited(run: Run): boolean {
-  return run.priority === "person" && !run.labels?.unprompted;
+  return run.priority === "person" && !unprompted.of(run);
 }
 
 /** Work that ends on the marker says nothing, but a person who is waiting gets the other words. */

@@ -1,4 +1,4 @@
-// One try at a run. Executors do the work and give an outcome; only `endings.ts` records it.
+// One try at a run. A turn, a command or a job gives an outcome, and `outcomes.ts` records it.
 import type { Failure, Message, Question, Run, Usage } from "../../../core/kernel/index.ts";
 
 /** `released`: the process is let go while a question waits. `shutdown`: recovery takes over. */
@@ -27,8 +27,7 @@ export interface Attempt {
   halt(reason: Halt): void;
   /** A sign of life. */
   touch(): void;
-  show(progress: Progress): void;
-  /** Set by an executor whose process can take more while it works. */
+  /** Set by a turn whose process can take more while it works. */
   steer?(runs: Run[]): void;
   deliver?(question: Question): boolean;
   readFile?(path: string): Promise<Uint8Array>;
@@ -37,5 +36,3 @@ export interface Attempt {
   /** Names a command's process to the gateway. */
   token?: string;
 }
-
-export type Executor = (attempt: Attempt) => Promise<Outcome>;

@@ -1,25 +1,18 @@
-// The runs under way in this process. Whatever an executor does, its run gets a recorded outcome.
+// The runs under way in this process. However an attempt ends, its run gets a recorded outcome.
+
 import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isStorageError, persist, type Run } from "../../../core/kernel/index.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { code, formatDuration, literal } from "../../../core/ports/wording.ts";
 import { afterAwake } from "../../../core/system/timers.ts";
-import type { RunHooks } from "../hooks.ts";
 import { extractAsks } from "./asking.ts";
-import type { Attempt, Executor, Halt, Outcome, Progress } from "./attempt.ts";
-import { type OutcomeNeeds, recordOutcome } from "./outcomes.ts";
+import type { Attempt, Halt, Outcome } from "./attempt.ts";
+import { runCommand } from "./command.ts";
+import { recordOutcome } from "./outcomes.ts";
+import type { Parts } from "./parts.ts";
 import { titleOf } from "./report.ts";
-
-export interface AttemptsNeeds extends OutcomeNeeds {
-  hooks: RunHooks;
-  executors: Record<"agent" | "command", Executor>;
-  silenceMs: number;
-  show(run: Run, progress: Progress): void;
-  /** An attempt is over, so its run may start again. */
-  freed(): void;
-  log: Log;
-}
+import { takeTurn } from "./turn.ts";
 
 interface Active {
   attempt: Attempt;
@@ -27,12 +20,15 @@ interface Active {
 }
 
 export class Attempts {
-  readonly #needs: AttemptsNeeds;
+  readonly #parts: Parts;
+  readonly #onOver: () => void;
   readonly #active = new Map<number, Active>();
   readonly #afterwards = new Set<Promise<unknown>>();
 
-  constructor(needs: AttemptsNeeds) {
-    this.#needs = needs;
+  /** After `onOver`, the run of the attempt may start again. */
+  constructor(parts: Parts, onOver: () => void) {
+    this.#parts = parts;
+    this.#onOver = onOver;
   }
 
   has(run: number): boolean {
@@ -48,7 +44,7 @@ export class Attempts {
   }
 
   begin(run: Run): void {
-    const { show, silenceMs } = this.#needs;
+    const silenceMs = this.#parts.settings.SPOTTER_SILENCE;
     const controller = new AbortController();
     const silence = afterAwake(silenceMs, () => this.#reportSilence(run));
     const attempt: Attempt = {
@@ -56,9 +52,8 @@ export class Attempts {
       signal: controller.signal,
       halt: (reason) => controller.abort(reason),
       touch: () => silence.refresh(),
-      show: (progress) => show(run, progress),
     };
-    const over = this.#see(attempt).finally(() => silence.clear());
+    const over = this.#carryOut(attempt).finally(() => silence.clear());
     this.#active.set(run.id, { attempt, over });
   }
 
@@ -74,8 +69,8 @@ export class Attempts {
     await Promise.all(this.#afterwards);
   }
 
-  async #see(attempt: Attempt): Promise<void> {
-    const { kernel, hooks, endings, log } = this.#needs;
+  async #carryOut(attempt: Attempt): Promise<void> {
+    const { kernel, hooks, endings, log } = this.#parts;
     const { run, signal } = attempt;
     log.info("Run started", { run: run.id, kind: run.kind, lane: run.lane, attempt: run.attempts });
     const outcome = await this.#execute(attempt).catch((error): Outcome => {
@@ -93,14 +88,14 @@ export class Attempts {
     const record = (result: Outcome, asked = asks): Promise<void> =>
       persist(() => {
         const latest = { ...result, unheard: attempt.unheard };
-        kernel.transaction(() => recordOutcome(this.#needs, run.id, latest, asked, halt));
+        kernel.transaction(() => recordOutcome(this.#parts, run.id, latest, asked, halt));
       }, sleep);
     await record(outcome).catch((error) => {
       log.error("Could not record a run's end", { run: run.id, error: error?.stack });
       return record({ failure: { kind: "other", message: literal(reasonOf(error)) } }, []);
     });
     this.#active.delete(run.id);
-    this.#needs.freed();
+    this.#onOver();
     const now = kernel.runs.table.require(run.id);
     log.info("Run attempt over", { run: run.id, state: now.state, failure: outcome.failure?.kind });
     if (run.kind !== "agent" && run.kind !== "command") return;
@@ -110,11 +105,12 @@ export class Attempts {
   }
 
   async #execute(attempt: Attempt): Promise<Outcome> {
-    const { executors, hooks, kernel, endings } = this.#needs;
+    const { hooks, kernel, endings } = this.#parts;
     const { run, signal } = attempt;
     if (run.kind === "agent" || run.kind === "command") {
       const directory = run.directory ?? "";
-      if (existsSync(`${directory}/.`)) return executors[run.kind](attempt);
+      if (existsSync(`${directory}/.`))
+        return (run.kind === "agent" ? takeTurn : runCommand)(this.#parts, attempt);
       return {
         failure: { kind: "other", message: endings.words(run).noDirectory(code(directory)) },
       };
@@ -131,14 +127,18 @@ export class Attempts {
   }
 
   #reportSilence({ id, kind }: Run): void {
-    const { kernel, endings, silenceMs, log } = this.#needs;
+    const { kernel, endings, settings, log } = this.#parts;
     const run = kernel.runs.get(id);
     // A job is silent while it waits for its runs, which report for themselves.
     if (!this.has(id) || run?.state !== "running" || (kind !== "agent" && kind !== "command"))
       return;
     const stop = [[{ label: endings.words(run).stop, command: `/stop ${id}` }]];
     try {
-      endings.remark(run, (words) => words.silent(titleOf(run), formatDuration(silenceMs)), stop);
+      endings.remark(
+        run,
+        (words) => words.silent(titleOf(run), formatDuration(settings.SPOTTER_SILENCE)),
+        stop,
+      );
     } catch (error) {
       log.error("Could not report a silent run", { run: id, error: reasonOf(error) });
     }

@@ -1,5 +1,6 @@
 // Puts one attempt's scope together. It writes what the checkpoint holds, less what is later run
 // outside the sandbox. It never reads Spotter's own files or the usual credentials.
+
 import {
   existsSync,
   lstatSync,
@@ -13,21 +14,13 @@ import { dirname, join } from "node:path";
 import { rethrow } from "../../../core/domain/index.ts";
 import type { Run, Work } from "../../../core/kernel/index.ts";
 import { seesPrivate } from "../../../core/ports/audience.ts";
-import type { Home } from "../../../core/ports/home.ts";
 import type { PlaceSetting } from "../../../core/ports/place.ts";
 import { type Coverage, NO_COVERAGE, type Restorable } from "../../../core/ports/restorable.ts";
 import type { Scope, ScopePart } from "../../../core/ports/scope.ts";
 import { isInside, realPath } from "../../../core/system/paths.ts";
-import type { RunHooks } from "../hooks.ts";
+import type { Parts } from "./parts.ts";
 import type { Setup } from "./profiles.ts";
 import { type Survey, survey } from "./survey.ts";
-
-export interface ConfinementNeeds {
-  hooks: RunHooks;
-  restorable?(): Restorable | undefined;
-  /** Unset where there is no disk, as in the simulation. */
-  folders?: { home: Home; user: string };
-}
 
 export interface Confined {
   work: Work;
@@ -68,7 +61,7 @@ function targetOf(path: string): string | undefined {
 
 const unique = (paths: string[]): string[] => [...new Set(paths.map(realPath))].sort();
 
-function secretsOf({ home, user }: NonNullable<ConfinementNeeds["folders"]>): string[] {
+function secretsOf({ home, user }: NonNullable<Parts["folders"]>): string[] {
   const { root, state, envFile, rulesFile, socket, source, program } = home;
   const open = [home.workspace, home.releases, join(root, "bin")];
   // A hidden folder seems empty and takes writes that are then lost, so the home itself is not one.
@@ -89,9 +82,9 @@ export class Confinement {
   /** Without a scope, the agent's permissions decide: in `ask` and `full`, and on other machines. */
   readonly hasScope: boolean;
   readonly isSandboxed: boolean;
-  /** Files that the features have prepared for the run to read. */
+  /** Files that the hooks have prepared for the run to read. */
   files: string[] = [];
-  readonly #needs: ConfinementNeeds;
+  readonly #parts: Parts;
   readonly #of: Confined;
   readonly #restorable: Restorable | undefined;
   readonly #surveys = new Map<string, Promise<Survey>>();
@@ -102,12 +95,12 @@ export class Confinement {
   /** The agent tells of a command only once it has run. */
   #hearsLate = false;
 
-  constructor(needs: ConfinementNeeds, of: Confined) {
+  constructor(parts: Parts, of: Confined) {
     const { work, setup, where, hasSandbox } = of;
-    this.#needs = needs;
+    this.#parts = parts;
     this.#of = of;
-    this.#restorable = needs.restorable?.();
-    const isHere = needs.folders !== undefined && ["local", "sandbox"].includes(where.kind);
+    this.#restorable = parts.restorable?.();
+    const isHere = parts.folders !== undefined && ["local", "sandbox"].includes(where.kind);
     // Housekeeping has no checkpoint, and guards that leave it no shell.
     const isEligible = isHere && work.priority !== "housekeeping";
     this.isSandboxed = isEligible && hasSandbox && where.kind === "local";
@@ -120,7 +113,7 @@ export class Confinement {
 
   /** What is later run with nobody asked, beside the files that are known by their names. */
   async executed(): Promise<string[]> {
-    return (await this.#parts()).flatMap((part) => part.executed ?? []);
+    return (await this.#scopeParts()).flatMap((part) => part.executed ?? []);
   }
 
   /** Without a look at the disk, so that a process can be started with it. */
@@ -221,17 +214,17 @@ export class Confinement {
   }
 
   /** A part that is missing would leave its files open, so a feature that throws stops the call. */
-  #parts(): Promise<ScopePart[]> {
+  #scopeParts(): Promise<ScopePart[]> {
     const { work, setup } = this.#of;
     const { directory, permissions } = setup;
     const whole = { ...work, directory, permissions };
-    return this.#needs.hooks.scope.failing(rethrow).gather(whole);
+    return this.#parts.hooks.scope.failing(rethrow).gather(whole);
   }
 
   async #scope({ directories, readOnly }: Coverage, surveys: Survey[]): Promise<Scope> {
     const { work, setup } = this.#of;
-    const { folders, hooks } = this.#needs;
-    const parts = await this.#parts();
+    const { folders, hooks } = this.#parts;
+    const parts = await this.#scopeParts();
     const narrow = setup.permissions === "read" || work.trust !== "owner";
     const workspace = realPath(setup.workspace);
     const isOwn = (it: string): boolean => it !== workspace || it === realPath(setup.directory);

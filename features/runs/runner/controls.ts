@@ -1,57 +1,36 @@
-// What people and features do to runs from outside: stop, clear, retry, wait.
+// What people and the domains above do to runs from outside: stop, clear, retry, wait.
+
 import {
   chatOf,
   hasEnded,
-  type Kernel,
   type Question,
   type Run,
   type Work,
 } from "../../../core/kernel/index.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import type { Runner } from "../../../core/ports/runner.ts";
 import { code } from "../../../core/ports/wording.ts";
-import type { RunHooks } from "../hooks.ts";
-import type { Quota } from "../quota/index.ts";
-import type { AgentExecutor } from "./agent-executor.ts";
-import type { Always } from "./always.ts";
+import { overBudget, unprompted } from "../marks.ts";
 import type { ApprovalData } from "./asking.ts";
 import type { Attempts } from "./attempts.ts";
-import type { Endings } from "./endings.ts";
-import { awaitsChoice, type Holding } from "./holding.ts";
-import type { Launcher } from "./launcher.ts";
-import type { Notes } from "./notes.ts";
-import type { Processes } from "./processes.ts";
-import type { Profiles } from "./profiles.ts";
+import { askAboutHeld, awaitsChoice } from "./holding.ts";
+import { warmUp } from "./launch.ts";
+import type { Parts } from "./parts.ts";
 import type { Scheduler } from "./scheduler.ts";
-import type { Sessions } from "./sessions.ts";
-
-export interface ControlNeeds {
-  kernel: Kernel;
-  hooks: RunHooks;
-  quota: Quota;
-  profiles: Profiles;
-  sessions: Sessions;
-  always: Always;
-  notes: Notes;
-  processes: Processes;
-  launcher: Launcher;
-  agents: AgentExecutor;
-  endings: Endings;
-  attempts: Attempts;
-  holding: Holding;
-  scheduler: Scheduler;
-  log: Log;
-}
 
 export class Controls implements Runner {
-  readonly #needs: ControlNeeds;
+  readonly #parts: Parts;
+  readonly #scheduler: Scheduler;
+  readonly #attempts: Attempts;
 
-  constructor(needs: ControlNeeds) {
-    this.#needs = needs;
+  constructor(parts: Parts, scheduler: Scheduler) {
+    this.#parts = parts;
+    this.#scheduler = scheduler;
+    this.#attempts = scheduler.attempts;
   }
 
   ended(id: number): Promise<Run> {
-    const { kernel } = this.#needs;
+    const { kernel } = this.#parts;
     return new Promise((resolve) => {
       const look = (): void => {
         const run = kernel.runs.table.require(id);
@@ -68,11 +47,11 @@ export class Controls implements Runner {
   }
 
   async stop(id: number, how: "stopped" | "superseded" = "stopped"): Promise<void> {
-    const { kernel, attempts, endings } = this.#needs;
+    const { kernel, endings } = this.#parts;
     const { kind } = kernel.runs.table.require(id);
-    await attempts.halt(id, how);
+    await this.#attempts.halt(id, how);
     const run = kernel.runs.table.require(id);
-    if (attempts.has(id)) return this.stop(id, how);
+    if (this.#attempts.has(id)) return this.stop(id, how);
     const isTold = how === "stopped" && run.priority === "person";
     if (!hasEnded(run))
       endings.end(
@@ -87,10 +66,10 @@ export class Controls implements Runner {
 
   /** Stops the lane's work and pauses what waits behind it. Says whether there was any of either. */
   async stopLane(lane: string): Promise<boolean> {
-    const { kernel, holding, processes } = this.#needs;
+    const { kernel, processes } = this.#parts;
     const open = kernel.runs.open(lane).filter((run) => !awaitsChoice(run));
     const underWay = open.filter(
-      ({ state, labels }) => state === "running" || state === "waiting" || labels?.unprompted,
+      (run) => run.state === "running" || run.state === "waiting" || unprompted.of(run),
     );
     kernel.transaction(() => {
       for (const run of open.filter((it) => !underWay.includes(it))) {
@@ -99,16 +78,16 @@ export class Controls implements Runner {
       }
     });
     await Promise.all(underWay.map(({ id }) => this.stop(id)));
-    holding.ask();
+    askAboutHeld(this.#parts);
     return (await processes.endBackground(lane)) || open.length > 0;
   }
 
   /** The person wrote something else instead of answering: the call is denied, and the turn ends. */
   async supersede(run: number, by: string): Promise<void> {
-    const { kernel, endings, notes, attempts } = this.#needs;
+    const { kernel, endings, notes } = this.#parts;
     const waiter = kernel.runs.table.require(run);
     const { lane } = waiter;
-    attempts.get(run)?.halt("superseded");
+    this.#attempts.get(run)?.halt("superseded");
     kernel.transaction(() => {
       for (const { id, grants, data, to } of endings.openQuestions(run)) {
         if (!grants) continue;
@@ -122,14 +101,14 @@ export class Controls implements Runner {
           `The person wrote this message instead of allowing your call, so it did not run: ${summary}`,
         );
       }
-      if (!attempts.has(run)) endings.end(run, { state: "stopped" });
+      if (!this.#attempts.has(run)) endings.end(run, { state: "stopped" });
     });
     await this.stop(run, "superseded");
   }
 
   /** Lets held work try at once. Says whether any was held. */
-  probe({ overBudget }: { overBudget: boolean }): boolean {
-    const { kernel, quota, scheduler } = this.#needs;
+  probe(options: { overBudget: boolean }): boolean {
+    const { kernel, quota } = this.#parts;
     const delayed = kernel.runs
       .open()
       .filter((run) =>
@@ -137,23 +116,24 @@ export class Controls implements Runner {
       );
     kernel.transaction(() => {
       quota.reset();
-      for (const { id, hold, priority, labels, state } of delayed) {
+      for (const run of delayed) {
+        const { id, hold, priority, state } = run;
         if (state === "queued") kernel.runs.amend(id, { notBefore: undefined });
-        if (hold === "budget" && overBudget && priority === "person")
-          kernel.runs.amend(id, { labels: { ...labels, overBudget } });
+        if (hold === "budget" && options.overBudget && priority === "person")
+          kernel.runs.amend(id, { labels: overBudget.set(true, run) });
       }
     });
-    scheduler.wake();
+    this.#scheduler.wake();
     return delayed.some(({ priority }) => priority !== "housekeeping");
   }
 
   retry(run: Run): Run | string | undefined {
-    return this.#needs.endings.takeUp(run);
+    return this.#parts.endings.takeUp(run);
   }
 
   /** Begins the lane afresh, or in the session given. Runs up to `since` belong to the old one. */
   clear(work: Work, since: number, session?: string): void {
-    const { kernel, sessions, processes, notes, hooks, profiles, agents, log } = this.#needs;
+    const { kernel, sessions, processes, notes, hooks, profiles, log } = this.#parts;
     const { lane } = work;
     const next =
       session === undefined ? undefined : { id: session, profile: profiles.setup(work).name };
@@ -166,35 +146,35 @@ export class Controls implements Runner {
       }
     });
     // The next turn starts its own process, and reports whatever is wrong.
-    agents
-      .warm(work)
-      .catch((error) => log.debug("No process was made ready", { error: reasonOf(error) }));
+    warmUp(this.#parts, work).catch((error) =>
+      log.debug("No process was made ready", { error: reasonOf(error) }),
+    );
   }
 
   answered(question: Question): void {
-    const { attempts, endings, always } = this.#needs;
+    const { endings, always } = this.#parts;
     if (question.run === undefined) return;
     const { standing } = question.data as ApprovalData;
     if (standing && question.answer?.option === "always") always.add(standing);
-    const attempt = attempts.get(question.run);
+    const attempt = this.#attempts.get(question.run);
     if (!attempt) endings.wake(question.run);
     else if (!attempt.deliver?.(question)) attempt.unheard = true;
   }
 
   /** The run that a process's token stands for. */
   runOf(token: string): Run | undefined {
-    const { kernel, processes, attempts } = this.#needs;
+    const { kernel, processes } = this.#parts;
     const run =
-      processes.withToken(token)?.run ?? attempts.all().find((it) => it.token === token)?.run;
+      processes.withToken(token)?.run ?? this.#attempts.all().find((it) => it.token === token)?.run;
     return run && kernel.runs.get(run.id);
   }
 
   note(lane: string, text: string): void {
-    this.#needs.notes.add(lane, text);
+    this.#parts.notes.add(lane, text);
   }
 
   async forget(runs: number[], fits: (text: string) => boolean): Promise<void> {
-    const { kernel, sessions, profiles, processes } = this.#needs;
+    const { kernel, sessions, profiles, processes } = this.#parts;
     const turnOf = (id: number): Run | undefined =>
       kernel.runs.get(kernel.runs.get(id)?.joined ?? id);
     const ids = new Set(runs.flatMap((id) => turnOf(id)?.sessionId ?? []));
@@ -211,24 +191,24 @@ export class Controls implements Runner {
   }
 
   hasBackground(lane: string): boolean {
-    return this.#needs.processes.hasBackground(lane);
+    return this.#parts.processes.hasBackground(lane);
   }
 
   renew(): void {
-    this.#needs.launcher.renew();
+    this.#parts.processes.renew();
   }
 
   pause(): () => void {
-    return this.#needs.scheduler.pause();
+    return this.#scheduler.pause();
   }
 
   blocked(priority: Run["priority"]): string | undefined {
-    const { quota, profiles } = this.#needs;
+    const { quota, profiles } = this.#parts;
     return quota.holdFor({ priority }, profiles.setup({ trust: "owner" }).name)?.text("en");
   }
 
   async readFile(run: number, path: string): Promise<Uint8Array> {
-    const read = this.#needs.attempts.get(run)?.readFile;
+    const read = this.#attempts.get(run)?.readFile;
     if (!read) throw new Error("Files can be read only during the run's turn.");
     return read(path);
   }

@@ -16,6 +16,7 @@ import {
 import type { People } from "../../../core/ports/people.ts";
 import { code, literal } from "../../../core/ports/wording.ts";
 import type { RunHooks } from "../hooks.ts";
+import { budgetFrom } from "../marks.ts";
 import { formatDollars } from "../quota/index.ts";
 import { isAwaited } from "./answer.ts";
 import { type ApprovalData, RUN_QUESTION } from "./asking.ts";
@@ -187,7 +188,7 @@ export class Endings {
     const spent = literal(formatDollars(run.usage ?? { dollars: 0 }));
     const limit =
       daily === undefined ? words.runBudget : words.dayBudget(formatDollars({ dollars: daily }));
-    kernel.runs.amend(run.id, { labels: { ...run.labels, budgetFrom: run.usage?.dollars } });
+    kernel.runs.amend(run.id, { labels: budgetFrom.set(run.usage?.dollars, run) });
     kernel.runs.hold(run.id, "paused", PAST_BUDGET);
     kernel.questions.ask({
       kind: HELD_ORDERS,

@@ -1,27 +1,21 @@
 // Every tool call of one attempt passes here. It is in the ledger before it can run, and a grant is
 // spent before the call that it allows.
-import type { Kernel, Question, Run } from "../../../core/kernel/index.ts";
+
+import type { Question, Run } from "../../../core/kernel/index.ts";
 import type { AgentEvent, AgentProcess, ToolCall, Verdict } from "../../../core/ports/agent.ts";
 import { code, excerpt } from "../../../core/ports/wording.ts";
 import type { Guarding } from "../hooks.ts";
-import { type Always, digest, isAgentsToAllow } from "./always.ts";
-import type { Asking } from "./asking.ts";
-import type { Confinement, ConfinementNeeds } from "./confinement.ts";
+import { digest, isAgentsToAllow } from "./always.ts";
+import { askApproval, askChoice } from "./asking.ts";
+import type { Confinement } from "./confinement.ts";
 import { isDestructive } from "./destructive.ts";
-import type { Endings } from "./endings.ts";
+import type { Parts } from "./parts.ts";
 import { isReadOnly, strictest } from "./policy.ts";
 import type { Setup } from "./profiles.ts";
 import { answerText, callsSoFar } from "./prompt.ts";
 import { againstRepeats, marksOf } from "./repeats.ts";
 import { rule } from "./ruling.ts";
 import { wording } from "./wording.ts";
-
-export interface GateNeeds extends ConfinementNeeds {
-  kernel: Kernel;
-  endings: Pick<Endings, "remark">;
-  always: Always;
-  asking: Asking;
-}
 
 type Blocking<Type> = Extract<AgentEvent, { type: Type }>;
 
@@ -51,7 +45,7 @@ function mayWriteAnywhere({ call, isWithin }: Seen): boolean {
 }
 
 export class Gate {
-  readonly #needs: GateNeeds;
+  readonly #parts: Parts;
   readonly #runId: number;
   readonly #setup: Setup;
   readonly #around: Surroundings;
@@ -60,8 +54,8 @@ export class Gate {
   /** By question id. */
   readonly #waiting = new Map<number, { reference: string; resolve(question: Question): void }>();
 
-  constructor(needs: GateNeeds, run: number, setup: Setup, around: Surroundings) {
-    this.#needs = needs;
+  constructor(parts: Parts, run: number, setup: Setup, around: Surroundings) {
+    this.#parts = parts;
     this.#runId = run;
     this.#setup = setup;
     this.#around = around;
@@ -79,7 +73,7 @@ export class Gate {
     { call: given, always: suggested, insisted, answer }: Blocking<"approval">,
     signal: AbortSignal,
   ): Promise<void> {
-    const { kernel, asking, always } = this.#needs;
+    const { kernel, always } = this.#parts;
     const { confinement } = this.#around;
     const seen = this.#seen.get(given.id) ?? (await this.#inspect(given, signal));
     const { record, fingerprint, guarding, call } = seen;
@@ -101,12 +95,15 @@ export class Gate {
     const closed = await this.#ask(call.id, () => {
       kernel.runs.settleCall(record, "asked");
       mark("asked");
-      this.#needs.hooks.beforeQuestion.each(run);
+      this.#parts.hooks.beforeQuestion.each(run);
       const offer = always.offer(this.#setup, call, fingerprint, suggested);
       const outdated = always.outdated(run, this.#setup, call);
       const leaves = confinement.isSandboxed && call.kind === "command" && !call.sandbox;
       const request = { call, fingerprint, offer, outdated, forced, leaves };
-      return asking.approval(run, this.#setup, { ...request, cause: needing.at(-1)?.call });
+      return askApproval(this.#parts, run, this.#setup, {
+        ...request,
+        cause: needing.at(-1)?.call,
+      });
     });
     const allowed = kernel.transaction(() => {
       const granted = kernel.questions.spendGrant(run.id, fingerprint);
@@ -129,7 +126,7 @@ export class Gate {
   async choose({ id, choices, answer }: Blocking<"choice">): Promise<void> {
     const replies: string[] = [];
     for (const [index, choice] of choices.entries()) {
-      const ask = (): Question => this.#needs.asking.choice(this.#run(), `${id}:${index}`, choice);
+      const ask = (): Question => askChoice(this.#parts, this.#run(), `${id}:${index}`, choice);
       replies.push(answerText(await this.#ask(id, ask)));
     }
     answer(replies);
@@ -145,7 +142,7 @@ export class Gate {
   }
 
   withdraw(reference: string): void {
-    const { kernel } = this.#needs;
+    const { kernel } = this.#parts;
     for (const [id, waiter] of this.#waiting) {
       if (waiter.reference !== reference) continue;
       kernel.transaction(() => {
@@ -163,7 +160,7 @@ export class Gate {
   }
 
   finished(reference: string, failed: boolean): void {
-    const { runs } = this.#needs.kernel;
+    const { runs } = this.#parts.kernel;
     const seen = this.#seen.get(reference);
     const call = seen && runs.calls.get(seen.record);
     const state = failed ? "failed" : "done";
@@ -179,17 +176,17 @@ export class Gate {
   #setAside(): void {
     if ([...this.#seen.values()].some(mayWriteAnywhere)) return;
     for (const path of this.#around.confinement.setAside())
-      this.#needs.endings.remark(this.#run(), (words) => words.setAside(code(path)));
+      this.#parts.endings.remark(this.#run(), (words) => words.setAside(code(path)));
   }
 
   async #inspect(call: ToolCall, signal: AbortSignal): Promise<Seen> {
-    const { kernel, always } = this.#needs;
+    const { kernel, always } = this.#parts;
     const run = this.#run();
     const words = wording[run.language ?? "en"];
     const fingerprint = digest([call.tool, call.input, run.directory]);
     const marks = marksOf(call, fingerprint);
     const isGranted = Boolean(call.sandbox) && always.covers(run, this.#setup, call, fingerprint);
-    const ruling = await rule(this.#needs, this.#around, run, call, isGranted);
+    const ruling = await rule(this.#parts, this.#around, run, call, isGranted);
     const { guardings } = ruling;
     signal.throwIfAborted();
     return kernel.transaction(() => {
@@ -235,13 +232,13 @@ export class Gate {
     const isUnasked =
       run.permissions === "full"
         ? destructive
-        : this.#needs.always.covers(run, this.#setup, call, fingerprint);
+        : this.#parts.always.covers(run, this.#setup, call, fingerprint);
     const reason = wording[run.language ?? "en"].afterWithdrawn(code(withdrawn));
     return isUnasked ? { decision: "ask", reason, destructive } : undefined;
   }
 
   #isCovered(run: Run, call: ToolCall, fingerprint: string): boolean {
-    const { kernel, always } = this.#needs;
+    const { kernel, always } = this.#parts;
     if (run.permissions === "full" || always.covers(run, this.#setup, call, fingerprint))
       return true;
     return kernel.questions
@@ -250,7 +247,7 @@ export class Gate {
   }
 
   #ask(reference: string, ask: () => Question): Promise<Question> {
-    const { kernel } = this.#needs;
+    const { kernel } = this.#parts;
     const { id } = kernel.transaction(() => {
       if (this.#run().state === "running") kernel.runs.wait(this.#runId);
       return ask();
@@ -260,11 +257,11 @@ export class Gate {
 
   #leave(question: number): void {
     const isLast = this.#waiting.size === 1 && this.#run().state === "waiting";
-    if (isLast) this.#needs.kernel.runs.proceed(this.#runId);
+    if (isLast) this.#parts.kernel.runs.proceed(this.#runId);
     this.#waiting.delete(question);
   }
 
   #run(): Run {
-    return this.#needs.kernel.runs.table.require(this.#runId);
+    return this.#parts.kernel.runs.table.require(this.#runId);
   }
 }

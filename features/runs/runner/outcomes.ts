@@ -1,35 +1,25 @@
 // Decides what each way of ending an attempt means for the run: an end, a pause or another try.
-import type { Failure, Kernel, Run } from "../../../core/kernel/index.ts";
-import { formatDuration, printed } from "../../../core/ports/wording.ts";
-import type { Quota } from "../quota/index.ts";
-import { answerOf } from "./answer.ts";
-import type { Ask, Asking } from "./asking.ts";
-import type { Halt, Outcome } from "./attempt.ts";
-import type { Endings } from "./endings.ts";
-import { footerOf } from "./report.ts";
-import type { Sessions } from "./sessions.ts";
 
-export interface OutcomeNeeds {
-  kernel: Kernel;
-  endings: Endings;
-  asking: Asking;
-  quota: Quota;
-  sessions: Sessions;
-  retryWaitMs: number;
-}
+import type { Failure, Run } from "../../../core/kernel/index.ts";
+import { formatDuration, printed } from "../../../core/ports/wording.ts";
+import { answerOf } from "./answer.ts";
+import { type Ask, askLasting } from "./asking.ts";
+import type { Halt, Outcome } from "./attempt.ts";
+import type { Parts } from "./parts.ts";
+import { footerOf } from "./report.ts";
 
 const MOST_RETRIES = 3;
 const GO_ON = "The model's service could not be used for a while. It can now, so go on.";
 
 /** Call it inside a transaction. */
 export function recordOutcome(
-  needs: OutcomeNeeds,
+  parts: Parts,
   id: number,
   outcome: Outcome,
   asks: Ask[],
   halt?: Halt,
 ): void {
-  const { kernel, endings, quota } = needs;
+  const { kernel, endings, quota } = parts;
   const { runs } = kernel;
   if (outcome.usage) {
     runs.spend(id, outcome.usage);
@@ -39,14 +29,14 @@ export function recordOutcome(
   if (halt === "shutdown") return;
   if (halt === "released") return endings.wake(id);
   const answer = run.kind === "agent" ? answerOf(run, outcome.answer ?? "") : outcome.answer;
-  if (halt) return stop(needs, run, halt, answer);
+  if (halt) return stop(parts, run, halt, answer);
   // The process went away, or went on, while a person was still thinking.
   if (run.state === "waiting" && outcome.failure) return endings.wake(id);
-  if (outcome.failure) return fail(needs, run, outcome.failure);
-  succeed(needs, run, { ...outcome, answer }, asks);
+  if (outcome.failure) return fail(parts, run, outcome.failure);
+  succeed(parts, run, { ...outcome, answer }, asks);
 }
 
-function stop({ kernel, endings }: OutcomeNeeds, run: Run, halt: Halt, said = ""): void {
+function stop({ kernel, endings }: Parts, run: Run, halt: Halt, said = ""): void {
   const isTold = halt === "stopped" && run.priority === "person";
   const text = [said, isTold && endings.words(run).stopped].filter(Boolean).join("\n\n");
   const footer =
@@ -58,12 +48,8 @@ function stop({ kernel, endings }: OutcomeNeeds, run: Run, halt: Halt, said = ""
   );
 }
 
-function succeed(
-  { kernel, endings, asking }: OutcomeNeeds,
-  run: Run,
-  outcome: Outcome,
-  asks: Ask[],
-): void {
+function succeed(parts: Parts, run: Run, outcome: Outcome, asks: Ask[]): void {
+  const { kernel, endings } = parts;
   const { answer = "" } = outcome;
   if (run.kind === "command") {
     const message = answer ? { text: printed(answer) } : undefined;
@@ -82,7 +68,7 @@ function succeed(
   if (message && answer) endings.present(run, message);
   for (const question of endings.openQuestions(run.id))
     if (!isOwn(question)) kernel.questions.withdraw(question.id);
-  for (const ask of asks) asking.ask(run, ask);
+  for (const ask of asks) askLasting(parts, run, ask);
   if (endings.openQuestions(run.id).length === 0 && !outcome.unheard) {
     return void endings.end(
       run.id,
@@ -97,7 +83,7 @@ function succeed(
 }
 
 function fail(
-  { kernel, endings, quota, sessions, retryWaitMs }: OutcomeNeeds,
+  { kernel, endings, quota, sessions, settings }: Parts,
   run: Run,
   failure: Failure,
 ): void {
@@ -129,7 +115,7 @@ function fail(
     case "overload":
     case "rate_limit": {
       if (!canRetry) break;
-      const wait = retryWaitMs * 4 ** setbacks;
+      const wait = settings.SPOTTER_RETRY_WAIT * 4 ** setbacks;
       if (run.priority === "person")
         endings.remark(run, () => `${cause} ${words.tryingAgain(formatDuration(wait))}`);
       return void runs.requeue(run.id, { ...again, notBefore: kernel.now() + wait });

@@ -1,4 +1,5 @@
 // Turns what a piece of work asks for into the agent, rights and place that it gets.
+
 import {
   isOutside,
   lesserPermissions,
@@ -6,18 +7,10 @@ import {
   type Work,
 } from "../../../core/kernel/index.ts";
 import type { Agent, Profile } from "../../../core/ports/agent.ts";
-import type { PlaceSetting, Places } from "../../../core/ports/place.ts";
-import type { RunHooks } from "../hooks.ts";
-import type { Settings } from "./settings.ts";
+import type { PlaceSetting } from "../../../core/ports/place.ts";
+import type { Parts } from "./parts.ts";
 
-export interface ProfileNeeds {
-  hooks: RunHooks;
-  settings: Settings;
-  workspace: string;
-  places: Places;
-  /** Rejects, naming the agents that there are, for an unknown name. */
-  agent(name: string): Promise<Agent>;
-}
+type Sources = Pick<Parts, "hooks" | "settings" | "places" | "agents">;
 
 export interface Setup {
   name: string;
@@ -28,22 +21,24 @@ export interface Setup {
 }
 
 export class Profiles {
-  readonly #needs: ProfileNeeds;
+  readonly #parts: Sources;
+  readonly #workspace: string;
 
-  constructor(needs: ProfileNeeds) {
-    this.#needs = needs;
+  constructor(parts: Sources, workspace: string) {
+    this.#parts = parts;
+    this.#workspace = workspace;
   }
 
   get(name: string): Profile {
-    const defined = this.#needs.hooks.profiles.collect();
+    const defined = this.#parts.hooks.profiles.collect();
     return defined.findLast((profiles) => Object.hasOwn(profiles, name))?.[name] ?? { agent: name };
   }
 
   setup(work: Pick<Work, "profile" | "directory" | "permissions" | "trust">): Setup {
-    const { settings } = this.#needs;
+    const { settings } = this.#parts;
     const name = work.profile ?? settings.SPOTTER_AGENT;
     const profile = this.get(name);
-    const workspace = profile.workspace ?? this.#needs.workspace;
+    const workspace = profile.workspace ?? this.#workspace;
     const usual = isOutside(work.trust)
       ? "read"
       : (profile.permissions ?? settings.SPOTTER_PERMISSIONS);
@@ -54,7 +49,7 @@ export class Profiles {
   }
 
   agent({ profile }: Setup): Promise<Agent> {
-    return this.#needs.agent(profile.agent);
+    return this.#parts.agents.open(profile.agent);
   }
 
   model(
@@ -62,7 +57,7 @@ export class Profiles {
     { name, profile }: Setup,
     agent?: Agent,
   ): string | undefined {
-    const { SPOTTER_AGENT, SPOTTER_MODEL, SPOTTER_HOUSEKEEPING_MODEL } = this.#needs.settings;
+    const { SPOTTER_AGENT, SPOTTER_MODEL, SPOTTER_HOUSEKEEPING_MODEL } = this.#parts.settings;
     const isDefault = name === SPOTTER_AGENT;
     const cheap =
       (isDefault ? SPOTTER_HOUSEKEEPING_MODEL : undefined) ?? profile.model ?? agent?.cheapModel;
@@ -82,7 +77,7 @@ export class Profiles {
     // In the agent's own sandbox, unlike ours, what the owner allows can leave it.
     const isScoped = hasSandbox && permissions === "read" && work.priority !== "housekeeping";
     const byDefault = work.kind === "agent" && isOutside(work.trust) && !isScoped;
-    const confined = work.sandbox ?? (byDefault && (await this.#needs.places.sandboxAvailable()));
+    const confined = work.sandbox ?? (byDefault && (await this.#parts.places.sandboxAvailable()));
     return { kind: confined ? "sandbox" : "local" };
   }
 }

@@ -6,13 +6,14 @@ import type { AgentProcess, ToolCall } from "../../../core/ports/agent.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import type { Outside } from "../../../core/ports/scope.ts";
 import type { Guarding } from "../hooks.ts";
-import type { Confinement, ConfinementNeeds } from "./confinement.ts";
+import type { Confinement } from "./confinement.ts";
 import { isOwnSkill, spotterCommand } from "./own-calls.ts";
+import type { Parts } from "./parts.ts";
 import { changesExecuted, exceedsReading, isHidden, isWithin, readsPrepared } from "./policy.ts";
 import { wording } from "./wording.ts";
 
 export interface Ruling {
-  /** The features' own, and the runner's after them. */
+  /** The guards' own, and the runner's after them. */
   guardings: Guarding[];
   /** It needs no question, unless a guard or the user's settings for the agent want one. */
   isWithin: boolean;
@@ -27,7 +28,7 @@ const NO_SERVICES =
 
 /** `isGranted`: an Always covers it. That was given for the real machine, so it runs there. */
 export async function rule(
-  { hooks, folders }: ConfinementNeeds,
+  { hooks, folders }: Parts,
   { confinement, process }: { confinement: Confinement; process: Pick<AgentProcess, "confine"> },
   run: Run,
   call: ToolCall,

@@ -1,26 +1,14 @@
 // Starts what the kernel says is due, whenever the ledger changes. It keeps no queue of its own, so
 // a restart loses nothing, and it sets no timer while nothing waits.
 
-import type { Audience, Kernel, Run } from "../../../core/kernel/index.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { Quota } from "../quota/index.ts";
-import type { Attempts } from "./attempts.ts";
-import type { Holding } from "./holding.ts";
+import type { Audience, Run } from "../../../core/kernel/index.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import { type WakeLoop, wakeOnCommit } from "../../../core/system/wake.ts";
+import { ownTurn } from "../marks.ts";
+import { Attempts } from "./attempts.ts";
+import { admit, askAboutHeld, releaseHeld } from "./holding.ts";
+import type { Parts } from "./parts.ts";
 import type { Profiles } from "./profiles.ts";
-import type { Sessions } from "./sessions.ts";
-
-export interface SchedulerNeeds {
-  kernel: Kernel;
-  people: Pick<People, "audienceOf">;
-  holding: Holding;
-  attempts: Attempts;
-  profiles: Profiles;
-  sessions: Sessions;
-  quota: Quota;
-  slots: number;
-  log: Log;
-}
 
 /** Timers stand still while the machine sleeps, so a long wait is cut into short ones. */
 const LONGEST_TIMER = 30_000;
@@ -31,7 +19,7 @@ const RETRY_MS = 2000;
 /** Whether a waiting message may be handed to the turn that is under way. */
 function mayJoin(run: Run, host: Run, profiles: Profiles): boolean {
   // A turn under way cannot be prepared again, as for a file that must be taken to its place.
-  if (run.labels?.ownTurn) return false;
+  if (ownTurn.of(run)) return false;
   const isPlain = run.kind === "agent" && run.priority === "person" && !run.prompt.startsWith("/");
   const isLater =
     run.attempts === 0 && run.orderedAt >= (host.startedAt ?? 0) - 1000 && !run.session;
@@ -42,23 +30,22 @@ function mayJoin(run: Run, host: Run, profiles: Profiles): boolean {
 }
 
 export class Scheduler {
-  readonly #needs: SchedulerNeeds;
+  readonly attempts: Attempts;
+  readonly #parts: Parts;
+  readonly #loop: WakeLoop;
   #pauses = 1;
-  #isWoken = false;
-  #timer: NodeJS.Timeout | undefined;
   #gathering: NodeJS.Timeout | undefined;
 
-  constructor(needs: SchedulerNeeds) {
-    this.#needs = needs;
+  constructor(parts: Parts) {
+    this.#parts = parts;
+    this.#loop = wakeOnCommit(parts.kernel, ["runs"], () => this.#pass());
+    this.attempts = new Attempts(parts, this.#loop.wake);
   }
 
   start(): void {
-    this.#needs.kernel.listen((changes) => {
-      if (changes.some(({ noun }) => noun === "runs")) this.wake();
-    });
     this.#pauses -= 1;
     this.#gather();
-    this.wake();
+    this.#loop.start();
   }
 
   pause(): () => void {
@@ -72,36 +59,34 @@ export class Scheduler {
   }
 
   wake(): void {
-    if (this.#isWoken) return;
-    this.#isWoken = true;
-    setImmediate(() => {
-      this.#isWoken = false;
-      clearTimeout(this.#timer);
-      try {
-        this.#steer();
-        if (this.#pauses === 0) this.#startDue();
-      } catch (error) {
-        this.#needs.log.error("Could not start work", { error: reasonOf(error) });
-        this.#timer = setTimeout(() => this.wake(), RETRY_MS);
-      }
-    });
+    this.#loop.wake();
+  }
+
+  #pass(): void {
+    try {
+      this.#steer();
+      if (this.#pauses === 0) this.#startDue();
+    } catch (error) {
+      this.#parts.log.error("Could not start work", { error: reasonOf(error) });
+      this.#loop.wakeAfter(RETRY_MS);
+    }
   }
 
   /** A child's result reaches whoever reads its parent's. */
   #audienceOf({ audience, to, actor, parent }: Run): Audience {
-    const { kernel, people } = this.#needs;
+    const { kernel, people } = this.#parts;
     const above = kernel.runs.get(parent ?? 0)?.audience;
     const all = [audience, above, people.audienceOf(to, actor)];
     return (["others", "asker"] as const).find((it) => all.includes(it)) ?? "owner";
   }
 
   #startDue(): void {
-    const { kernel, holding, attempts, profiles, sessions, quota, slots } = this.#needs;
-    const isHolding = holding.release();
-    for (const due of kernel.runs.due(slots)) {
-      if (attempts.has(due.id)) continue;
+    const { kernel, profiles, sessions, quota, settings } = this.#parts;
+    const isHolding = releaseHeld(this.#parts);
+    for (const due of kernel.runs.due(settings.SPOTTER_MAX_RUNS)) {
+      if (this.attempts.has(due.id)) continue;
       const run = kernel.transaction(() => {
-        const profile = holding.admit(due);
+        const profile = admit(this.#parts, due);
         if (profile === undefined) return undefined;
         const audience = this.#audienceOf(due);
         if (due.kind !== "agent" && due.kind !== "command")
@@ -114,22 +99,19 @@ export class Scheduler {
         const known = { ...model, ...(sessionId && { sessionId }) };
         return kernel.runs.start(due.id, { profile, directory, permissions, audience, ...known });
       });
-      if (run) attempts.begin(run);
+      if (run) this.attempts.begin(run);
       else this.#gather();
     }
     const next = Math.min(kernel.runs.nextStart(), isHolding ? quota.nextReset() : Infinity);
     if (next === Infinity && !isHolding) return;
-    this.#timer = setTimeout(
-      () => this.wake(),
-      Math.min(next - kernel.now(), LONGEST_TIMER),
-    ).unref();
+    this.#loop.wakeAfter(Math.min(next - kernel.now(), LONGEST_TIMER));
   }
 
   /** Offers waiting messages to their lanes' turns, in order. `/queue` keeps one out of this. */
   #steer(): void {
-    const { kernel, attempts, profiles } = this.#needs;
+    const { kernel, profiles } = this.#parts;
     for (const lane of kernel.runs.lanesWithQueue()) {
-      const attempt = attempts.all().find(({ run, steer }) => steer && run.lane === lane);
+      const attempt = this.attempts.all().find(({ run, steer }) => steer && run.lane === lane);
       if (!attempt || attempt.signal.aborted) continue;
       const waiting = kernel.runs
         .open(lane)
@@ -143,9 +125,9 @@ export class Scheduler {
     clearTimeout(this.#gathering);
     this.#gathering = setTimeout(() => {
       try {
-        this.#needs.holding.ask();
+        askAboutHeld(this.#parts);
       } catch (error) {
-        this.#needs.log.error("Could not ask about held orders", { error: reasonOf(error) });
+        this.#parts.log.error("Could not ask about held orders", { error: reasonOf(error) });
         this.#gather();
       }
     }, GATHER_MS).unref();

@@ -1,13 +1,14 @@
 // What an Always for a command covers: that script, target or subcommand, or else those very words.
 // A line is covered only if each of its commands is.
-import { homedir } from "node:os";
-import { relative, resolve } from "node:path";
+
+import { relative } from "node:path";
 import { quote } from "shell-quote";
+import { resolvePath } from "../../../core/system/paths.ts";
 import { parseLine, programOf, type ShellCommand } from "./shell.ts";
 import { sourceOf } from "./sources.ts";
 import { isName, type Subject, subjectsOf } from "./subjects.ts";
 
-export interface Scope {
+export interface CommandScope {
   /** As the person is shown it, such as `git push …`. Equal for the commands that it covers. */
   name: string;
   /** The text of its script or target. */
@@ -17,7 +18,7 @@ export interface Scope {
 export interface Scoped {
   command: ShellCommand;
   /** None if its words cannot come again: they hold a program's text, or are not known yet. */
-  scopes: Scope[];
+  scopes: CommandScope[];
 }
 
 /** After these, the arguments say what is run, or change what later commands do. */
@@ -70,7 +71,7 @@ export function scopesOf(line: string, directory: string, project: string): Scop
   return commands.flatMap((command): Scoped[] => {
     const { words, isDynamic, input } = command;
     if (programOf(command) === "cd" && words.length === 2 && !isDynamic) {
-      here = resolve(here, (words[1] ?? "").replace(/^~(?=\/|$)/, homedir()));
+      here = resolvePath(here, words[1] ?? "");
       return [];
     }
     if (isHarmless(command)) return [];

@@ -4,7 +4,9 @@ import { randomUUID } from "node:crypto";
 import type { Kernel, Records, Run } from "../../../core/kernel/index.ts";
 import type { AgentSpec } from "../../../core/ports/agent.ts";
 
-export interface Session extends Readonly<AgentSpec["session"]> {
+type AgentSession = AgentSpec["session"];
+
+export interface Session extends AgentSession {
   place?: string;
   directory?: string;
   /** The lane's last run that this session knows of. */

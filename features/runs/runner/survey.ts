@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { spellingsOf } from "../../../core/system/paths.ts";
+import { runProgram } from "../../../core/system/process.ts";
 import { isSecretFileName } from "../../../core/system/secrets.ts";
 
 export interface Survey {
@@ -37,9 +38,9 @@ export function isExecutedName(path: string): boolean {
 
 /** The settings that git reads in this folder, and the hooks that it runs. */
 async function executedByGit(folder: string): Promise<string[]> {
-  const { execa } = await import("execa");
+  // Not through `git()`, whose own setting for hooks would hide the folder's.
   const git = async (separator: string, ...args: string[]): Promise<string[]> => {
-    const { stdout, failed } = await execa("git", args, { cwd: folder, reject: false });
+    const { stdout, failed } = await runProgram(["git", ...args], { cwd: folder });
     return failed ? [] : stdout.split(separator);
   };
   const [[top, common, hooks], includes] = await Promise.all([

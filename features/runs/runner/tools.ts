@@ -2,17 +2,14 @@
 import { z } from "zod";
 import type { Base } from "../../../core/domain/index.ts";
 import { hasEnded } from "../../../core/kernel/index.ts";
-import { type Asking, askSchema } from "./asking.ts";
+import { askLasting, askSchema } from "./asking.ts";
 import { answerText } from "./prompt.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 const MOST_NOTICES = 50;
 
-export function addTools(
-  { kernel, people, actions }: Base,
-  toolbox: Toolbox,
-  asking: Asking,
-): void {
+export function addTools(base: Base, toolbox: Toolbox): void {
+  const { kernel, people, actions } = base;
   actions.add({
     name: "tools.list",
     who: ["owner", "any run", "ended run"],
@@ -43,7 +40,7 @@ export function addTools(
     run(input, { run }): string {
       if (run?.kind !== "agent" || hasEnded(run))
         throw new Error("Only an agent can ask, during its turn.");
-      const question = asking.ask(run, input);
+      const question = askLasting(base, run, input);
       if (question.state === "answered")
         return `This was asked before. The answer: ${answerText(question)}`;
       if (question.run !== run.id)

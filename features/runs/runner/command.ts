@@ -1,24 +1,14 @@
 // Runs a rule's shell line. The line is the owner's own; outside text reaches it only in files.
+
 import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { rethrow } from "../../../core/domain/index.ts";
-import type { Kernel } from "../../../core/kernel/index.ts";
-import type { Places } from "../../../core/ports/place.ts";
 import { fence, formatDuration } from "../../../core/ports/wording.ts";
 import { afterAwake } from "../../../core/system/timers.ts";
-import type { RunHooks } from "../hooks.ts";
 import type { Attempt, Outcome } from "./attempt.ts";
-import { newToken } from "./launcher.ts";
-import type { Profiles } from "./profiles.ts";
+import { newToken } from "./launch.ts";
+import type { Parts } from "./parts.ts";
 import { wording } from "./wording.ts";
-
-export interface CommandExecutorNeeds {
-  kernel: Kernel;
-  hooks: RunHooks;
-  profiles: Profiles;
-  places: Places;
-  env: Record<string, string>;
-}
 
 const MOST_OUTPUT = 1_000_000;
 const ERROR_TAIL = 1500;
@@ -37,11 +27,8 @@ function collect(stream: Readable, onData: () => void): { text(): string; ended:
   return { text: () => `${isCut ? "[…]\n" : ""}${text}`.trim(), ended };
 }
 
-export async function executeCommand(
-  needs: CommandExecutorNeeds,
-  attempt: Attempt,
-): Promise<Outcome> {
-  const { kernel, hooks, profiles, places } = needs;
+export async function runCommand(parts: Parts, attempt: Attempt): Promise<Outcome> {
+  const { kernel, hooks, profiles, places } = parts;
   const { run, signal } = attempt;
   const setup = profiles.setup(run);
   const place = await places.choose(await profiles.place(run, setup));
@@ -57,7 +44,7 @@ export async function executeCommand(
     program: "/bin/sh",
     args: ["-c", run.prompt],
     directory: setup.directory,
-    env: Object.assign({}, needs.env, ...prepared, run.env, { SPOTTER_TOKEN: attempt.token }),
+    env: Object.assign({}, parts.cli.env, ...prepared, run.env, { SPOTTER_TOKEN: attempt.token }),
     reads: preparations.flatMap(({ files }) => files ?? []),
   });
   child.stdin.on("error", () => {}).end(); // The command need not read its input.
