@@ -1,37 +1,30 @@
-// The product's own kernel, chat, runner, quota, courier, rule decisions, schedules and tasks, on simulated ports.
+// The product's own kernel, chat, runner, quota, outbox, rule decisions, schedules and tasks, on simulated ports.
 
 import { triggers } from "../../../../adapters/triggers/registry.ts";
+import { type Base, createBase } from "../../../../core/domain/index.ts";
 import { createKernel, isStorageError, type Kernel } from "../../../../core/kernel/index.ts";
 import type { Agent } from "../../../../core/ports/agent.ts";
 import type { Channel } from "../../../../core/ports/channel.ts";
-import type { Feature } from "../../../../core/ports/feature.ts";
-import { readSettings } from "../../../../core/ports/settings.ts";
-import { loadRule } from "../../../../features/automation/rules/index.ts";
-import { StoredPeople as RuleRoster } from "../../../../features/automation/rules/roster.ts";
+import { ActiveRules } from "../../../../features/automation/rules/active.ts";
+import { loadRule } from "../../../../features/automation/rules/rule.ts";
 import { absorbQueue, afterEvents } from "../../../../features/automation/rules/storms.ts";
 import { Watches } from "../../../../features/automation/rules/watches.ts";
-import { Channels } from "../../../../features/chat/channels/index.ts";
-import { createInbox } from "../../../../features/chat/inbox/index.ts";
-import { settings as chatSettings, createChat } from "../../../../features/chat/messages/index.ts";
-import { createOutbox } from "../../../../features/chat/outbox/index.ts";
-import {
-  createPeople,
-  StoredConversations,
-  StoredPeople,
-} from "../../../../features/chat/people/index.ts";
-import { createRestored } from "../../../../features/chat/startup/index.ts";
-import { createWhy } from "../../../../features/console/why/index.ts";
-import { Pipeline } from "../../../../features/projects/delivery/index.ts";
-import { createTasks } from "../../../../features/projects/tasks/index.ts";
-import { Quota, settings as quotaSettings } from "../../../../features/runs/quota/index.ts";
-import {
-  createRunner,
-  settings as runnerSettings,
-} from "../../../../features/runs/runner/index.ts";
+import { createChatHooks } from "../../../../features/chat/hooks.ts";
+import { addInbox } from "../../../../features/chat/inbox/index.ts";
+import { Channels, StoredPeople } from "../../../../features/chat/index.ts";
+import { addMessages } from "../../../../features/chat/messages/index.ts";
+import { addOutbox } from "../../../../features/chat/outbox/index.ts";
+import { StoredConversations } from "../../../../features/chat/people/conversations.ts";
+import { addPeople } from "../../../../features/chat/people/index.ts";
+import { addRestored } from "../../../../features/chat/startup/restored.ts";
+import { addWhy } from "../../../../features/console/why/index.ts";
+import { Pipeline } from "../../../../features/projects/delivery/pipeline.ts";
+import { addTasks } from "../../../../features/projects/tasks/index.ts";
+import { createRuns, type Runs } from "../../../../features/runs/index.ts";
 import { silentLog } from "../../../support/kernel.ts";
 import { shell } from "./agent.ts";
 import type { Ground } from "./ground.ts";
-import { diaryOf, watchPrivacy } from "./privacy.ts";
+import { addDiary, watchPrivacy } from "./privacy.ts";
 
 export const OWNER = "ann";
 export const USERS = [OWNER, "bob", "cat"];
@@ -56,31 +49,32 @@ export interface Parts {
   sabotage?(kernel: Kernel): void;
 }
 
-/** In place of the files that hold a run's events, and of a task's git checkout. */
-function withoutFiles(kernel: Kernel, rules: RuleRoster, watches?: Watches): Feature {
-  return {
-    name: "rules",
-    jobs: { "task.open": () => undefined },
-    prepare(run) {
-      if (!run.rule) return undefined;
-      const events = kernel.runs.lineage(run).flatMap(({ id }) => kernel.events.behind(id));
-      const keys = events.map(({ key }) => key).join(" ");
-      if (run.rule.name === TICKS.name) return { env: { TICKS: keys } };
-      return { note: keys.replace(/\w+/g, "order:$&:tools"), env: { EVENTS: keys } };
-    },
-    after: (run) => absorbQueue(kernel, run),
+/** The rules' decisions and schedules, with a note in place of the files that hold a run's events. */
+function addRules(base: Base, { hooks }: Runs, ticks = false): void {
+  const { kernel } = base;
+  const active = new ActiveRules({ ...base, directoryOf: () => WORKSPACE });
+  const watches = new Watches({ ...base, active, store: {}, enforcer: { alert() {} } });
+  hooks.prepare.add("rules", (run) => {
+    if (!run.rule) return undefined;
+    const events = kernel.runs.lineage(run).flatMap(({ id }) => kernel.events.behind(id));
+    const keys = events.map(({ key }) => key).join(" ");
+    if (run.rule.name === TICKS.name) return { env: { TICKS: keys } };
+    return { note: keys.replace(/\w+/g, "order:$&:tools"), env: { EVENTS: keys } };
+  });
+  hooks.after.add("rules", (run) => absorbQueue(kernel, run));
+  base.lifecycle.push({
     start() {
-      rules.replace([...RULES, TICKS].map((rule) => loadRule(rule, triggers)));
-      watches?.align();
+      active.replace([...RULES, TICKS].map((rule) => loadRule(rule, triggers)));
+      if (ticks) watches.align();
       kernel.listen((changes) => {
         try {
-          afterEvents(kernel, rules, changes);
+          afterEvents(kernel, active, changes);
         } catch (error) {
           if (!isStorageError(error)) throw error;
         }
       });
     },
-  };
+  });
 }
 
 export async function startGateway(
@@ -93,52 +87,52 @@ export async function startGateway(
   const error = (message: string, facts: object) =>
     ground.require(disk.isFull || disk.isCut, `${message}: ${facts?.error?.stack ?? facts?.error}`);
   const log = { ...silentLog, error };
-  const settings = readSettings(
-    { ...runnerSettings, ...quotaSettings, ...chatSettings },
-    { SPOTTER_PERMISSIONS: "ask", SPOTTER_APPROVAL_WAIT: "4s", SPOTTER_RETRY_WAIT: "1s", ...env },
-  );
   const channels = new Channels(kernel, log);
   channels.add(watchPrivacy(channel, ground, OWNER), USERS);
   const people = new StoredPeople(kernel, channels, "en");
-  const features: Feature[] = [];
-  const places = { reap: async () => {}, sandboxAvailable: async () => false };
-  const shared = {
-    ...{ kernel, features, channels, log, settings, people, roster: people },
-    ...{ timezone: "UTC", workspace: WORKSPACE, permissions: "ask", mask: (text: string) => text },
-    places: { ...places, choose: async () => shell(ground) },
-  };
-  const { door, greet } = createPeople({ ...shared, stop: (run) => parts.runner.stop(run) });
-  const { feature: courier, live } = createOutbox(shared);
-  const quota = new Quota(shared);
-  const { feature: runner, ...parts } = createRunner({
-    ...shared,
-    quota,
-    agent: async () => agent,
+  const base = createBase(
+    {
+      ...{ kernel, people, log, timezone: "UTC", childEnvironment: {} },
+      home: { root: "/nowhere", workspace: WORKSPACE },
+      secrets: { mask: (text: string) => text },
+    },
+    { SPOTTER_PERMISSIONS: "ask", SPOTTER_APPROVAL_WAIT: "4s", SPOTTER_RETRY_WAIT: "1s", ...env },
+  );
+  const conversations = new StoredConversations(kernel, people);
+  const runs = createRuns(base, {
+    agents: { builtIn: ["claude"], open: async () => agent },
+    places: {
+      reap: async () => {},
+      sandboxAvailable: async () => false,
+      choose: async () => shell(ground),
+    },
     cli: { command: "spotter", args: [], env: {} },
+    plugins: () => [],
+    conversations: () => conversations,
     show: (run, progress) => live.show(run, progress),
+    // The simulation prunes when it chooses to.
+    isOnProbation: () => true,
   });
-  const chat = createChat({
-    ...{ ...shared, ...parts, door, greet, live },
-    conversations: new StoredConversations(kernel, people),
-    limits: settings,
-    staleAfterMs: settings.SPOTTER_STALE_AFTER,
-  });
-  const steps = { ...shared, ...parts, directoryOf: async () => WORKSPACE };
-  const tasks = createTasks({ ...steps, pipeline: new Pipeline(steps), tries: 2 });
-  const rules = new RuleRoster({ kernel, people, directoryOf: () => WORKSPACE });
-  const watches = ticks
-    ? new Watches({ ...shared, roster: rules, book: {}, alert() {} })
-    : undefined;
-  features.push(courier, chat.feature, withoutFiles(kernel, rules, watches), tasks);
+
+  // Chat without the parts that need a disk.
+  const chat = { ...base, conversations, channels, runs, hooks: createChatHooks(base) };
+  const live = addOutbox(chat);
+  const takeMessages = addMessages(chat, addPeople(chat), live);
+  const concludeRestore = addRestored(chat);
+
+  const list = { requireDirectory: () => WORKSPACE };
+  addTasks(base, { runs, chat, list }, new Pipeline(base, runs, "ask"));
+  // A task works where it is, with no git checkout.
+  runs.hooks.jobs.set("task.open", () => undefined);
+  addRules(base, runs, ticks);
   if (prying) {
-    const { commands } = createInbox({ ...shared, concerns: () => [] });
-    features.push(diaryOf(OWNER), createWhy(shared), { name: "inbox", commands });
+    addInbox(chat, { failures: () => [], concerns: () => [] });
+    addDiary(base, runs, OWNER);
+    addWhy(base);
   }
-  features.push(createRestored(shared), runner);
-  for (const [kind, handler] of features.flatMap(({ answers = {} }) => Object.entries(answers))) {
-    kernel.questions.handle(kind, handler);
-  }
-  for (const feature of features) await feature.start?.();
-  chat.open();
-  return { kernel, quota };
+
+  for (const service of [...base.lifecycle, runs.service]) await service.start?.();
+  concludeRestore();
+  takeMessages();
+  return { kernel, quota: runs.quota, actions: base.actions };
 }

@@ -1,9 +1,10 @@
 // What is said in a direct chat carries a marked word, and so does the owner's diary. The agent
 // repeats every such word that it can get at, so only the gateway keeps one from a wider audience.
 import { z } from "zod";
+import type { Base } from "../../../../core/domain/index.ts";
 import { seesPrivate } from "../../../../core/ports/audience.ts";
 import type { Channel } from "../../../../core/ports/channel.ts";
-import type { Feature } from "../../../../core/ports/feature.ts";
+import type { Runs } from "../../../../features/runs/index.ts";
 import type { Ground } from "./ground.ts";
 
 export const GROUP = "hall";
@@ -11,14 +12,14 @@ export const markOf = (user: string) => `private0${user}`;
 export const marksIn = (text: string) => [...new Set(text.match(/private0[a-z]+/g))];
 
 /** Its command and its tool declare no audience, as a careless author's would not. */
-export function diaryOf(owner: string): Feature {
+export function addDiary({ actions }: Base, { hooks }: Runs, owner: string): void {
   const read = () => markOf(owner);
-  return {
-    name: "diary",
-    commands: [{ name: "diary", about: { en: "", zh: "" }, run: read }],
-    tools: [{ name: "diary", description: "", input: z.object({}), call: read }],
-    instructions: (work) => (seesPrivate(work) && work.priority === "person" ? read() : undefined),
-  };
+  actions.add({ name: "diary", who: ["owner"], chat: {}, run: read });
+  const tool = { description: "" };
+  actions.add({ name: "diary", who: ["owner's run"], tool, input: z.object({}), run: read });
+  hooks.instructions.add("diary", (work) =>
+    seesPrivate(work) && work.priority === "person" ? read() : undefined,
+  );
 }
 
 /** A person's word may be shown to them and to the owner, and in no other chat. */

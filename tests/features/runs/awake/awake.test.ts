@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { openPower } from "../../../../adapters/host/power/index.ts";
-import { createAwake } from "../../../../features/runs/awake/index.ts";
-import { silentLog, testKernel } from "../../../support/kernel.ts";
+import { keepAwake } from "../../../../features/runs/awake/index.ts";
+import { testBase } from "../../../support/base.ts";
 
 const BOOTED = { "run/systemd/system/unit": "" };
 
@@ -68,26 +68,27 @@ test("the machine's own battery counts, and a mouse's does not", async () => {
 test.each([true, false])("it is kept awake during a run, and on mains: %s", async (onMains) => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
-  const { kernel } = testKernel();
+  const { base, kernel, start } = testBase();
   let [isOnBattery, signal, refusal] = [false, AbortSignal.abort(), undefined];
-  const keepAwake = async (given: AbortSignal) => {
+  const hold = async (given: AbortSignal) => {
     signal = given;
     return refusal;
   };
-  const power = { isOnBattery: async () => isOnBattery, keepAwake };
-  const awake = createAwake({ kernel, power, onMains, log: silentLog });
+  const power = { isOnBattery: async () => isOnBattery, keepAwake: hold };
+  keepAwake(base, power, onMains);
+  const status = () => base.status.collect("en").flat();
   const isKept = () => vi.advanceTimersByTimeAsync(70_000).then(() => !signal.aborted);
   const begin = () => kernel.runs.start(kernel.runs.enqueue({ kind: "agent", lane: "a" }).id).id;
-  awake.start();
+  await start();
   expect(await isKept()).toBe(onMains);
   isOnBattery = true;
   expect(await isKept()).toBe(false);
   const run = begin();
   expect(await isKept()).toBe(true);
   kernel.runs.end(run, { state: "done" });
-  expect([await isKept(), awake.status("en")]).toEqual([false, []]);
+  expect([await isKept(), status()]).toEqual([false, []]);
   refusal = "Access denied";
   begin();
   await isKept();
-  expect(awake.status("en")).toEqual([expect.stringContaining("may fall asleep. Access denied")]);
+  expect(status()).toEqual([expect.stringContaining("may fall asleep. Access denied")]);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createUsage } from "../../../../features/runs/quota/index.ts";
+import { localCaller } from "../../../../core/domain/index.ts";
 import { failing, HOUR, MINUTE, type Scene, stage } from "../../../core/kernel/simulation/stage.ts";
 
 const costing =
@@ -114,7 +114,7 @@ test("housekeeping has a cheap model, a fresh session and a cap, and pauses near
 });
 
 test("/usage gives cost by day, conversation and rule, the allowance, and marks estimates", async () => {
-  const s = await stage();
+  const s = await stage({ SPOTTER_DAILY_BUDGET: "4" });
   s.scenes.push(costing(0.5, true), costing(0.25));
   await s.say("hello");
   s.clock.jump(24 * HOUR);
@@ -125,9 +125,8 @@ test("/usage gives cost by day, conversation and rule, the allowance, and marks 
     used: 0.4,
     resetsAt: s.clock.now() + HOUR,
   });
-  const needs = { quota: s.quota, timezone: "UTC", dailyBudget: 4, ownerLanguage: () => "en" };
-  const usage = createUsage({ ...needs, nameOfConversation: () => "Ann" });
-  const text = usage.requests.usage.handle().text.replaceAll("\\", "");
+  const usage = await s.actions.call(s.actions.find("socket", "usage"), {}, localCaller());
+  const text = usage.text.replaceAll("\\", "");
   const lines = [
     "$0.250 of $4",
     "2027-01-04: ~$0.500",

@@ -1,14 +1,15 @@
 import { expect, test } from "vitest";
 import { guardPrivate } from "../../../../features/memory/notes/privacy.ts";
 import { rule } from "../../../../features/runs/runner/ruling.ts";
+import { testBase } from "../../../support/base.ts";
 
 test.each([
   [false, []],
   [true, ["ask"]],
 ])("a group's command that names the notes, with an Always %s, gets %j", async (always, asks) => {
   const directory = "/nowhere/workspace";
-  const feature = { guard: (run, call) => guardPrivate(directory, run, call) };
-  const hooks = { gather: async (_name, each) => [await each(feature)].filter(Boolean) };
+  const { runHooks: hooks } = testBase();
+  hooks.guard.add("notes", (run, call) => guardPrivate(directory, run, call));
   const confinement = { before: () => undefined, executed: () => [], files: [] };
   const run = { trust: "owner", audience: "others", permissions: "edits", directory };
   const command = "git show HEAD:memory/long/USER.md";
