@@ -2,7 +2,8 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import { GatewayDown } from "../../adapters/host/control/client.ts";
-import type { Hit } from "../../features/memory/search/index.ts";
+import { OWNER_IN_PERSON } from "../../core/ports/audience.ts";
+import type { Hit } from "../../features/memory/index.ts";
 import { type Context, UsageError } from "../context.ts";
 
 function limitOf(text: string): number {
@@ -30,7 +31,7 @@ export function register(program: Command, context: Context): void {
         });
       if (hits.length === 0) process.exitCode = 1;
       if (hits.length === 0 && !options.json) return context.warn("No match.");
-      const { plainHits } = await import("../../features/memory/notes/index.ts");
+      const { plainHits } = await import("../../features/memory/index.ts");
       context.show(options, hits, plainHits(hits));
     });
 }
@@ -41,14 +42,13 @@ async function searchHere(context: Context, query: string, limit: number): Promi
   const { openDatabase } = await import("../../adapters/host/sqlite/index.ts");
   const { mask } = (await import("../../adapters/host/secrets/index.ts")).createMask();
   const { createKernel } = await import("../../core/kernel/index.ts");
-  const { openSearch } = await import("../../features/memory/notes/index.ts");
+  const { findHits, openSearch } = await import("../../features/memory/index.ts");
   const database = openDatabase(home.ledger, { readonly: true });
   const { runs } = createKernel({ database, now: Date.now, soon: setImmediate });
   const timezone = environment.SPOTTER_TIMEZONE || Intl.DateTimeFormat().resolvedOptions().timeZone;
   const search = openSearch(home, { open: openDatabase, runs, timezone });
   try {
-    const hits = await search.find(query, { limit });
-    return hits.map((hit) => ({ ...hit, text: mask(hit.text) }));
+    return await findHits(search, { query, limit }, OWNER_IN_PERSON, mask);
   } finally {
     search.close();
     database.close();

@@ -10,6 +10,7 @@ export {
   TooMuchOutput,
 } from "../../core/system/git.ts";
 export { openFiles } from "../../core/system/open-files.ts";
+export { type Changes, createChanges, shortId } from "./actions.ts";
 export {
   type ApprovalDraft,
   askApproval,
@@ -20,7 +21,6 @@ export {
   renderChecks,
 } from "./approval.ts";
 export { type FileDiff, parsePatch, renderDiff, type ShownDiff } from "./diff.ts";
-export { type ChangeDetail, createChanges, shortId } from "./feature.ts";
 export { maskPatch } from "./masking.ts";
 export {
   type Commit,

@@ -2,18 +2,13 @@
 // the list gives can be read, so no request leaves these folders or follows a link.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import { object, string } from "zod";
-import type { Request } from "../../../core/ports/feature.ts";
-import {
-  type Commit,
-  git,
-  maskPatch,
-  openRepository,
-  PLAIN_DIFF,
-  parsePatch,
-} from "../../changes/index.ts";
+import { type infer as Infer, object, string } from "zod";
+import type { Action, Base } from "../../../core/domain/index.ts";
+import { git, PLAIN_DIFF } from "../../../core/system/git.ts";
+import { maskPatch, parsePatch } from "../../changes/index.ts";
 import { filesUnder, readText } from "../workspace/index.ts";
 import { CAPS, isOutsideNote, sizeOf } from "./layout.ts";
+import type { Notes } from "./notes.ts";
 
 export interface WorkspaceFile {
   path: string;
@@ -36,11 +31,14 @@ function levelOf(path: string): WorkspaceFile["level"] {
   return part === "scratch" || part === "archive" ? part : "long";
 }
 
-export function browsing(
-  workspace: string,
-  mask: (text: string) => string,
-): Record<string, Request> {
-  const repository = openRepository(workspace);
+export function addBrowsing(
+  { actions, home, secrets }: Base,
+  { repository, forgotten }: Notes,
+): void {
+  const { workspace } = home;
+  const mask = (text: string): string => secrets.mask(forgotten.hide(text));
+  const add = (name: string, run: Action<Infer<typeof Input>>["run"]): void =>
+    actions.add({ name, input: Input, who: ["owner"], console: true, run });
   const paths = (): string[] =>
     FOLDERS.flatMap((folder) =>
       filesUnder(join(workspace, folder)).map((name) => `${folder}/${name}`),
@@ -61,34 +59,24 @@ export function browsing(
     throw new Error(`Give a path under ${FOLDERS.join("/, ")}/.`);
   }
 
-  return {
-    "memory.list": { handle: () => paths().map(describe) },
-    "memory.read": {
-      handle(input): WorkspaceFile & { text: string; whole: boolean } {
-        const { path = "" } = Input.parse(input ?? {});
-        if (!paths().includes(path)) throw new Error(`There is no file "${path}" in memory.list.`);
-        const text = readText(join(workspace, path)) ?? "";
-        const shown = text.includes("\0") ? "" : text.slice(0, LONGEST);
-        return { ...describe(path), text: mask(shown), whole: shown === text };
-      },
-    },
-    "memory.history": {
-      async handle(input): Promise<Commit[]> {
-        const scope = scopeOf(Input.parse(input ?? {}).path);
-        if (!(await repository.exists())) return [];
-        const commits = await repository.history({ paths: scope, limit: 100 });
-        return commits.map((commit) => ({ ...commit, subject: mask(commit.subject) }));
-      },
-    },
-    "memory.diff": {
-      async handle(input): Promise<object> {
-        const { id = "", path } = Input.parse(input ?? {});
-        const commit = await repository.find(id);
-        if (!commit) throw new Error(`There is no change "${id}" in memory.history.`);
-        const show = ["show", "--format=", "--relative", ...PLAIN_DIFF, commit.id, "--"];
-        const patch = maskPatch(mask(await git(workspace, [...show, ...scopeOf(path)])));
-        return { ...commit, subject: mask(commit.subject), patch, diffs: parsePatch(patch) };
-      },
-    },
-  };
+  add("memory.list", () => paths().map(describe));
+  add("memory.read", ({ path = "" }) => {
+    if (!paths().includes(path)) throw new Error(`There is no file "${path}" in memory.list.`);
+    const text = readText(join(workspace, path)) ?? "";
+    const shown = text.includes("\0") ? "" : text.slice(0, LONGEST);
+    return { ...describe(path), text: mask(shown), whole: shown === text };
+  });
+  add("memory.history", async ({ path }) => {
+    const scope = scopeOf(path);
+    if (!(await repository.exists())) return [];
+    const commits = await repository.history({ paths: scope, limit: 100 });
+    return commits.map((commit) => ({ ...commit, subject: mask(commit.subject) }));
+  });
+  add("memory.diff", async ({ id = "", path }) => {
+    const commit = await repository.find(id);
+    if (!commit) throw new Error(`There is no change "${id}" in memory.history.`);
+    const show = ["show", "--format=", "--relative", ...PLAIN_DIFF, commit.id, "--"];
+    const patch = maskPatch(mask(await git(workspace, [...show, ...scopeOf(path)])));
+    return { ...commit, subject: mask(commit.subject), patch, diffs: parsePatch(patch) };
+  });
 }

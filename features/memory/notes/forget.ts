@@ -2,36 +2,32 @@
 // Only the notes' part can be undone, so what would go is shown first, and nothing goes unasked.
 
 import { join, parse } from "node:path";
-import type { Kernel, Language, Message } from "../../../core/kernel/index.ts";
+import { object, string } from "zod";
+import type { Base } from "../../../core/domain/index.ts";
+import type { Language, Message } from "../../../core/kernel/index.ts";
 import type { Restorable } from "../../../core/ports/restorable.ts";
 import type { Runner } from "../../../core/ports/runner.ts";
-import { code, excerpt, literal } from "../../../core/ports/wording.ts";
+import { code, excerpt, literal, translated } from "../../../core/ports/wording.ts";
 import { realPath } from "../../../core/system/paths.ts";
-import { mentions, type Search } from "../search/index.ts";
-import { readText, type Workspace } from "../workspace/index.ts";
-import { openCorrections } from "./corrections.ts";
+import { essence, mentions, type Search } from "../search/index.ts";
+import { readText } from "../workspace/index.ts";
 import { entriesOf, removeEntries, wordsOf } from "./entries.ts";
-import { GONE, openForgotten } from "./forgotten.ts";
-import type { Keeper } from "./keeper.ts";
+import { GONE } from "./forgotten.ts";
 import { allNotes, notesIn, ORDERS } from "./layout.ts";
+import type { Notes } from "./notes.ts";
 import { eraseResidue } from "./residue.ts";
-import type { Snapshots } from "./snapshot.ts";
 import { wording } from "./wording.ts";
 
-export interface ForgetNeeds {
-  workspace: Pick<Workspace, "directory" | "managed">;
-  state: string;
-  kernel: Kernel;
-  runner: Pick<Runner, "forget">;
-  keeper: Keeper;
-  search: Search;
-  snapshots: Snapshots;
+/** The other places that may hold the words. */
+export interface Elsewhere {
   restorable(): Restorable | undefined;
   /** The rules and the standing orders. */
   rules(): { rules: { name: string }[]; orders: string[] };
 }
 
-export interface Forgetting {
+type Places = Base & Notes & Elsewhere & { runner: Pick<Runner, "forget"> };
+
+interface Forgetting {
   phrase: string;
   language: Language;
 }
@@ -69,7 +65,7 @@ function stringsIn(value: unknown): string[] {
 }
 
 /** What holds the words and is the person's to edit: lists, skills, files' names and rules. */
-function holdersOf({ workspace, rules }: ForgetNeeds, fits: Fits, language: Language): string[] {
+function holdersOf({ workspace, rules }: Places, fits: Fits, language: Language): string[] {
   const { directory } = workspace;
   const words = wording[language];
   const notes = allNotes(directory).map(({ path }) => path);
@@ -79,15 +75,17 @@ function holdersOf({ workspace, rules }: ForgetNeeds, fits: Fits, language: Lang
       fits(readText(join(directory, path)) ?? "") ||
       (notes.includes(path) && fits(parse(path).name)),
   );
-  const book = rules();
+  const current = rules();
   return [
     ...files.map(code),
-    ...book.rules.filter((it) => stringsIn(it).some(fits)).map((it) => words.inRule(code(it.name))),
-    ...book.orders.flatMap((order, at) => (fits(order) ? words.inOrder(at + 1) : [])),
+    ...current.rules
+      .filter((it) => stringsIn(it).some(fits))
+      .map((it) => words.inRule(code(it.name))),
+    ...current.orders.flatMap((order, at) => (fits(order) ? words.inOrder(at + 1) : [])),
   ];
 }
 
-async function findingsOf({ workspace, search, kernel }: ForgetNeeds, fits: Fits) {
+async function findingsOf({ workspace, search, kernel }: Places, fits: Fits) {
   const entries = allNotes(workspace.directory).flatMap(({ path }) =>
     entriesOf(readText(join(workspace.directory, path)) ?? "").filter(fits),
   );
@@ -98,18 +96,18 @@ async function findingsOf({ workspace, search, kernel }: ForgetNeeds, fits: Fits
 }
 
 /** Changes nothing. */
-export async function previewForgetting(needs: ForgetNeeds, asked: Forgetting): Promise<Message> {
+async function previewForgetting(places: Places, asked: Forgetting): Promise<Message> {
   const { phrase, language } = asked;
   const words = wording[language];
   const fits = mentions(phrase);
-  const { entries, turns } = await findingsOf(needs, fits);
+  const { entries, turns } = await findingsOf(places, fits);
   const erase = { label: words.erase, command: `/forget --all ${phrase}`, once: true };
   if (entries.length + turns.length === 0) {
-    const holders = holdersOf(needs, fits, language);
+    const holders = holdersOf(places, fits, language);
     const found =
       holders.length > 0
         ? { text: `${words.onlyElsewhere} ${holders.join(", ")}` }
-        : await nothingFits(needs.search, asked);
+        : await nothingFits(places.search, asked);
     // A command, a tool call or a notice may hold them, and those are not searched.
     return found.buttons
       ? found
@@ -134,32 +132,32 @@ export async function previewForgetting(needs: ForgetNeeds, asked: Forgetting): 
   };
 }
 
-export async function forget(needs: ForgetNeeds, asked: Forgetting): Promise<Message> {
-  const { workspace, kernel, runner, keeper, search, snapshots } = needs;
+async function forget(places: Places, asked: Forgetting): Promise<Message> {
+  const { workspace, kernel, runner, committer, search, snapshots } = places;
   const { directory } = workspace;
   const words = wording[asked.language];
   const fits = mentions(asked.phrase);
-  const { turns } = await findingsOf(needs, fits);
-  const { result: removed } = await keeper.change(() => {
+  const { turns } = await findingsOf(places, fits);
+  const { result: removed } = await committer.change(() => {
     const paths = allNotes(directory)
       .map(({ path }) => path)
       .filter((path) => fits(readText(join(directory, path)) ?? ""));
     const result = paths.flatMap((path) => removeEntries(join(directory, path), fits));
     return { result, paths, subject: "Forget something" };
   });
-  openCorrections(kernel, directory).retire(removed);
-  await openForgotten(kernel, directory).add(fits, removed);
+  places.corrections.retire(removed);
+  await places.forgotten.add(fits, removed);
   const rewrite = (text: string): string => redact(text, fits);
   // No hint: the words may be stored in another width, or with other accents.
   const runs = kernel.erase("", rewrite);
   search.drop(fits);
-  eraseResidue(needs.state, rewrite);
-  await needs.restorable()?.forget?.(realPath(join(directory, "memory")), fits);
+  eraseResidue(places.home.state, rewrite);
+  await places.restorable()?.forget?.(realPath(join(directory, "memory")), fits);
   snapshots.renew();
   await runner.forget(runs, fits);
 
   const remains = [
-    ...holdersOf(needs, fits, asked.language),
+    ...holdersOf(places, fits, asked.language),
     ...(removed.length > 0 && workspace.managed() ? [words.inHistory] : []),
     words.inTranscripts,
     words.inChat,
@@ -181,4 +179,42 @@ async function nothingFits(search: Search, { phrase, language }: Forgetting): Pr
       near.map((text, at) => ({ label: words.forget(at + 1), command: `/forget ${text}` })),
     ],
   };
+}
+
+/** Two actions, since a person confirms with a tap and an agent can only have them asked. */
+export function addForget(places: Places): void {
+  const { actions, kernel, people } = places;
+  actions.add({
+    name: "forget",
+    about: translated(wording, "aboutForget"),
+    who: ["owner"],
+    chat: { usage: "WORDS", section: "day" },
+    run(args, { language }) {
+      if (args === "--keep") return wording[language].kept;
+      const phrase = args.trim().replace(/^(--|—)all\b\s*/, "");
+      if (!essence(phrase)) return wording[language].forgetWhat;
+      const isConfirmed = phrase !== args.trim();
+      return (isConfirmed ? forget : previewForgetting)(places, { phrase, language });
+    },
+  });
+  actions.add({
+    name: "forget",
+    input: object({ words: string().min(1).describe("The exact words, as they are stored.") }),
+    who: ["owner", "owner's run"],
+    tool: {
+      description:
+        "Have words erased from memory and past conversations, for good. Only when the owner " +
+        "asks. They are shown what would go, and confirm it with a tap.",
+    },
+    async run({ words: phrase }, { run }) {
+      if (run && run.priority !== "person") {
+        throw new Error("Only the owner's own chat can have something forgotten.");
+      }
+      if (!essence(phrase)) throw new Error(wording.en.forgetWhat);
+      if (!run) return (await forget(places, { phrase, language: "en" })).text;
+      const { to = people.ownerChat(), language = people.ownerLanguage() } = run;
+      kernel.outbox.post({ to, message: await previewForgetting(places, { phrase, language }) });
+      return "Nothing is erased yet. The owner has been shown what would go, and asked.";
+    },
+  });
 }

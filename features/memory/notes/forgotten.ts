@@ -2,7 +2,8 @@
 // change is shown. They are kept as hashes, so that the list holds nothing that was to be forgotten.
 import { createHash } from "node:crypto";
 import type { Kernel } from "../../../core/kernel/index.ts";
-import { git, openRepository, PLAIN_DIFF } from "../../changes/index.ts";
+import { git, PLAIN_DIFF } from "../../../core/system/git.ts";
+import { openRepository } from "../../changes/index.ts";
 
 export const GONE = "[…]";
 

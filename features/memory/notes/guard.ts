@@ -1,12 +1,13 @@
-// What a run may do to memory with its own tools. The keeper checks the files afterwards as well,
+// What a run may do to memory with its own tools. The committer checks the files afterwards as well,
 // since a shell line can write where no guard sees it.
 
 import { relative } from "node:path";
 import { isOutside, type Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
-import type { Guarding } from "../../../core/ports/feature.ts";
 import { foldName, realPath } from "../../../core/system/paths.ts";
 import { scan, scanAdded } from "../../changes/index.ts";
+import type { Guarding } from "../../runs/index.ts";
+import { memoryTask } from "../marks.ts";
 import { readText } from "../workspace/index.ts";
 import { isOutsideNote, LONG, ORDERS, OUTSIDE, outsideNotes } from "./layout.ts";
 import { wording } from "./wording.ts";
@@ -27,7 +28,7 @@ function searches(call: ToolCall, paths: string[], folder: string): boolean {
   return call.tool !== "Glob" && paths.some(isAbove);
 }
 
-function forHousekeeping(task: unknown, call: ToolCall, paths: string[]): Guarding | undefined {
+function forHousekeeping(task: string, call: ToolCall, paths: string[]): Guarding | undefined {
   if (task !== "consolidate") return deny("Use no tool here. Answer with the list.");
   const allowed =
     call.kind === "edit"
@@ -39,7 +40,7 @@ function forHousekeeping(task: unknown, call: ToolCall, paths: string[]): Guardi
 
 export function guard(workspace: string, run: Run, call: ToolCall): Guarding | undefined {
   const paths = call.paths.map((path) => foldName(relative(realPath(workspace), realPath(path))));
-  const task = run.labels?.memory;
+  const task = memoryTask.of(run);
   const refusal = task ? forHousekeeping(task, call, paths) : undefined;
   if (refusal) return refusal;
   const inMemory = paths.filter((path) => /^memory(\/|$)/.test(path));

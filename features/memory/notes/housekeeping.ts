@@ -2,33 +2,21 @@
 // consolidation. Both are cheap runs in lanes of their own, and neither starts with nothing to read.
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import type { Kernel, Run } from "../../../core/kernel/index.ts";
-import type { Feature, Reply, SessionChange } from "../../../core/ports/feature.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
-import { excerpt, fence, fill, formatDay } from "../../../core/ports/wording.ts";
-import { openRepository, renderDiff, scan, shortId } from "../../changes/index.ts";
-import type { Search } from "../search/index.ts";
-import { readText, type Workspace } from "../workspace/index.ts";
-import { openCorrections } from "./corrections.ts";
+import type { Base, Reply } from "../../../core/domain/index.ts";
+import type { Run } from "../../../core/kernel/index.ts";
+import type { Schedule } from "../../../core/ports/feature.ts";
+import { excerpt, fence, fill, translated } from "../../../core/ports/wording.ts";
+import { renderDiff, scan, shortId } from "../../changes/index.ts";
+import type { Runs, SessionChange } from "../../runs/index.ts";
+import { memoryTask } from "../marks.ts";
+import { readText } from "../workspace/index.ts";
 import { factsOf } from "./entries.ts";
-import type { Keeper } from "./keeper.ts";
 import * as layout from "./layout.ts";
+import { type Notes, today } from "./notes.ts";
 import consolidation from "./prompts/consolidate.md?raw";
-import notes from "./prompts/notes.md?raw";
+import noteTaking from "./prompts/notes.md?raw";
 import { noteOfTheDay } from "./remember.ts";
 import { wording } from "./wording.ts";
-
-export interface HousekeepingNeeds {
-  workspace: Pick<Workspace, "directory" | "managed">;
-  kernel: Kernel;
-  runner: Pick<Runner, "ended">;
-  people: Pick<People, "ownerChat" | "ownerLanguage">;
-  keeper: Keeper;
-  search: Search;
-  timezone: string;
-  mask(text: string): string;
-}
 
 const NOTES = "memory.notes";
 const CONSOLIDATE = "memory.consolidate";
@@ -37,19 +25,34 @@ const LEAST_TALK = 300;
 const MOST_TALK = 60_000;
 const MOST_TURNS = 200;
 
-export function housekeeping(needs: HousekeepingNeeds): Omit<Feature, "name"> {
-  const { workspace, kernel, runner, people, keeper, search, timezone, mask } = needs;
+export const NIGHTLY: Schedule = {
+  name: "memory",
+  cron: "30 3 * * *",
+  job: CONSOLIDATE,
+  about: translated(wording, "nightly"),
+};
+
+export function addHousekeeping(
+  base: Base,
+  { workspace, repository, committer, corrections, search }: Notes,
+  { runner, hooks }: Pick<Runs, "runner" | "hooks">,
+): void {
+  const { kernel, people } = base;
+  const { mask } = base.secrets;
   const { directory } = workspace;
   const { runs } = kernel;
   /** By lane, the last turn that notes were taken on. */
   const noted = kernel.records<number>("memory.noted");
   /** By path, the file's hash after the last consolidation. */
   const consolidated = kernel.records<string>("memory.consolidated");
-  const today = (): string => formatDay(kernel.now(), timezone);
   const words = (): (typeof wording)["en"] => wording[people.ownerLanguage()];
 
   /** A job that is run again after a crash waits for the run that it had started. */
-  async function think(job: Run, task: string, prompt: string): Promise<Run | undefined> {
+  async function think(
+    job: Run,
+    task: "notes" | "consolidate",
+    prompt: string,
+  ): Promise<Run | undefined> {
     const earlier = runs.lineage(job).flatMap(({ id }) => runs.recent({ parent: id }, 1));
     const { id } =
       earlier.find(({ state }) => !/failed|interrupted|stopped/.test(state)) ??
@@ -62,7 +65,7 @@ export function housekeeping(needs: HousekeepingNeeds): Omit<Feature, "name"> {
         priority: "housekeeping",
         permissions: "edits",
         parent: job.id,
-        labels: { memory: task },
+        labels: memoryTask.set(task),
       });
     const run = await runner.ended(id);
     if (run.failure) throw new Error(run.failure.message);
@@ -105,14 +108,13 @@ export function housekeeping(needs: HousekeepingNeeds): Omit<Feature, "name"> {
   }
 
   async function takeNotes(job: Run): Promise<undefined> {
-    const run = await think(job, "notes", notes.trim());
-    const { isRetired } = openCorrections(kernel, directory);
+    const run = await think(job, "notes", noteTaking.trim());
     const facts = factsOf(run?.answer ?? "")
-      .filter((fact) => /^[-*] /.test(fact) && !isRetired(fact))
+      .filter((fact) => /^[-*] /.test(fact) && !corrections.isRetired(fact))
       .filter((fact) => scan(fact).length === 0 && mask(fact) === fact);
     if (facts.length === 0) return;
-    await keeper.change(() => {
-      const paths = [noteOfTheDay(directory, today(), facts)];
+    await committer.change(() => {
+      const paths = [noteOfTheDay(directory, today(base), facts)];
       return { result: undefined, paths, subject: "Take notes on a conversation" };
     }, run?.id);
   }
@@ -129,12 +131,12 @@ export function housekeeping(needs: HousekeepingNeeds): Omit<Feature, "name"> {
   async function consolidate(job: Run): Promise<Reply> {
     await search.refresh();
     if (!workspace.managed()) return undefined;
-    await keeper.sweep();
+    await committer.sweep();
     const before = hashes();
     const changed = before.filter(([path, hash]) => consolidated.get(path) !== hash);
     const listed = (files: typeof before): string => files.map(([path]) => `- ${path}`).join("\n");
     const prompt = fill(consolidation, {
-      today: today(),
+      today: today(base),
       changed: listed(changed),
       // The run has no shell, and an agent may have no other way to list a folder.
       others: listed(before.filter((it) => !changed.includes(it))) || "(none)",
@@ -142,10 +144,10 @@ export function housekeeping(needs: HousekeepingNeeds): Omit<Feature, "name"> {
       userCap: layout.CAPS[layout.USER_FILE] ?? 0,
     });
     const run = changed.length > 0 ? await think(job, "consolidate", prompt) : undefined;
-    if (run) await keeper.sweep(run);
+    if (run) await committer.sweep(run);
     else if (changed.length > 0) return undefined;
-    await keeper.change(() => {
-      const paths = layout.archiveScratch(directory, today()).flatMap(Object.values);
+    await committer.change(() => {
+      const paths = layout.archiveScratch(directory, today(base)).flatMap(Object.values);
       return { result: undefined, paths, subject: "Archive expired notes" };
     }, job.id);
     if (!run) return undefined;
@@ -158,7 +160,6 @@ export function housekeeping(needs: HousekeepingNeeds): Omit<Feature, "name"> {
   }
 
   async function report(run: Run): Promise<Reply> {
-    const repository = openRepository(directory);
     const commit = (await repository.history()).find((it) => it.run === run.id);
     if (!commit) return undefined;
     const name = shortId(commit);
@@ -168,20 +169,12 @@ export function housekeeping(needs: HousekeepingNeeds): Omit<Feature, "name"> {
     return { text: `${words().consolidated}\n\n${text}`, file, buttons };
   }
 
-  return {
-    session,
-    jobs: { [NOTES]: takeNotes, [CONSOLIDATE]: consolidate },
-    schedules: [
-      {
-        name: "memory",
-        cron: "30 3 * * *",
-        job: CONSOLIDATE,
-        about: { en: wording.en.nightly, zh: wording.zh.nightly },
-      },
-    ],
-    prepare: ({ labels, parent = 0 }) =>
-      labels?.memory === "notes" ? { note: transcript(runs.get(parent)) } : undefined,
-    present: (run, letter) =>
-      run.kind === CONSOLIDATE && run.state === "done" ? { ...letter, silent: true } : undefined,
-  };
+  hooks.jobs.set(NOTES, takeNotes).set(CONSOLIDATE, consolidate);
+  hooks.session.add("memory", session);
+  hooks.prepare.add("memory notes", (run) =>
+    memoryTask.of(run) === "notes" ? { note: transcript(runs.get(run.parent ?? 0)) } : undefined,
+  );
+  hooks.present.add("memory", (letter, run) =>
+    run.kind === CONSOLIDATE && run.state === "done" ? { ...letter, silent: true } : undefined,
+  );
 }

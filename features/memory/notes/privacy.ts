@@ -6,12 +6,11 @@ import { extname, join } from "node:path";
 import type { Run, Work } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import { seesPrivate } from "../../../core/ports/audience.ts";
-import type { Guarding } from "../../../core/ports/feature.ts";
 import type { ScopePart } from "../../../core/ports/scope.ts";
-import { resolvePath } from "../../../core/ports/trigger.ts";
-import { isInside, mayBeInside, realPath } from "../../../core/system/paths.ts";
+import { git } from "../../../core/system/git.ts";
+import { isInside, mayBeInside, realPath, resolvePath } from "../../../core/system/paths.ts";
 import { isSecretFile, isSecretFileName } from "../../../core/system/secrets.ts";
-import { git } from "../../changes/index.ts";
+import type { Guarding } from "../../runs/index.ts";
 import { SHARED_FOLDER } from "./layout.ts";
 import { wording } from "./wording.ts";
 
@@ -22,7 +21,7 @@ const SEARCHES =
   /^(?=(.*?\be?grep)\s)\1.*\s(-\w*[rR]|--recursive)|^(?=(.*?\bgit)\s)\3.*\s(grep|log|show|diff)\b|\b(rg|ag|ack|xargs|tar|zip)\s|\s-exec\s|\*/m;
 
 /** The lists and git's history say as much about the owner as the notes do. */
-export function privateFolders(workspace: string): string[] {
+function privateFolders(workspace: string): string[] {
   return ["memory", "todo", ".git", "CLAUDE.local.md"].map((name) => join(workspace, name));
 }
 

@@ -1,25 +1,24 @@
 // Writing a fact down, and correcting one. Only the owner's words go where they are read as true.
-import { join } from "node:path";
+import { basename, join } from "node:path";
+import { type infer as Infer, object, string } from "zod";
+import type { Base } from "../../../core/domain/index.ts";
 import { isOutside, type Language, type Run } from "../../../core/kernel/index.ts";
-import { code, excerpt } from "../../../core/ports/wording.ts";
-import { scan } from "../../changes/index.ts";
+import { seesPrivate } from "../../../core/ports/audience.ts";
+import { code, excerpt, translated } from "../../../core/ports/wording.ts";
+import { scan, shortId } from "../../changes/index.ts";
 import { essence, mentions } from "../search/index.ts";
 import { readText } from "../workspace/index.ts";
 import { addFacts, factsOf, isFact, removeEntries, wordsOf } from "./entries.ts";
 import { allNotes, LONG, MEMORY_FILE, OUTSIDE, SCRATCH, SHARED_FILE, USER_FILE } from "./layout.ts";
+import { type Notes, today } from "./notes.ts";
 import { wording } from "./wording.ts";
 
-export interface Fact {
-  text: string;
-  /** `user`, `today`, `shared`, or a topic's name. Unset: MEMORY.md. */
-  topic?: string;
-  /** Words of the entries that it corrects. */
-  replaces?: string;
+interface Fact extends Infer<typeof Input> {
   /** It comes from a run that others read, which corrects only what is shared. */
   inPublic?: boolean;
 }
 
-export interface Remembered {
+interface Remembered {
   path: string;
   isNew: boolean;
   replaced: string[];
@@ -27,11 +26,22 @@ export interface Remembered {
   paths: string[];
 }
 
+const Input = object({
+  text: string().describe("One fact that is understood without this conversation."),
+  topic: string()
+    .optional()
+    .describe(
+      "`user` for who the person is, `today` for a note that expires, `shared` for what " +
+        "they ask you to share with members and groups, or a topic's name. Leave it out " +
+        "for what every session of theirs needs.",
+    ),
+  replaces: string().optional().describe("Exact words of the wrong entry to remove."),
+});
 const LONGEST = 1000;
 const MOST_REPLACED = 3;
 
 /** Throws, in words for whoever wrote it, if the text may not be stored. */
-export function checkFact(text: string, language: Language, mask: (text: string) => string): void {
+function checkFact(text: string, language: Language, mask: (text: string) => string): void {
   const words = wording[language];
   if (!essence(text)) throw new Error(words.rememberWhat);
   if (text.length > LONGEST) throw new Error(words.tooLong(LONGEST));
@@ -40,7 +50,7 @@ export function checkFact(text: string, language: Language, mask: (text: string)
   if (kind) throw new Error(words.refused[kind]);
 }
 
-function pathOf(topic: string | undefined, today: string): string {
+function pathOf(topic: string | undefined, day: string): string {
   const name = (topic ?? "")
     .normalize("NFKC")
     .toLowerCase()
@@ -51,30 +61,25 @@ function pathOf(topic: string | undefined, today: string): string {
   if (name === "" || name === "memory") return MEMORY_FILE;
   if (name === "shared") return SHARED_FILE;
   if (name === "user") return USER_FILE;
-  return name === "today" ? `${SCRATCH}/${today}.md` : `${LONG}/${name}.md`;
+  return name === "today" ? `${SCRATCH}/${day}.md` : `${LONG}/${name}.md`;
 }
 
-export function noteOfTheDay(workspace: string, today: string, facts: string[]): string {
-  const path = pathOf("today", today);
-  addFacts(join(workspace, path), today, facts);
+export function noteOfTheDay(workspace: string, day: string, facts: string[]): string {
+  const path = pathOf("today", day);
+  addFacts(join(workspace, path), day, facts);
   return path;
 }
 
 /** Each line carries its label, so that it still does wherever it is quoted or moved. */
-export function noteFromOutside(
-  workspace: string,
-  today: string,
-  run: Run,
-  facts: string[],
-): string {
-  const path = `${OUTSIDE}/${today}.md`;
+export function noteFromOutside(workspace: string, day: string, run: Run, facts: string[]): string {
+  const path = `${OUTSIDE}/${day}.md`;
   const source = isOutside(run.trust) ? (run.rule?.name ?? "outside text") : "a member";
   const labelled = facts.map((fact) => `${wordsOf(fact)} (from ${source}, run ${run.id})`);
-  addFacts(join(workspace, path), `Unverified notes, ${today}`, labelled);
+  addFacts(join(workspace, path), `Unverified notes, ${day}`, labelled);
   return path;
 }
 
-export function remember(workspace: string, today: string, fact: Fact): Remembered {
+function remember(workspace: string, day: string, fact: Fact): Remembered {
   const fits = mentions(fact.replaces ?? "");
   const isWrong = (entry: string): boolean => isFact(entry) && fits(entry);
   const holders = (fact.replaces ? allNotes(workspace) : [])
@@ -92,14 +97,78 @@ export function remember(workspace: string, today: string, fact: Fact): Remember
   }
   const path =
     (!fact.topic && (lasting.find((note) => !note.shared) ?? lasting[0])?.path) ||
-    pathOf(fact.topic, today);
+    pathOf(fact.topic, day);
   const replaced = lasting.flatMap((note) => removeEntries(join(workspace, note.path), isWrong));
   const title = path.replace(/^.*\/|\.md$/g, "");
   const isNew = addFacts(join(workspace, path), title, [fact.text]).length > 0;
   const paths = [path, ...lasting.map((note) => note.path)];
   // Daily notes are a record, and stay. This one tells the night's consolidation which is right.
   if (holders.length > lasting.length) {
-    paths.push(noteOfTheDay(workspace, today, [`Corrected: ${wordsOf(fact.text)}`]));
+    paths.push(noteOfTheDay(workspace, day, [`Corrected: ${wordsOf(fact.text)}`]));
   }
   return { path, isNew, replaced, paths };
+}
+
+export function addRemember(base: Base, notes: Notes): void {
+  const { committer, corrections, snapshots } = notes;
+  const { directory } = notes.workspace;
+
+  async function saveUnverified(text: string, run: Run): Promise<string> {
+    const { result } = await committer.change(() => {
+      const path = noteFromOutside(directory, today(base), run, [text]);
+      return { result: path, paths: [path], subject: "Keep an unverified note" };
+    }, run.id);
+    return `Noted in ${result}. It becomes memory only if the owner accepts it.`;
+  }
+
+  async function save(fact: Fact, run: Run | undefined) {
+    const { result, commit } = await committer.change(() => {
+      const result = remember(directory, today(base), fact);
+      const verb = result.replaced.length > 0 ? "Correct" : "Remember";
+      return { result, paths: result.paths, subject: `${verb} a fact in ${basename(result.path)}` };
+    }, run?.id);
+    corrections.retire(result.replaced);
+    corrections.pardon([fact.text]);
+    // A run knows what it has just saved. Words typed past the agent must reach it too.
+    if (run) snapshots.renewIfCorrected();
+    else snapshots.renew();
+    return { ...result, commit };
+  }
+
+  base.actions.add({
+    name: "remember",
+    about: translated(wording, "aboutRemember"),
+    input: Input,
+    who: ["owner", "any run"],
+    audience: "others' runs",
+    chat: {
+      usage: "[--shared] TEXT",
+      section: "day",
+      read(args) {
+        const text = args.replace(/^(--|—+)(shared?|共享)\s*/i, "");
+        return { text, topic: text === args ? undefined : "shared" };
+      },
+    },
+    tool: { description: "Save one fact for later sessions, or correct one." },
+    async run(fact, { run, chat, language }) {
+      checkFact(fact.text, language, base.secrets.mask);
+      if (run && run.trust !== "owner") return saveUnverified(fact.text, run);
+      const inPublic = run !== undefined && !seesPrivate(run);
+      const { path, isNew, replaced, commit } = await save({ ...fact, inPublic }, run);
+      if (chat) {
+        const words = wording[language];
+        const undo = commit && {
+          label: words.revert,
+          command: `/changes revert ${shortId(commit)}`,
+        };
+        return isNew
+          ? { text: words.remembered(code(path)), buttons: undo && [[undo]] }
+          : words.known;
+      }
+      const outcome = isNew || inPublic ? `Saved in ${path}.` : `${path} has that already.`;
+      if (!fact.replaces) return outcome;
+      const removed = replaced.map((entry) => `\n- ${wordsOf(entry)}`).join("");
+      return `${outcome} ${removed ? `Removed:${removed}` : "No entry held the words to replace."}`;
+    },
+  });
 }

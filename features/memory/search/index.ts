@@ -14,7 +14,7 @@ import {
 import { formatDay } from "../../../core/ports/wording.ts";
 import { readText } from "../workspace/index.ts";
 import { type Passage, passagesOfNote, passagesOfRun, snippet } from "./passages.ts";
-import { type IndexDatabase, type Row, Store } from "./store.ts";
+import { type IndexDatabase, type Row, SearchIndex } from "./store.ts";
 import { essence, queryTerms } from "./terms.ts";
 
 export type { IndexDatabase } from "./store.ts";
@@ -79,7 +79,7 @@ export const scopeOfChat = (chat: Address): string => `chat ${chatOf(chat)}`;
 
 export function createSearch(needs: SearchNeeds): Search {
   const { folder, workspace, runs, timezone } = needs;
-  let opened: Store | undefined;
+  let opened: SearchIndex | undefined;
 
   function close(): void {
     opened?.close();
@@ -91,13 +91,13 @@ export function createSearch(needs: SearchNeeds): Search {
     for (const suffix of ["", "-wal", "-shm"]) rmSync(join(folder, FILE + suffix), { force: true });
   }
 
-  function store(): Store {
+  function store(): SearchIndex {
     if (opened) return opened;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     // Another release's index would keep what is forgotten.
     for (const name of readdirSync(folder).filter((it) => !it.startsWith(FILE)))
       rmSync(join(folder, name), { force: true, recursive: true });
-    opened = new Store(needs.open(join(folder, FILE)));
+    opened = new SearchIndex(needs.open(join(folder, FILE)));
     // A restored ledger may give the same numbers to other runs. One that expired has later ones.
     const [id, createdAt] = lastRun(opened);
     const [next] = runs.from(id, 1);
@@ -106,11 +106,11 @@ export function createSearch(needs: SearchNeeds): Search {
     return store();
   }
 
-  function lastRun(index: Store): [id: number, createdAt: number] {
+  function lastRun(index: SearchIndex): [id: number, createdAt: number] {
     return JSON.parse(index.marks("last").get("last") ?? "[0, 0]");
   }
 
-  function addRun(index: Store, run: Run): void {
+  function addRun(index: SearchIndex, run: Run): void {
     const name = `run ${run.id}`;
     index.mark(name, hasEnded(run) ? undefined : "pending");
     if (!hasEnded(run)) return;
@@ -124,7 +124,7 @@ export function createSearch(needs: SearchNeeds): Search {
   }
 
   /** Gives whether there are more. */
-  function addNewRuns(index: Store): boolean {
+  function addNewRuns(index: SearchIndex): boolean {
     const [last] = lastRun(index);
     const batch = runs.from(last + 1, BATCH);
     for (const run of batch) {
@@ -134,7 +134,7 @@ export function createSearch(needs: SearchNeeds): Search {
     return batch.length === BATCH;
   }
 
-  function addChanged(index: Store, notes: Note[]): void {
+  function addChanged(index: SearchIndex, notes: Note[]): void {
     for (const name of index.marks("run ").keys()) {
       const run = runs.get(Number(name.slice(4)));
       if (!run) index.mark(name, undefined);

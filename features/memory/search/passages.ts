@@ -1,5 +1,6 @@
 // What is searched is a passage: one list item or paragraph of a note, or one part of a message.
 import { isOutside, type Run } from "../../../core/kernel/index.ts";
+import { selfReview, skillTrial } from "../marks.ts";
 import { fold } from "./terms.ts";
 
 const LONGEST = 900;
@@ -52,7 +53,7 @@ export function passagesOfNote(path: string, text: string): Passage[] {
 /** What was said in a run. Spotter's own housekeeping is no conversation, and neither is an error. */
 export function passagesOfRun(run: Run): Passage[] {
   if (run.kind !== "agent" || run.priority === "housekeeping") return [];
-  if (run.labels?.workshop || run.labels?.evolve) return [];
+  if (skillTrial.of(run) || selfReview.of(run)) return [];
   const spoken = run.priority === "person" && !run.continues && !isOutside(run.trust);
   const speaker: Passage["speaker"] = run.trust === "owner" ? "person" : "member";
   const answer = run.answer?.trim() === "NO_REPLY" ? "" : (run.answer ?? "");

@@ -55,7 +55,7 @@ function scopeTerm(scope: string): string {
   return `§${createHash("sha256").update(scope).digest("hex").slice(0, 24)}0`;
 }
 
-export class Store {
+export class SearchIndex {
   readonly #database: IndexDatabase;
   readonly #statements = new Map<string, Statement>();
 

@@ -1,33 +1,25 @@
 // The facts of the day, with no model. A source that fails is named, and costs only its own part.
 import { object } from "zod";
-import type { Kernel, Language, Run } from "../../../core/kernel/index.ts";
-import { type Feature, tool } from "../../../core/ports/feature.ts";
+import type { Base } from "../../../core/domain/index.ts";
+import type { Language, Run } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { excerpt, formatDay, formatTime, literal } from "../../../core/ports/wording.ts";
 import {
-  byUrgency,
-  daysBetween,
-  describeTodo,
-  describeUnlisted,
-  isAwake,
-  LISTS,
-  readTodos,
-} from "../todo/index.ts";
+  excerpt,
+  formatDay,
+  formatTime,
+  literal,
+  translated,
+} from "../../../core/ports/wording.ts";
+import { daysBetween } from "../todo/dates.ts";
+import { LISTS, readTodos } from "../todo/parse.ts";
+import { byUrgency, describeTodo, describeUnlisted, isAwake } from "../todo/show.ts";
 import { repositoryStates } from "./repositories.ts";
 import { wording } from "./wording.ts";
 
-export interface Service {
+export interface ServiceStatus {
   name: string;
   project?: string;
   state: "up" | "down" | "unknown";
-}
-
-export interface TodayNeeds {
-  workspace: string;
-  kernel: Pick<Kernel, "runs" | "questions" | "now">;
-  services(): Promise<Service[]>;
-  timezone: string;
-  mask(text: string): string;
 }
 
 const DAY_MS = 864e5;
@@ -35,7 +27,10 @@ const SERVICES_WAIT = 3000;
 /** A backlog's to-do shows from this many days before it is due. */
 const SOON = 7;
 
-export function createToday({ workspace, kernel, services, timezone, mask }: TodayNeeds): Feature {
+export function addToday(base: Base, services: () => Promise<ServiceStatus[]>): void {
+  const { kernel, timezone } = base;
+  const { workspace } = base.home;
+  const { mask } = base.secrets;
   const { runs } = kernel;
   const line = (text: string, length = 80): string => literal(excerpt(mask(text), length));
   const titleOf = (run: Run): string => line(run.rule?.name ?? run.title ?? run.prompt, 50);
@@ -120,33 +115,23 @@ export function createToday({ workspace, kernel, services, timezone, mask }: Tod
     return `**${weekday} ${formatTime(kernel.now(), timezone)}**\n\n${body}`;
   }
 
-  return {
+  base.actions.add({
     name: "today",
-    commands: [
-      {
-        name: "today",
-        about: { en: wording.en.about, zh: wording.zh.about },
-        async run(_, { language }) {
-          const { plan, planPrompt, todo } = wording[language];
-          const buttons = [
-            { label: plan, command: planPrompt },
-            { label: todo, command: "/todo" },
-          ];
-          return { text: await facts(language, 10), buttons: [buttons] };
-        },
-      },
-    ],
-    tools: [
-      tool({
-        name: "today",
-        description:
-          "The time, and the owner's to-dos, open questions, failed runs, services and repositories.",
-        input: object({}),
-        call(_, run) {
-          if (run && run.trust !== "owner") throw new Error("The day's facts are the owner's.");
-          return facts("en", 50);
-        },
-      }),
-    ],
-  };
+    about: translated(wording, "about"),
+    input: object({}),
+    who: ["owner", "owner's run"],
+    chat: { section: "day", read: () => ({}) },
+    tool: {
+      description:
+        "The time, and the owner's to-dos, open questions, failed runs, services and repositories.",
+    },
+    async run(_, { chat, language }) {
+      const { plan, planPrompt, todo } = wording[language];
+      const buttons = [
+        { label: plan, command: planPrompt },
+        { label: todo, command: "/todo" },
+      ];
+      return { text: await facts(language, chat ? 10 : 50), buttons: [buttons] };
+    },
+  });
 }

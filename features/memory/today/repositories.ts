@@ -1,7 +1,7 @@
 // What is unfinished in the repositories that runs have worked in. Nothing is fetched.
 import { existsSync } from "node:fs";
 import { basename } from "node:path";
-import { git } from "../../changes/index.ts";
+import { git } from "../../../core/system/git.ts";
 
 export interface RepositoryState {
   name: string;

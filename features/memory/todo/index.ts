@@ -1,4 +1,2 @@
-export { addDays, daysBetween, parseDay } from "./dates.ts";
-export { createTodo } from "./feature.ts";
-export { LISTS, parseTodos, readTodos, type Todo } from "./parse.ts";
-export { byUrgency, describeTodo, describeUnlisted, isAwake } from "./show.ts";
+export { addDays, daysBetween } from "./dates.ts";
+export { LISTS, readTodos, type Todo } from "./parse.ts";

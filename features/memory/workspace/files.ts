@@ -1,18 +1,10 @@
 // The workspace's files are edited by people and agents at any time: a missing one is no error, and
 // a write is whole or does not happen.
 
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { WordedError } from "../../../core/ports/reason.ts";
+import { writeAtomically } from "../../../core/system/files.ts";
 import { decodeText, isText } from "../../../core/system/text.ts";
 
 function isMissing(error: unknown): boolean {
@@ -34,24 +26,15 @@ export function linesOf(text: string): string[] {
   return text.split(/(?<=\n|\r(?!\n))/);
 }
 
-/**
- * Replaces a file in one step. It keeps its mode, and a link to it stays a link. Text never replaces
- * a file that could not be read as text.
- */
+/** Replaces a file in one step. Text never replaces a file that could not be read as text. */
 export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
-  const exists = existsSync(path);
-  if (exists && typeof content === "string" && !isText(readFileSync(path))) {
+  if (typeof content === "string" && existsSync(path) && !isText(readFileSync(path))) {
     throw new WordedError({
       reason: `${path} is not saved as UTF-8. Send /workspace convert, or save it so.`,
       reasonZh: `${path} 不是 UTF-8 编码。请发送 /workspace convert，或把它另存为 UTF-8。`,
     });
   }
-  const target = exists ? realpathSync(path) : path;
-  mkdirSync(dirname(target), { recursive: true });
-  const draft = join(dirname(target), `.${basename(target)}.${process.pid}.tmp`);
-  const kept = statSync(target, { throwIfNoEntry: false })?.mode;
-  writeFileSync(draft, content, { mode: mode ?? kept });
-  renameSync(draft, target);
+  writeAtomically(path, content, mode);
 }
 
 /** The files under a folder, sorted, as relative paths with `/`. Links are not followed. */

@@ -1,12 +1,11 @@
 // The agent's directory. One that Spotter made is kept up to date and under git. One that the user
 // brought is used in place, and nothing in it is capped, archived or committed until they agree.
 import { join } from "node:path";
-import type { Kernel, Language, Run } from "../../../core/kernel/index.ts";
-import type { Feature, Reply } from "../../../core/ports/feature.ts";
-import type { Home } from "../../../core/ports/home.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
-import type { People } from "../../../core/ports/people.ts";
-import { code, excerpt, literal } from "../../../core/ports/wording.ts";
+import type { Base, Reply } from "../../../core/domain/index.ts";
+import type { Language, Run } from "../../../core/kernel/index.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import { code, excerpt, literal, translated } from "../../../core/ports/wording.ts";
+import type { RunHooks } from "../../runs/index.ts";
 import { convert, offerToConvert, unreadableFiles } from "./encodings.ts";
 import { prepareRepository } from "./repository.ts";
 import { builtInSkillsFolder } from "./skills.ts";
@@ -29,24 +28,17 @@ export interface Workspace {
   managed(): boolean;
   /** Resolves when a managed workspace has its repository. Never rejects. */
   ready(): Promise<void>;
-  feature: Feature;
-}
-
-export interface WorkspaceNeeds {
-  home: Pick<Home, "workspace" | "adopted" | "program" | "state">;
-  kernel: Pick<Kernel, "records" | "questions" | "outbox" | "transaction">;
-  people: Pick<People, "ownerChat">;
-  log: Log;
 }
 
 const CONSENT = "workspace.consent";
 
 /** The starter files are in place when it returns. Git's part follows in the background. */
-export function openWorkspace({ home, kernel, people, log }: WorkspaceNeeds): Workspace {
+export function openWorkspace(base: Base, hooks: RunHooks): Workspace {
+  const { home, kernel, people, log } = base;
   const directory = home.workspace;
   const adopted = isAdopted(home);
   const written = adopted ? [] : installStarter(home.program, directory);
-  const stock = builtInSkillsFolder(home.program, directory, join(home.state, "workspace"));
+  const skillRoot = builtInSkillsFolder(home.program, directory, join(home.state, "workspace"));
   const consent = kernel.records<boolean>(CONSENT);
   const offered = kernel.records<string>("workspace.unreadable");
   const managed = (): boolean => !adopted || consent.get(directory) === true;
@@ -111,33 +103,25 @@ export function openWorkspace({ home, kernel, people, log }: WorkspaceNeeds): Wo
     return { text: say(code(directory)), buttons: [[button]] };
   }
 
-  return {
-    directory,
-    adopted,
-    builtInSkills: adopted ? join(home.program, "skills") : undefined,
-    upgraded: written,
-    managed,
-    ready,
-    feature: {
-      name: "workspace",
-      commands: [
-        {
-          name: "workspace",
-          usage: "[allow | leave | convert]",
-          about: { en: wording.en.about, zh: wording.zh.about },
-          run: (args, { language }) => command(args, language),
-        },
-      ],
-      answers: {
-        [CONSENT]: ({ key, answer }) => void consent.set(key, answer?.option === "allow"),
-      },
-      skillRoots: () => (adopted ? [stock()] : []),
-      status: (language) =>
-        trouble ? [wording[language].noHistory(literal(excerpt(trouble, 120)))] : [],
-      ended: askOnce,
-      after: offerOnce,
-      start: () => void ready(),
-      stop: () => preparing,
-    },
-  };
+  base.actions.add({
+    name: "workspace",
+    about: translated(wording, "about"),
+    who: ["owner"],
+    chat: { usage: "[allow | leave | convert]" },
+    run: (args, { language }) => command(args, language),
+  });
+  kernel.questions.handle(
+    CONSENT,
+    ({ key, answer }) => void consent.set(key, answer?.option === "allow"),
+  );
+  hooks.skillRoots.add("workspace", () => (adopted ? [skillRoot()] : []));
+  hooks.ended.add("workspace", askOnce);
+  hooks.after.add("workspace", offerOnce);
+  base.status.add("workspace", (language) =>
+    trouble ? [wording[language].noHistory(literal(excerpt(trouble, 120)))] : [],
+  );
+  base.lifecycle.push({ start: () => void ready(), stop: () => preparing });
+
+  const builtInSkills = adopted ? join(home.program, "skills") : undefined;
+  return { directory, adopted, builtInSkills, upgraded: written, managed, ready };
 }

@@ -2,7 +2,7 @@
 // machine where git knows no name.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { git } from "../../changes/index.ts";
+import { git } from "../../../core/system/git.ts";
 
 /** Makes the repository if there is none, and commits the starter files that were just written. */
 export async function prepareRepository(directory: string, written: string[]): Promise<void> {

@@ -15,7 +15,7 @@ export function builtInSkillsFolder(
   workspace: string,
   root: string,
 ): () => string {
-  let stocked: string | undefined;
+  let copied: string | undefined;
   return () => {
     const loaded = skillsIn(join(workspace, ".claude", "skills"));
     const theirs = skillsIn(join(workspace, "skills")).filter((name) => !loaded.includes(name));
@@ -25,7 +25,7 @@ export function builtInSkillsFolder(
       const times = filesUnder(folder).map((name) => [name, statSync(join(folder, name)).ctimeMs]);
       return JSON.stringify([loaded, theirs, skillsIn(folder), times]);
     };
-    if (state() === stocked) return root;
+    if (state() === copied) return root;
     rmSync(folder, { recursive: true, force: true });
     mkdirSync(folder, { recursive: true });
     for (const name of theirs) symlinkSync(join(workspace, "skills", name), join(folder, name));
@@ -34,7 +34,7 @@ export function builtInSkillsFolder(
       // A copy, so that an agent's edit cannot reach the running release.
       cpSync(join(program, "skills", name), join(folder, name), { recursive: true });
     }
-    stocked = state();
+    copied = state();
     return root;
   };
 }

@@ -12,6 +12,7 @@ import {
   parsePatch,
   renderDiff,
 } from "../../../features/changes/index.ts";
+import { testBase } from "../../support/base.ts";
 import { testKernel } from "../../support/kernel.ts";
 import { folderWith } from "./files.ts";
 
@@ -74,20 +75,21 @@ test("/changes reverts an older note, once, and refuses a conflict untouched", a
   const second = await commit("Second");
   write(file, "- one\n- two\n- three\n");
   await commit("Third");
-  const feature = createChanges({ repository, timezone: "UTC", mask: String, reverted() {} });
-  const say = (args) => feature.commands[0].run(args, { language: "en" });
+  const { base, command } = testBase({ home: { workspace: join(root, "notes") } });
+  createChanges(base, { hide: String });
+  const say = (args) => command(`/changes ${args}`);
 
   expect((await say("")).text).toMatch(/Third[\s\S]*Second[\s\S]*First/);
   expect((await say(`show ${second.id}`)).text).toContain("+- two");
-  expect(await say(`revert ${first.id}`)).toMatch(/Not reverted.*memory\/a\.md/);
+  expect((await say(`revert ${first.id}`)).text).toMatch(/Not reverted.*memory\/a\.md/);
   expect(read(file)).toBe("- one\n- two\n- three\n");
   const reply = await say(`revert ${second.id.slice(0, 7)}`);
   expect([read(file), read("notes/memory/old.md")]).toEqual(["- one\n- three\n", "old\n"]);
   expect(git("status", "--porcelain")).toBe("");
-  expect(await say(`revert ${second.id}`)).toMatch(/already/);
+  expect((await say(`revert ${second.id}`)).text).toMatch(/already/);
   await say(reply.buttons[0][0].command.replace("/changes ", ""));
   expect(read(file)).toBe("- one\n- two\n- three\n");
-  expect(await say("revert --all")).toMatch(/no change/);
+  expect((await say("revert --all")).text).toMatch(/no change/);
 });
 
 test("a folder that is no repository has no history", async () => {

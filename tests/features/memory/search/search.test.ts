@@ -5,10 +5,10 @@ import { expect, test } from "vitest";
 import type { Run } from "../../../../core/kernel/index.ts";
 import type { Hit } from "../../../../features/memory/search/index.ts";
 import "../../../support/seed.ts";
-import { day, desk } from "../notes/desk.ts";
+import { day, testMemory } from "../setup.ts";
 
 async function searching() {
-  const d = await desk({ "README.md": "" });
+  const d = await testMemory({ "README.md": "" });
   const hits = (query: string, run?: Run) =>
     d.request("memory.search", { query }, run) as Promise<Hit[]>;
   const sources = async (query: string, run?: Run) =>
@@ -45,7 +45,7 @@ test("is current after an edit of the same size, a deletion and a damaged index"
   expect(await d.sources("kiwi")).toHaveLength(1);
   d.write("memory/long/a.md", "- plum\n");
   expect(await d.sources("kiwi")).toEqual([]);
-  await d.memory.stop?.();
+  await d.base.lifecycle.at(-1).stop();
   writeFileSync(join(d.state, "search/index-2.db"), "not a database ".repeat(100));
   expect(await d.sources("plum")).toHaveLength(1);
   rmSync(join(d.root, "memory/long/a.md"));

@@ -1,11 +1,11 @@
 import { expect, test } from "vitest";
 import { folderWith } from "../../changes/files.ts";
-import { day, desk } from "../notes/desk.ts";
+import { day, testMemory } from "../setup.ts";
 
 const named = (offset) => `${day(offset)} ${new Date(day(offset)).toUTCString().slice(0, 3)}`;
 
 test("/today gives what is due, waiting, failed and unfinished", async () => {
-  const d = await desk({
+  const d = await testMemory({
     "todo/inbox.md": `- [ ] later\n- [ ] big p1\n- [ ] late due:${day(-2)}\n- [x] paid\n- [ ] zz snooze:${day(1)}\n`,
     "todo/backlog.md": `- [ ] some day\n- [ ] soon due:${day(3)}\n`,
   });
@@ -38,12 +38,11 @@ test("/today gives what is due, waiting, failed and unfinished", async () => {
   ]);
 });
 
-test("services are shown when a feature knows them, and their failure costs nothing else", async () => {
-  const d = await desk({ "todo/inbox.md": "- [ ] tea\n" });
-  const list = { handle: (): unknown => [{ name: "web", project: "shop", state: "down" }] };
-  d.features.push({ name: "services", requests: { "services.list": list } });
+test("services are shown with their state, and their failure costs nothing else", async () => {
+  const d = await testMemory({ "todo/inbox.md": "- [ ] tea\n" });
+  d.seen.services = async () => [{ name: "web", project: "shop", state: "down" }];
   expect(await d.tool("today", {})).toContain("shop/web: down");
-  list.handle = () => Promise.reject(new Error("make is missing"));
+  d.seen.services = () => Promise.reject(new Error("make is missing"));
   expect((await d.command("/today")).text).toMatch(/tea.*Unknown: make is missing/s);
   await expect(d.tool("today", {}, d.talk("", "", { trust: "member" }))).rejects.toThrow(/owner/);
 });

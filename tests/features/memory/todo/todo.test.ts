@@ -1,10 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { openRepository } from "../../../../features/changes/index.ts";
+import { parseDay } from "../../../../features/memory/todo/dates.ts";
 import { snoozedUntil, ticked, withAdded } from "../../../../features/memory/todo/edit.ts";
-import { parseDay, parseTodos } from "../../../../features/memory/todo/index.ts";
+import { parseTodos } from "../../../../features/memory/todo/parse.ts";
 import "../../../support/seed.ts";
-import { button, day, desk } from "../notes/desk.ts";
+import { button, day, testMemory } from "../setup.ts";
 
 const MONDAY = "2027-01-04";
 const INBOX = "todo/inbox.md";
@@ -91,7 +92,7 @@ test.each([
 
 test("a number, however it is typed, never picks a to-do by its words", async () => {
   const list = "- [ ] milk\n- [ ] Ann\n- [ ] invoice 2024\n";
-  const d = await desk({ [INBOX]: list });
+  const d = await testMemory({ [INBOX]: list });
   await d.command("/todo");
   for (const typed of ["done 2.", "Done #2!", "完成２。", "完成第2条", "done: no. 2", "完成Ann"]) {
     d.write(INBOX, list);
@@ -103,7 +104,7 @@ test("a number, however it is typed, never picks a to-do by its words", async ()
 });
 
 test("a to-do gets another date, or is removed with what is nested in it", async () => {
-  const d = await desk();
+  const d = await testMemory();
   d.write(INBOX, "- [ ] trip due:2027-02-01\r\n  - [ ] pack\r\n- [ ] tea\r\n");
   expect((await d.command("/todo due trip 2030-05-06")).text).toBe("Due 2030-05-06 Mon: trip");
   await d.command("/todo 改期 tea 到明天");
@@ -118,14 +119,14 @@ test("a to-do gets another date, or is removed with what is nested in it", async
 });
 
 test("the tool refuses a verb that it does not know", async () => {
-  const d = await desk({ [INBOX]: "- [ ] look at Bun\n" });
+  const d = await testMemory({ [INBOX]: "- [ ] look at Bun\n" });
   await expect(d.tool("todo", { command: "archive Bun" })).rejects.toThrow(/Begin with a verb/);
   await d.tool("todo", { command: "remove Bun" });
   expect(d.read(INBOX)).toBe("");
 });
 
 test("a list saved as GBK is shown, and converted only on a tap", async () => {
-  const d = await desk();
+  const d = await testMemory();
   d.write(INBOX, Buffer.concat([Buffer.from("- [ ] "), Buffer.from([0xc2, 0xf2, 0xb2, 0xcb])]));
   expect((await d.command("/today")).text).toContain("/workspace convert");
   const offer = await d.command("/todo done 1");
@@ -161,7 +162,7 @@ test("ticking and snoozing keep a to-do's identity, and any text can be read", (
 });
 
 test("/todo edits one line, and a number still means what was shown", async () => {
-  const d = await desk();
+  const d = await testMemory();
   const text =
     "\ufeff# Inbox\r\n\r\nprose\r\n* [ ] domain  \r\n  1. [ ] 修复告警\r\n- [X] rent\r\n";
   d.write(INBOX, text);
@@ -184,7 +185,7 @@ test("/todo edits one line, and a number still means what was shown", async () =
 });
 
 test("/todo names what is wrong, and changes nothing", async () => {
-  const d = await desk({ [INBOX]: "- [ ] call Ann\n- [ ] call Bo\n" });
+  const d = await testMemory({ [INBOX]: "- [ ] call Ann\n- [ ] call Bo\n" });
   const list = await d.command("/todo");
   for (const [line, reason] of Object.entries({
     "done 1 9": /no number 9/,
@@ -202,7 +203,7 @@ test("/todo names what is wrong, and changes nothing", async () => {
 });
 
 test("a slip of the hand is no to-do, and today's weekday snoozes for a week", async () => {
-  const d = await desk({ [INBOX]: "- [ ] tea\n" });
+  const d = await testMemory({ [INBOX]: "- [ ] tea\n" });
   for (const line of ["help", "1", "edit 1", "取消 1"]) {
     expect((await d.command(`/todo ${line}`)).text).toContain("/todo done 2");
   }
@@ -215,7 +216,7 @@ test("a slip of the hand is no to-do, and today's weekday snoozes for a week", a
 });
 
 test("items with no box are pointed out, but not headings or remarks", async () => {
-  const d = await desk({ [INBOX]: "- Work\n  - [x] done\n  - a remark\n- milk\n1. 买菜\n" });
+  const d = await testMemory({ [INBOX]: "- Work\n  - [x] done\n  - a remark\n- milk\n1. 买菜\n" });
   for (const line of ["/todo", "/today"]) {
     expect((await d.command(line)).text).toContain("`todo/inbox.md:4` and 1 more");
   }

@@ -1,13 +1,10 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import {
-  filesUnder,
-  installStarter,
-  readText,
-} from "../../../../features/memory/workspace/index.ts";
+import { filesUnder, installStarter, readText } from "../../../../features/memory/index.ts";
+import { OWNER_CHAT } from "../../../support/base.ts";
 import { folderWith } from "../../changes/files.ts";
-import { AT, button, desk } from "../notes/desk.ts";
+import { button, testMemory } from "../setup.ts";
 
 test("an upgrade replaces only files that nobody changed, and restores none", () => {
   const program = folderWith({
@@ -32,15 +29,14 @@ test("the user's own directory is not capped, archived or committed until they a
     "memory/scratch/2020-01-01.md": "- old\n",
     "skills/today/SKILL.md": "my own",
   };
-  const d = await desk(theirs);
-  const [workspace] = d.features;
-  const skills = join(workspace?.skillRoots?.()[0] ?? "", ".claude/skills");
+  const d = await testMemory(theirs);
+  const skills = join(d.hooks.skillRoots.collect()[0][0], ".claude/skills");
   expect(readFileSync(join(skills, "today/SKILL.md"), "utf8")).toBe("my own");
   expect(readdirSync(skills)).toContain("memory");
   writeFileSync(join(skills, "memory/planted.md"), "");
-  workspace?.skillRoots?.();
+  d.hooks.skillRoots.collect();
   expect(readdirSync(join(skills, "memory"))).toEqual(["SKILL.md"]);
-  const run = await d.run(() => {}, { to: AT });
+  const run = await d.run(() => {}, { to: OWNER_CHAT });
   await d.job("memory.consolidate");
   expect(Object.fromEntries(filesUnder(d.root).map((path) => [path, d.read(path)]))).toEqual(
     theirs,
@@ -48,8 +44,8 @@ test("the user's own directory is not capped, archived or committed until they a
   expect(d.has(".git")).toBe(false);
   expect(d.seen.thought).toEqual([]);
 
-  workspace?.ended?.(run);
-  workspace?.ended?.(run);
+  d.hooks.ended.each(run);
+  d.hooks.ended.each(run);
   expect(d.kernel.questions.open()).toHaveLength(1);
   await d.command("/workspace allow");
   await d.job("memory.consolidate");
@@ -73,12 +69,12 @@ test.each([
 ])(
   "a note saved as %s is left alone until the owner picks its encoding",
   async (name, bytes, text) => {
-    const d = await desk();
+    const d = await testMemory();
     const path = "memory/long/MEMORY.md";
     d.write(path, bytes);
     await expect(d.command("/remember tea")).rejects.toThrow(/MEMORY.md is not saved as UTF-8/);
     const turn = d.talk("hello", "hi");
-    for (const _ of [1, 2]) await d.features[0].after(turn);
+    for (const _ of [1, 2]) await d.hooks.after.gather(turn);
     const offers = d.kernel.outbox.table.select("1").map(({ message }) => message);
     expect(offers).toHaveLength(1);
     expect(offers[0].text).toContain(`${name}:\n\`\`\`\n${text}`);

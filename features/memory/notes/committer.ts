@@ -2,35 +2,27 @@
 // the run that made it. It starts no process while nothing has changed.
 import { appendFileSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { isOutside, type Kernel, type Run } from "../../../core/kernel/index.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
-import type { People } from "../../../core/ports/people.ts";
+import type { Base } from "../../../core/domain/index.ts";
+import { isOutside, type Run } from "../../../core/kernel/index.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { code, excerpt, formatDay, literal } from "../../../core/ports/wording.ts";
+import { createLock } from "../../../core/system/lock.ts";
 import {
   type Commit,
   type Concern,
   describeConcern,
   describeSecrets,
-  openRepository,
+  type Repository,
   scanAdded,
 } from "../../changes/index.ts";
+import { memoryTask, selfReview } from "../marks.ts";
 import { filesUnder, readText, type Workspace, writeWhole } from "../workspace/index.ts";
 import { authorOf } from "./authors.ts";
-import { type Changed, openCorrections } from "./corrections.ts";
+import type { Changed, Corrections } from "./corrections.ts";
 import { newFacts, spill } from "./entries.ts";
 import { isOutsideNote, ORDERS } from "./layout.ts";
 import { noteFromOutside } from "./remember.ts";
 import { type Words, wording } from "./wording.ts";
-
-export interface KeeperNeeds {
-  workspace: Pick<Workspace, "directory" | "adopted" | "managed" | "ready">;
-  kernel: Kernel;
-  people: Pick<People, "ownerChat" | "ownerLanguage">;
-  /** A private file for lines that the scan took out. */
-  withheld: string;
-  timezone: string;
-  log: Log;
-}
 
 /** What an edit gives back: its result, and a commit's subject and paths if it changed anything. */
 export interface Edit<T> {
@@ -39,7 +31,7 @@ export interface Edit<T> {
   paths?: string[];
 }
 
-export interface Keeper {
+export interface Committer {
   /** Takes care of whatever has changed. `last` has just finished an attempt. Never rejects. */
   sweep(last?: Run): Promise<void>;
   /** Makes an edit of Spotter's own, in a commit that holds nothing else. */
@@ -53,23 +45,21 @@ const FOLDERS = ["memory", "todo"];
 /** An editor's swap file, or a write of Spotter's that is under way. */
 const isPassing = (path: string): boolean => /(^|\/)\.(?!gitkeep)|~$/.test(path);
 
-export function createKeeper(needs: KeeperNeeds): Keeper {
-  const { workspace, kernel, people, timezone, log } = needs;
+export function createCommitter(
+  { kernel, people, home, timezone, log }: Base,
+  workspace: Workspace,
+  repository: Repository,
+  corrections: Corrections,
+): Committer {
   const { directory } = workspace;
-  const repository = openRepository(directory);
-  const corrections = openCorrections(kernel, directory);
+  /** A private file for lines that the scan took out. */
+  const withheld = join(home.state, "memory", "withheld.md");
   const files = workspace.adopted ? [] : [...ORDERS, "Makefile"];
   const read = (path: string): string => readText(join(directory, path)) ?? "";
   const said = new Set<string>();
-  let queue: Promise<unknown> = Promise.resolve();
+  const inTurn = createLock();
   let swept: string | undefined;
   let trouble: string | undefined;
-
-  function inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = queue.then(work, work);
-    queue = result;
-    return result;
-  }
 
   function tellOnce(say: (words: Words) => string): void {
     const text = say(wording[people.ownerLanguage()]);
@@ -114,10 +104,10 @@ export function createKeeper(needs: KeeperNeeds): Keeper {
       for (let inside = at; inside <= end; inside += 1) flagged.add(inside);
     }
     const taken = lines.filter((_, at) => flagged.has(at)).join("");
-    mkdirSync(dirname(needs.withheld), { recursive: true, mode: 0o700 });
-    appendFileSync(needs.withheld, `\n# ${path}, run ${run.id}\n${taken}\n`, { mode: 0o600 });
+    mkdirSync(dirname(withheld), { recursive: true, mode: 0o700 });
+    appendFileSync(withheld, `\n# ${path}, run ${run.id}\n${taken}\n`, { mode: 0o600 });
     writeWhole(join(directory, path), lines.filter((_, at) => !flagged.has(at)).join(""));
-    tellOnce((words) => words.withheld(run.id, listed(concerns), code(needs.withheld)));
+    tellOnce((words) => words.withheld(run.id, listed(concerns), code(withheld)));
   }
 
   /** Puts the file back, and keeps what was added as a labelled note. Gives the note's path. */
@@ -161,7 +151,7 @@ export function createKeeper(needs: KeeperNeeds): Keeper {
   function subjectOf(changed: Changed[], run: Run | undefined): string {
     const names = excerpt(changed.map(({ path }) => path.split("/").at(-1)).join(", "));
     if (!run) return `Keep edits made by hand: ${names}`;
-    if (run.labels?.memory === "consolidate") return "Consolidate memory";
+    if (memoryTask.of(run) === "consolidate") return "Consolidate memory";
     if (isOutside(run.trust)) return "Keep a note from outside text";
     return `Update ${names}`;
   }
@@ -173,10 +163,11 @@ export function createKeeper(needs: KeeperNeeds): Keeper {
     let isComplete = true;
     for (const file of await changedFiles()) {
       const run = authorOf(kernel.runs, join(directory, file.path), last);
-      // These runs' edits make one commit: self-evolve's own, or the night's once it is over.
-      const isLeft = run?.labels?.evolve
-        ? !run.endedAt || kernel.runs.get(run.parent ?? 0)?.state === "running"
-        : run?.labels?.memory && !run.endedAt;
+      // These runs' edits make one commit: their parent's, or the night's once it is over.
+      const isLeft =
+        run && selfReview.of(run)
+          ? !run.endedAt || kernel.runs.get(run.parent ?? 0)?.state === "running"
+          : memoryTask.of(run) && !run?.endedAt;
       if (isLeft) isComplete = false;
       else byRun.set(run?.id, { run, changed: [...(byRun.get(run?.id)?.changed ?? []), file] });
     }

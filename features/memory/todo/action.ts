@@ -1,10 +1,11 @@
 // /todo and the to-do tool. Neither needs a model.
 import { object, string } from "zod";
+import type { Base } from "../../../core/domain/index.ts";
 import type { CommandButton, Language, Message } from "../../../core/kernel/index.ts";
-import { type Feature, tool } from "../../../core/ports/feature.ts";
-import { excerpt, literal } from "../../../core/ports/wording.ts";
+import { excerpt, literal, translated } from "../../../core/ports/wording.ts";
 import { scan, shortId } from "../../changes/index.ts";
-import type { Keeper } from "../notes/index.ts";
+import type { Committer } from "../notes/committer.ts";
+import { today } from "../notes/notes.ts";
 import { offerToConvert, unreadableFiles } from "../workspace/index.ts";
 import { addDays } from "./dates.ts";
 import { addTodo, dueOn, editTodos, snoozedUntil, ticked, withNested } from "./edit.ts";
@@ -13,13 +14,6 @@ import { pick } from "./picking.ts";
 import { describeTodo, describeUnlisted, isAwake, withWeekday } from "./show.ts";
 import { readVerb, splitDay } from "./verbs.ts";
 import { wording } from "./wording.ts";
-
-export interface TodoNeeds {
-  workspace: string;
-  keeper: Pick<Keeper, "change">;
-  today(): string;
-  mask(text: string): string;
-}
 
 interface Asker {
   key: string;
@@ -33,13 +27,15 @@ const TOOL_USAGE =
 const LISTED = 30;
 const BUTTONS = 8;
 
-export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Feature {
+export function addTodos(base: Base, committer: Committer): void {
+  const { workspace } = base.home;
+  const { mask } = base.secrets;
   const shown = new Map<string, string[]>();
 
   function list({ key, language }: Asker, all: boolean): Message {
     const words = wording[language];
-    const open = readTodos(workspace, today()).filter(({ done }) => !done);
-    const todos = all ? open : open.filter((todo) => isAwake(todo, today())).slice(0, LISTED);
+    const open = readTodos(workspace, today(base)).filter(({ done }) => !done);
+    const todos = all ? open : open.filter((todo) => isAwake(todo, today(base))).slice(0, LISTED);
     const ids = todos.map(({ id }) => id);
     shown.set(key, ids);
     const unlisted = describeUnlisted(workspace, language);
@@ -48,7 +44,7 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
       const lines = todos
         .filter((todo) => todo.path === path)
         .map((todo) => {
-          const text = mask(describeTodo(todo, today(), language));
+          const text = mask(describeTodo(todo, today(base), language));
           return `${ids.indexOf(todo.id) + 1}. ${"↳ ".repeat(todo.depth)}${text}`;
         });
       return lines.length > 0 ? [`**${words.lists[at]}**`, lines.join("\n")] : [];
@@ -70,8 +66,8 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
     named: string,
     change: (line: string) => string,
   ): Promise<{ ids: string[]; titles: string; commit?: string }> {
-    const { result, commit } = await keeper.change(() => {
-      const todos = readTodos(workspace, today());
+    const { result, commit } = await committer.change(() => {
+      const todos = readTodos(workspace, today(base));
       const fits = ({ done }: Todo): boolean => verb === "Remove" || done === (verb === "Reopen");
       const picked = pick(named, { todos, shown: shown.get(key) ?? [], fits }, wording[language]);
       const meant = verb === "Remove" ? withNested(picked, todos) : picked;
@@ -91,18 +87,18 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
     const lines = text.split(/\r?\n/).filter((line) => line.trim());
     if (lines.length === 0) throw new Error(words.addWhat);
     if (scan(text).length > 0 || mask(text) !== text) throw new Error(words.refused);
-    const { result } = await keeper.change(() => {
-      const added = lines.flatMap((line) => addTodo(workspace, line, today()) ?? []);
+    const { result } = await committer.change(() => {
+      const added = lines.flatMap((line) => addTodo(workspace, line, today(base)) ?? []);
       return { result: added, paths: [LISTS[0]], subject: `Add: ${excerpt(text)}` };
     }, run);
     if (result.length === 0) throw new Error(words.unreadable(LISTS[0]));
-    const told = result.map((todo) => words.added(describeTodo(todo, today(), language)));
+    const told = result.map((todo) => words.added(describeTodo(todo, today(base), language)));
     return { text: told.join("\n") };
   }
 
   async function snooze(args: string, asker: Asker): Promise<Message> {
     const words = wording[asker.language];
-    const { named, day = addDays(today(), 1) } = splitDay(args, today(), words, "later");
+    const { named, day = addDays(today(base), 1) } = splitDay(args, today(base), words, "later");
     const { titles } = await edit(asker, "Snooze", named, (line) => snoozedUntil(line, day));
     return { text: words.snoozed(titles, withWeekday(day, asker.language)) };
   }
@@ -112,7 +108,7 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
     const undated = /^(.*\S)\s+(?:none|never|无|没有)$/i.exec(args)?.[1];
     const { named, day } = undated
       ? { named: undated, day: undefined }
-      : splitDay(args, today(), words, "any");
+      : splitDay(args, today(base), words, "any");
     if (!undated && !day) throw new Error(words.whichDay);
     const { titles } = await edit(asker, "Reschedule", named, (line) => dueOn(line, day));
     return {
@@ -122,7 +118,7 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
 
   async function command(typed: string, asker: Asker, strict = false): Promise<Message> {
     const words = wording[asker.language];
-    const { verb, rest } = readVerb(typed, readTodos(workspace, today()));
+    const { verb, rest } = readVerb(typed, readTodos(workspace, today(base)));
     const undoneBy = (command: string): CommandButton[][] => [[{ label: words.undo, command }]];
     switch (verb) {
       case "list":
@@ -153,33 +149,23 @@ export function createTodo({ workspace, keeper, today, mask }: TodoNeeds): Featu
     }
   }
 
-  return {
+  base.actions.add({
     name: "todo",
-    commands: [
-      {
-        name: "todo",
-        usage: "[add TEXT | done N | due N DAY | snooze N DAY | remove N | all]",
-        about: { en: wording.en.about, zh: wording.zh.about },
-        run(args, { conversation, language }) {
-          const [unreadable] = unreadableFiles(workspace, LISTS);
-          if (unreadable) return offerToConvert(unreadable, language);
-          return command(args, { key: conversation.account, language });
-        },
-      },
-    ],
-    tools: [
-      tool({
-        name: "todo",
-        description: "List or change the owner's to-dos.",
-        input: object({
-          command: string().default("list").describe(TOOL_USAGE),
-        }),
-        async call(input, run) {
-          if (run && run.trust !== "owner") throw new Error("The to-do lists are the owner's.");
-          const asker = { key: `agent ${run?.lane}`, language: "en" as const, run: run?.id };
-          return (await command(input.command, asker, true)).text;
-        },
-      }),
-    ],
-  };
+    about: translated(wording, "about"),
+    input: object({ command: string().default("list").describe(TOOL_USAGE) }),
+    who: ["owner", "owner's run"],
+    chat: {
+      usage: "[add TEXT | done N | due N DAY | snooze N DAY | remove N | all]",
+      section: "day",
+      read: (command) => ({ command }),
+    },
+    tool: { description: "List or change the owner's to-dos." },
+    run(input, { chat, run, language }) {
+      if (!chat)
+        return command(input.command, { key: `agent ${run?.lane}`, language, run: run?.id }, true);
+      const [unreadable] = unreadableFiles(workspace, LISTS);
+      if (unreadable) return offerToConvert(unreadable, language);
+      return command(input.command, { key: chat.conversation.account, language });
+    },
+  });
 }

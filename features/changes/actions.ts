@@ -1,26 +1,20 @@
 // /changes: every commit that Spotter made in the workspace can be read and taken back from a phone.
-
+import { coerce, object } from "zod";
+import { type Awaitable, type Base, Hook, type Reply, rethrow } from "../../core/domain/index.ts";
 import type { Language, Message } from "../../core/kernel/index.ts";
-import type { Feature, Reply } from "../../core/ports/feature.ts";
-import { code, formatTime, literal } from "../../core/ports/wording.ts";
-import { type FileDiff, parsePatch, renderDiff } from "./diff.ts";
+import { code, formatTime, literal, translated } from "../../core/ports/wording.ts";
+import { parsePatch, renderDiff } from "./diff.ts";
 import { maskPatch } from "./masking.ts";
-import type { Commit, Repository } from "./repository.ts";
+import { type Commit, openRepository, type Repository } from "./repository.ts";
 import { wording } from "./wording.ts";
 
-export interface ChangesNeeds {
+export interface Changes {
+  /** The workspace's. */
   repository: Repository;
-  timezone: string;
-  /** Hides secrets, and what was forgotten. */
-  mask(text: string): string;
-  /** Files have changed under the agents. */
-  reverted(commit: Commit): Promise<void>;
-}
-
-/** The answer to `changes.diff` with `{ id }`. `changes.list` with `{ limit? }` gives commits. */
-export interface ChangeDetail extends Commit {
-  patch: string;
-  diffs: FileDiff[];
+  hooks: {
+    /** That commit has taken another back, so files have changed under the agents. */
+    reverted: Hook<[Commit], Awaitable<void>>;
+  };
 }
 
 const LISTED = 8;
@@ -29,7 +23,13 @@ export function shortId({ id }: Pick<Commit, "id">): string {
   return id.slice(0, 7);
 }
 
-export function createChanges({ repository, timezone, mask, reverted }: ChangesNeeds): Feature {
+/** `hide` takes what was forgotten out of a patch or a subject. */
+export function createChanges(base: Base, { hide }: { hide(text: string): string }): Changes {
+  const { actions, home, secrets, timezone } = base;
+  const repository = openRepository(home.workspace);
+  const reverted: Changes["hooks"]["reverted"] = new Hook(base, "changes.reverted");
+  const mask = (text: string): string => secrets.mask(hide(text));
+
   function describe(commit: Commit, language: Language): string {
     const run = commit.run === undefined ? "" : ` · ${wording[language].run(commit.run)}`;
     const time = formatTime(commit.at, timezone).slice(5);
@@ -66,47 +66,46 @@ export function createChanges({ repository, timezone, mask, reverted }: ChangesN
     if (result.outcome !== "reverted") {
       return result.outcome === "already" ? words.already : words.unknown(code(id));
     }
-    await reverted(result.commit);
+    await reverted.failing(rethrow).gather(result.commit);
     return {
       text: words.reverted(literal(mask(result.commit.subject).replace(/^Revert: /, ""))),
       buttons: [[{ label: words.undo, command: `/changes revert ${shortId(result.commit)}` }]],
     };
   }
 
-  return {
+  actions.add({
     name: "changes",
-    commands: [
-      {
-        name: "changes",
-        usage: "[show ID | revert ID]",
-        about: { en: wording.en.about, zh: wording.zh.about },
-        run(args, { language }) {
-          const [verb = "", id] = args.trim().split(/\s+/);
-          if (/^(revert|undo|撤销)$/i.test(verb)) return id ? revert(id, language) : list(language);
-          const shown = /^(show|list|查看|)$/i.test(verb) ? id : verb;
-          return shown ? show(shown, language) : list(language);
-        },
-      },
-    ],
-    requests: {
-      "changes.list": {
-        async handle(input): Promise<Commit[]> {
-          const limit = Math.trunc(Number((input as { limit?: unknown } | undefined)?.limit));
-          const commits = await repository.history({
-            limit: limit > 0 ? Math.min(limit, 500) : 50,
-          });
-          return commits.map((commit) => ({ ...commit, subject: mask(commit.subject) }));
-        },
-      },
-      "changes.diff": {
-        async handle(input): Promise<ChangeDetail> {
-          const id = String((input as { id?: unknown } | undefined)?.id);
-          const commit = await repository.find(id);
-          if (!commit) throw new Error(wording.en.unknown(id));
-          const patch = maskPatch(mask(await repository.patch(id)));
-          return { ...commit, subject: mask(commit.subject), patch, diffs: parsePatch(patch) };
-        },
-      },
+    about: translated(wording, "about"),
+    who: ["owner"],
+    chat: { usage: "[show ID | revert ID]" },
+    run(args, { language }) {
+      const [verb = "", id] = args.trim().split(/\s+/);
+      if (/^(revert|undo|撤销)$/i.test(verb)) return id ? revert(id, language) : list(language);
+      const shown = /^(show|list|查看|)$/i.test(verb) ? id : verb;
+      return shown ? show(shown, language) : list(language);
     },
-  };
+  });
+  actions.add({
+    name: "changes.list",
+    input: object({ limit: coerce.number().min(1).catch(50) }),
+    who: ["owner"],
+    socket: true,
+    async run({ limit }) {
+      const commits = await repository.history({ limit: Math.min(Math.trunc(limit), 500) });
+      return commits.map((commit) => ({ ...commit, subject: mask(commit.subject) }));
+    },
+  });
+  actions.add({
+    name: "changes.diff",
+    input: object({ id: coerce.string() }),
+    who: ["owner"],
+    socket: true,
+    async run({ id }) {
+      const commit = await repository.find(id);
+      if (!commit) throw new Error(wording.en.unknown(id));
+      const patch = maskPatch(mask(await repository.patch(id)));
+      return { ...commit, subject: mask(commit.subject), patch, diffs: parsePatch(patch) };
+    },
+  });
+  return { repository, hooks: { reverted } };
 }
