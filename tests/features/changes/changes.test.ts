@@ -65,7 +65,7 @@ test("commits from two features at once both land", async () => {
 
 test("/changes reverts an older note, once, and refuses a conflict untouched", async () => {
   const file = "notes/memory/a.md";
-  const { root, write, read, commit, repository, git } = repositoryWith(
+  const { root, write, read, commit, git } = repositoryWith(
     { [file]: "- one\n", "notes/memory/old.md": "old\n" },
     "notes",
   );
