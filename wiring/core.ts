@@ -9,7 +9,9 @@ import type { Conversations, People } from "../core/ports/people.ts";
 import type { Places } from "../core/ports/place.ts";
 import type { Runner } from "../core/ports/runner.ts";
 import type { Declarations, Environment } from "../core/ports/settings.ts";
+import type { Changes } from "../features/changes/index.ts";
 import type { Chat } from "../features/chat/index.ts";
+import type { Memory } from "../features/memory/index.ts";
 import type { Projects } from "../features/projects/index.ts";
 import type { Runs } from "../features/runs/index.ts";
 
@@ -18,6 +20,8 @@ export interface Core {
   base: Base;
   runs: Runs;
   chat: Chat;
+  changes: Changes;
+  memory: Memory;
   projects: Projects;
   home: Home;
   /** Every setting, secrets included. */

@@ -11,6 +11,7 @@ import { openInFlight } from "../adapters/host/in-flight/index.ts";
 import { createMirror } from "../adapters/host/mirror/index.ts";
 import { addPlugins } from "../adapters/host/plugins/add.ts";
 import { openPower } from "../adapters/host/power/index.ts";
+import { openDatabase } from "../adapters/host/sqlite/index.ts";
 import { createPlaces } from "../adapters/places/index.ts";
 import { writeLauncher } from "../cli/supervisor/node-path.ts";
 import { readState } from "../cli/supervisor/state.ts";
@@ -19,6 +20,7 @@ import type { Health } from "../core/ports/channel.ts";
 import type { Feature, Route } from "../core/ports/feature.ts";
 import type { Reason } from "../core/ports/reason.ts";
 import { readSettings } from "../core/ports/settings.ts";
+import { createChanges } from "../features/changes/index.ts";
 import type { Channels } from "../features/chat/channels/index.ts";
 import { createChatHooks } from "../features/chat/index.ts";
 import { settings as chatSettings, createChat } from "../features/chat/messages/index.ts";
@@ -34,6 +36,7 @@ import { createStartup } from "../features/chat/startup/index.ts";
 import { addCli } from "../features/console/cli/index.ts";
 import { createStatus } from "../features/console/status/index.ts";
 import { addWhy } from "../features/console/why/index.ts";
+import { createMemory, type Memory } from "../features/memory/index.ts";
 import { createProjects } from "../features/projects/index.ts";
 import {
   createRuns,
@@ -42,6 +45,7 @@ import {
   SESSIONS,
 } from "../features/runs/index.ts";
 import { areas } from "./areas.ts";
+import { ruleBookOf } from "./automation.ts";
 import { settings as basicSettings } from "./basics.ts";
 import type { Core } from "./core.ts";
 import { install } from "./install.ts";
@@ -165,10 +169,15 @@ export async function assemble({
   addWhy(base);
   addCli(actions);
 
+  const changes = createChanges(base, { hide: (text) => memory.hideForgotten(text) });
   const core: Core = {
     base,
     runs,
     chat: { hooks: chatHooks, channels, conversations },
+    changes,
+    get memory() {
+      return memory;
+    },
     get projects() {
       return projects;
     },
@@ -195,14 +204,23 @@ export async function assemble({
   add(...terminal.wire(core));
   const crashes = runs.pluginCrashes;
   const plugins = await addPlugins(base, { environment, agents, channels, crashes });
-  const { memory, ...above } = areas;
-  if (memory) add(...(await memory.wire(core)));
+  const memory: Memory = createMemory(
+    base,
+    { runs, changes, chat: core.chat },
+    {
+      openDatabase,
+      services: () => projects.services(),
+      rules: () => ruleBookOf(core).current,
+      restorable: () => projects.restorable,
+    },
+  );
+  features.push({ name: "memory", schedules: memory.schedules });
   const projects = createProjects(base, core, {
     permissions,
     checkout: () => core.request("self.source"),
   });
   features.push({ name: "checkpoints", restorable: projects.restorable });
-  for (const area of Object.values(above)) add(...(await area.wire(core)));
+  for (const area of Object.values(areas)) add(...(await area.wire(core)));
   const misspelt = misspeltSettings(environment, fromFiles);
   const takenPort = (): number | undefined => (http.port() ? undefined : settings.SPOTTER_PORT);
   add(people, createStartup({ kernel, roster, door, channels, warning, misspelt, takenPort }));
