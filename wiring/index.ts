@@ -37,7 +37,7 @@ import { addCli } from "../features/console/cli/index.ts";
 import { createStatus } from "../features/console/status/index.ts";
 import { addWhy } from "../features/console/why/index.ts";
 import { createMemory, type Memory } from "../features/memory/index.ts";
-import { createProjects } from "../features/projects/index.ts";
+import { createProjects, type Projects } from "../features/projects/index.ts";
 import {
   createRuns,
   type Runs,
@@ -215,11 +215,10 @@ export async function assemble({
     },
   );
   features.push({ name: "memory", schedules: memory.schedules });
-  const projects = createProjects(base, core, {
+  const projects: Projects = createProjects(base, core, {
     permissions,
     checkout: () => core.request("self.source"),
   });
-  features.push({ name: "checkpoints", restorable: projects.restorable });
   for (const area of Object.values(areas)) add(...(await area.wire(core)));
   const misspelt = misspeltSettings(environment, fromFiles);
   const takenPort = (): number | undefined => (http.port() ? undefined : settings.SPOTTER_PORT);

@@ -3,7 +3,7 @@
 
 import { join, parse } from "node:path";
 import { object, string } from "zod";
-import type { Base } from "../../../core/domain/index.ts";
+import type { Base, Reply } from "../../../core/domain/index.ts";
 import type { Language, Message } from "../../../core/kernel/index.ts";
 import type { Restorable } from "../../../core/ports/restorable.ts";
 import type { Runner } from "../../../core/ports/runner.ts";
@@ -184,7 +184,7 @@ async function nothingFits(search: Search, { phrase, language }: Forgetting): Pr
 /** Two actions, since a person confirms with a tap and an agent can only have them asked. */
 export function addForget(places: Places): void {
   const { actions, kernel, people } = places;
-  actions.add({
+  actions.add<string, Reply>({
     name: "forget",
     about: translated(wording, "aboutForget"),
     who: ["owner"],
