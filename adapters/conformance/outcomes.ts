@@ -24,7 +24,7 @@ export async function eventually<T>(
 export function isRunning(pid: number): boolean {
   try {
     const state = existsSync("/proc/self")
-      ? readFileSync(`/proc/${pid}/stat`, "utf8").replace(/.*\) /s, "")
+      ? readFileSync(`/proc/${pid}/stat`, "utf8").replace(/^.*\) /s, "")
       : execFileSync("ps", ["-o", "state=", "-p", String(pid)], { encoding: "utf8" });
     return !state.startsWith("Z");
   } catch {
