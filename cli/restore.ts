@@ -9,7 +9,8 @@ import { createKernel, type Run } from "../core/kernel/index.ts";
 import type { Home } from "../core/ports/home.ts";
 import { reasonOf } from "../core/ports/log.ts";
 import { excerpt } from "../core/ports/wording.ts";
-import { type Present, readPresent, settleRestored } from "../features/chat/startup/index.ts";
+import { type Present, readPresent, settleRestored } from "../features/chat/index.ts";
+import { abandonWorkflows } from "../features/projects/index.ts";
 import { Orders } from "../features/self/order.ts";
 import { BACKUPS, LOCAL, MANIFEST, type Manifest, tar, withStage } from "./backup.ts";
 import { type Context, UsageError } from "./context.ts";
@@ -82,6 +83,7 @@ function closeOpenWork(context: Context, ledger: string, createdAt: number): Run
   const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
   const stopped = kernel.transaction(() => {
     new Orders(kernel).forget(readState(context.home.releases)?.rollback?.at);
+    abandonWorkflows(kernel);
     return settleRestored(kernel, createdAt, present);
   });
   database.close();

@@ -7,7 +7,7 @@ import { openDatabase, openLedger } from "../adapters/host/sqlite/index.ts";
 import { createKernel, type Kernel } from "../core/kernel/index.ts";
 import type { Home } from "../core/ports/home.ts";
 import { isSecretName } from "../core/system/secrets.ts";
-import { PEOPLE } from "../features/chat/people/index.ts";
+import { PEOPLE } from "../features/chat/index.ts";
 
 type Collection = Map<string, unknown>;
 interface Present {

@@ -1,7 +1,6 @@
 import * as automation from "./automation.ts";
 import * as webConsole from "./console.ts";
 import type { Area } from "./core.ts";
-import * as media from "./media.ts";
 import * as self from "./self.ts";
 import * as skills from "./skills.ts";
 import * as tasks from "./tasks.ts";
@@ -11,7 +10,6 @@ export const areas: Record<string, Area> = {
   skills,
   automation,
   tasks,
-  media,
   console: webConsole,
   self,
 };

@@ -12,11 +12,10 @@ import {
   RuleBook,
   settings as ruleSettings,
 } from "../features/automation/rules/index.ts";
-import { createInbox, settings as inboxSettings } from "../features/chat/inbox/index.ts";
 import { ProjectList } from "../features/projects/list/index.ts";
 import type { Core } from "./core.ts";
 
-export const settings = { ...ruleSettings, ...inboxSettings };
+export const settings = ruleSettings;
 
 const books = new WeakMap<Core, RuleBook>();
 
@@ -58,11 +57,6 @@ export function wire(core: Core): Feature[] {
     heartbeatMs: values.SPOTTER_HEARTBEAT,
     post: (...call) => post(core.environment, ...call),
   });
-  const inbox = createInbox({
-    ...{ kernel, timezone, log },
-    hours: values.SPOTTER_QUIET_HOURS,
-    language: () => people.ownerLanguage(),
-    concerns: rules.concerns,
-  });
-  return [rules.feature, inbox];
+  core.concerns = rules.concerns;
+  return [rules.feature];
 }

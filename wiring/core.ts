@@ -20,6 +20,7 @@ export interface Core {
   base: Base;
   runs: Runs;
   chat: Chat;
+  concerns?(language: Language): string[];
   changes: Changes;
   memory: Memory;
   projects: Projects;

@@ -6,7 +6,7 @@ import type { ChannelPlugin } from "../core/ports/channel.ts";
 import type { Log } from "../core/ports/log.ts";
 import { type Reason, reasonFrom, reasonIn } from "../core/ports/reason.ts";
 import type { Environment } from "../core/ports/settings.ts";
-import type { Channels } from "../features/chat/channels/index.ts";
+import type { Channels } from "../features/chat/index.ts";
 
 const FIRST_LOOK_MS = 10_000;
 const LONGEST_WAIT_MS = 600_000;

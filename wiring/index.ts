@@ -4,6 +4,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { createAgents } from "../adapters/agents/available.ts";
+import { openTerminal } from "../adapters/channels/terminal/index.ts";
 import { installCommand } from "../adapters/host/command/index.ts";
 import { type Call, serveControl } from "../adapters/host/control/server.ts";
 import { listen } from "../adapters/host/http/index.ts";
@@ -13,6 +14,7 @@ import { addPlugins } from "../adapters/host/plugins/add.ts";
 import { openPower } from "../adapters/host/power/index.ts";
 import { openDatabase } from "../adapters/host/sqlite/index.ts";
 import { createPlaces } from "../adapters/places/index.ts";
+import { createSpeech, settings as speechSettings } from "../adapters/speech/index.ts";
 import { writeLauncher } from "../cli/supervisor/node-path.ts";
 import { readState } from "../cli/supervisor/state.ts";
 import { createBase } from "../core/domain/index.ts";
@@ -21,18 +23,14 @@ import type { Feature, Route } from "../core/ports/feature.ts";
 import type { Reason } from "../core/ports/reason.ts";
 import { readSettings } from "../core/ports/settings.ts";
 import { createChanges } from "../features/changes/index.ts";
-import type { Channels } from "../features/chat/channels/index.ts";
-import { createChatHooks } from "../features/chat/index.ts";
-import { settings as chatSettings, createChat } from "../features/chat/messages/index.ts";
-import { createOutbox } from "../features/chat/outbox/index.ts";
 import {
+  type Channels,
+  type Chat,
   CONVERSATIONS,
-  createPeople,
+  createChat,
   PEOPLE,
-  StoredConversations,
   StoredPeople,
-} from "../features/chat/people/index.ts";
-import { createStartup } from "../features/chat/startup/index.ts";
+} from "../features/chat/index.ts";
 import { addCli } from "../features/console/cli/index.ts";
 import { createStatus } from "../features/console/status/index.ts";
 import { addWhy } from "../features/console/why/index.ts";
@@ -52,7 +50,6 @@ import { install } from "./install.ts";
 import { requestHandler } from "./requests.ts";
 import type { Secrets } from "./secrets.ts";
 import { allSettings, misspeltSettings } from "./settings.ts";
-import * as terminal from "./terminal.ts";
 
 export interface Ground
   extends Pick<Core, "home" | "environment" | "kernel" | "log" | "mask" | "exit"> {
@@ -81,23 +78,19 @@ export async function assemble({
   const { home, environment, kernel, log, mask } = ground;
   secrets.declare(allSettings);
   const { childEnvironment } = secrets;
-  const settings = readSettings(
-    { ...basicSettings, ...runsSettings, ...chatSettings },
-    environment,
-  );
+  const settings = readSettings({ ...basicSettings, ...runsSettings }, environment);
   const { SPOTTER_LANGUAGE: language, SPOTTER_PERMISSIONS: permissions } = settings;
   const timezone =
     settings.SPOTTER_TIMEZONE ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
-  const { workspace } = home;
   const features: Feature[] = [];
   const inFlight = openInFlight(join(home.state, "in-flight"), log);
   const shared = { kernel, inFlight, channels, timezone, log, mask };
 
-  const roster = new StoredPeople(kernel, channels, language);
+  const people = new StoredPeople(kernel, channels, language);
   const base = createBase(
     {
       kernel,
-      people: roster,
+      people,
       home,
       log,
       timezone,
@@ -122,34 +115,44 @@ export async function assemble({
     isOnProbation: () => readState(home.releases)?.trial !== undefined,
     plugins: () => plugins,
     conversations: () => conversations,
-    show: (run, progress) => live.show(run, progress),
+    show: (run, progress) => chat.show(run, progress),
     restorable: () => projects.restorable,
   });
   const { hooks: runHooks, quota, places, agents } = runs;
-  const chatHooks = createChatHooks(base);
+  const chat: Chat = createChat(
+    base,
+    { runs },
+    {
+      channels,
+      people,
+      inFlight,
+      speech: createSpeech({
+        settings: base.settings(speechSettings),
+        home,
+        env: childEnvironment,
+        log,
+      }),
+      names: {
+        projects: () => projects.list.all(),
+        services: () => projects.services(),
+        skills: async () => (await core.request("skills.list")) as { name: string }[],
+      },
+      failures: (reader, since) => projects.failures(reader, since),
+      concerns: (language) => core.concerns?.(language) ?? [],
+      troubles: () => ({
+        warning,
+        misspelt,
+        takenPort: http.port() ? undefined : settings.SPOTTER_PORT,
+      }),
+    },
+  );
+  const { conversations } = chat;
+  channels.add(openTerminal(base));
   const add = (...added: Feature[]): void => {
     features.push(...added);
-    for (const feature of added) install(feature, base, runHooks, chatHooks);
+    for (const feature of added) install(feature, base, runHooks, chat.hooks);
   };
-  const conversations = new StoredConversations(kernel, roster);
-  const stop = (run: number): Promise<void> => runs.runner.stop(run);
-  const {
-    feature: people,
-    door,
-    greet,
-  } = createPeople({ kernel, roster, workspace, permissions, stop });
-  const { feature: courier, live } = createOutbox({ ...shared, hooks: chatHooks, people: roster });
-  const talk = { ...shared, ...runs, roster, door, conversations };
-  const chat = createChat({
-    ...talk,
-    hooks: chatHooks,
-    actions,
-    skills: async () => (await runHooks.skills.gather()).flat(),
-    live,
-    greet,
-    limits: settings,
-    staleAfterMs: settings.SPOTTER_STALE_AFTER,
-  });
+  const talk = { ...shared, ...runs, roster: people, door: chat.pairing, conversations };
 
   let serve = (_routes: Route[]): void => {};
   const routes = new Promise<Route[]>((resolve) => {
@@ -161,9 +164,7 @@ export async function assemble({
   add(
     createMirror(join(home.state, "people.json"), [PEOPLE], kernel, log),
     createMirror(join(home.state, "sessions.json"), [CONVERSATIONS, SESSIONS], kernel, log),
-    courier,
     createStatus({ ...talk, status: base.status, quota, health, port: http.port }),
-    chat.feature,
   );
 
   addWhy(base);
@@ -173,7 +174,7 @@ export async function assemble({
   const core: Core = {
     base,
     runs,
-    chat: { hooks: chatHooks, channels, conversations },
+    chat,
     changes,
     get memory() {
       return memory;
@@ -190,7 +191,7 @@ export async function assemble({
     port: http.port() ?? settings.SPOTTER_PORT,
     addSecret: secrets.add,
     holdsSecret: secrets.holds,
-    people: roster,
+    people,
     conversations,
     runner: runs.runner,
     places,
@@ -201,7 +202,6 @@ export async function assemble({
     request: (name, input, { emit = () => {}, signal = new AbortController().signal } = {}) =>
       handle({ name, input, emit, signal } satisfies Call),
   };
-  add(...terminal.wire(core));
   const crashes = runs.pluginCrashes;
   const plugins = await addPlugins(base, { environment, agents, channels, crashes });
   const memory: Memory = createMemory(
@@ -221,10 +221,6 @@ export async function assemble({
   });
   for (const area of Object.values(areas)) add(...(await area.wire(core)));
   const misspelt = misspeltSettings(environment, fromFiles);
-  const takenPort = (): number | undefined => (http.port() ? undefined : settings.SPOTTER_PORT);
-  add(people, createStartup({ kernel, roster, door, channels, warning, misspelt, takenPort }));
-  // Writing again is how a person says that they have signed in or paid.
-  chatHooks.route.add("runner", () => void quota.reset({ manual: true }));
 
   let control: { close(): Promise<void> } | undefined;
   base.lifecycle.push(runs.service);

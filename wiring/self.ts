@@ -11,7 +11,6 @@ import type { Feature } from "../core/ports/feature.ts";
 import { reasonOf } from "../core/ports/log.ts";
 import type { Supervisor } from "../core/ports/releases.ts";
 import { readSettings } from "../core/ports/settings.ts";
-import { createRestored } from "../features/chat/startup/index.ts";
 import { createSelf, settings } from "../features/self/index.ts";
 import type { Core } from "./core.ts";
 
@@ -77,8 +76,5 @@ export function wire(core: Core): Feature[] {
     addAgent: (plugin) => core.addAgent(plugin),
     addChannel: (channel) => core.addChannel(channel),
   });
-  return [
-    createRestored({ kernel, people, timezone, ended: (run) => core.runs.hooks.ended.each(run) }),
-    self,
-  ];
+  return [self];
 }

@@ -4,8 +4,9 @@ import { closest, distance } from "fastest-levenshtein";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { channelPlugins } from "../adapters/channels/registry.ts";
 import { pluginSettings } from "../adapters/host/plugins/settings.ts";
+import { settings as speech } from "../adapters/speech/index.ts";
 import { type Declarations, type Environment, readSettings } from "../core/ports/settings.ts";
-import { settings as chat } from "../features/chat/messages/index.ts";
+import { settingGroups as chat } from "../features/chat/index.ts";
 import { settingGroups as projects } from "../features/projects/index.ts";
 import { settingGroups as runs } from "../features/runs/index.ts";
 import { areas } from "./areas.ts";
@@ -14,7 +15,8 @@ import { settings as basics } from "./basics.ts";
 export const settingGroups: [name: string, Declarations][] = [
   ["basics", basics],
   ...Object.entries(runs),
-  ["limits", chat],
+  ...Object.entries(chat),
+  ["media", speech],
   ...[...channelPlugins, ...agentPlugins].map((it): [string, Declarations] => [
     it.name,
     it.settings,

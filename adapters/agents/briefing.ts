@@ -1,7 +1,9 @@
 // Claude Code finds the workspace's CLAUDE.md and skills by itself. Every other agent is told.
+
 import { readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import type { AgentSpec } from "../../core/ports/agent.ts";
+import { slashCommandOf } from "../../core/ports/agent.ts";
 import { excerpt, fill } from "../../core/ports/wording.ts";
 import briefedPrompt from "./prompts/briefed.md?raw";
 import skillPrompt from "./prompts/skill.md?raw";
@@ -70,7 +72,7 @@ export function briefed(instructions: string, prompt: string): string {
 
 /** Puts the skill that a leading `/name` asks for into the prompt. */
 export async function withSkill(spec: AgentSpec, prompt: string): Promise<string> {
-  const name = /^\/([\w-]+)(\s|$)/.exec(prompt)?.[1];
+  const name = slashCommandOf(prompt);
   const skill = name && (await skillsOf(spec)).find((it) => it.name === name);
   if (!skill) return prompt;
   const steps = skill.text.replace(FRONT_MATTER, "").trim();

@@ -237,3 +237,8 @@ export interface Profile {
   /** The profile that takes over while this one's quota is spent. */
   fallback?: string;
 }
+
+/** The command or skill that a prompt begins with, without its slash. A path is none. */
+export function slashCommandOf(prompt: string): string | undefined {
+  return /^\s*\/([\w:-]+)(?:\s|$)/.exec(prompt)?.[1];
+}

@@ -9,7 +9,7 @@ import {
 import type { Letter, Work } from "../../core/kernel/index.ts";
 import type { Channel, IncomingMessage } from "../../core/ports/channel.ts";
 
-/** A message on its way to becoming a turn. Features fill it in, in place. */
+/** A message on its way to becoming a turn. Listeners fill it in, in place. */
 export interface Reading {
   readonly message: IncomingMessage;
   readonly channel: Channel;

@@ -7,7 +7,8 @@ import { backUp } from "../../cli/backup.ts";
 import { createContext } from "../../cli/context.ts";
 import { restore } from "../../cli/restore.ts";
 import { replay } from "../../core/kernel/index.ts";
-import { createRestored } from "../../features/chat/startup/index.ts";
+import { addRestored } from "../../features/chat/startup/restored.ts";
+import { createRunHooks } from "../../features/runs/index.ts";
 import { Orders } from "../../features/self/order.ts";
 import { silentLog, testKernel } from "../support/kernel.ts";
 import { scratchHome } from "../support/scratch-home.ts";
@@ -68,15 +69,17 @@ test("after a restore, features see the stopped runs end, the owner is told once
 
   const restored = testKernel(home.ledger).kernel;
   const ended = [];
-  const feature = createRestored({
+  const hooks = createRunHooks({ kernel: restored, log: silentLog });
+  hooks.ended.add("broken", () => JSON.parse("{"));
+  hooks.ended.add("watching", (run) => void ended.push(run));
+  const conclude = addRestored({
     kernel: restored,
     people: { ownerLanguage: () => "en", ownerChat: () => ({ channel: "telegram", chat: "1" }) },
-    features: [{ ended: () => JSON.parse("{") }, { ended: (run) => ended.push(run) }],
+    runs: { hooks },
     timezone: "UTC",
-    log: silentLog,
   });
-  feature.start();
-  feature.start();
+  conclude();
+  conclude();
   expect(ended).toMatchObject([{ id, state: "stopped" }]);
   expect(restored.outbox.inState("pending").map(({ message }) => message.text)).toEqual([
     expect.stringMatching(/restored[\s\S]*Buy 100 shares/),

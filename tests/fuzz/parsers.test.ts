@@ -30,7 +30,11 @@ const PARSERS = {
   payloads: [readJson, ["[", "]", '{"a":', "}"]],
   "cron patterns": [parsePattern, ["* ", "*/", "L", "@daily", "1-5"]],
   commands: [
-    (text) => readCommand(text, [{ name: "stop" }, { name: "todo", usage: "TEXT" }]),
+    (text) =>
+      readCommand(text, [
+        { name: "stop", chat: {} },
+        { name: "todo", chat: { usage: "TEXT" } },
+      ]),
     ["/stop", "/todo", "：", "@bot"],
   ],
   "shell lines": [parseLine, ["$(", ")", "`", "|", "&&", "<<E\n", "sh -c ", "${", ">"]],

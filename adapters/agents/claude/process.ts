@@ -3,6 +3,7 @@
 import { randomUUID } from "node:crypto";
 import type { Failure } from "../../../core/kernel/index.ts";
 import type { AgentEvent, AgentProcess, AgentSpec, Prompt } from "../../../core/ports/agent.ts";
+import { slashCommandOf } from "../../../core/ports/agent.ts";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { Scope } from "../../../core/ports/scope.ts";
 import { ASK_TOTALS, Costs } from "./costs.ts";
@@ -11,7 +12,7 @@ import { signInCommand } from "./installation.ts";
 import { type Machine, prepare } from "./launch.ts";
 import { Link } from "./link.ts";
 import { callIdOf, present, type Request, refusal } from "./permissions.ts";
-import { isSlashCommand, userMessage } from "./prompt.ts";
+import { userMessage } from "./prompt.ts";
 import type { Account, Output, Result, SettingsInForce, System } from "./protocol.ts";
 import type { Sandbox } from "./sandbox.ts";
 import { serveTools } from "./tools.ts";
@@ -175,7 +176,7 @@ export class ClaudeProcess implements AgentProcess {
   /** Written at any other time than during a call, a prompt would start a turn of its own. */
   private offer(turn: Turn): void {
     if (!this.working) return;
-    for (let next = turn.held[0]; next && !isSlashCommand(next.text); next = turn.held[0]) {
+    for (let next = turn.held[0]; next && !slashCommandOf(next.text); next = turn.held[0]) {
       turn.offered.set(this.write(next), next.id);
       turn.held.shift();
     }

@@ -2,7 +2,7 @@
 // anywhere on the disk and without asking.
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
-import type { Prompt } from "../../../core/ports/agent.ts";
+import { type Prompt, slashCommandOf } from "../../../core/ports/agent.ts";
 
 /** An `@` that begins a word. That of an e-mail address does not. */
 const MENTION = /(?<![\w\\/.+-])@(?=\S)/g;
@@ -16,12 +16,10 @@ const SIGNATURES = {
   "image/webp": /^52494646.{8}57454250/,
 };
 
-export const isSlashCommand = (text: string): boolean => /^\s*\/[\w:-]+(\s|$)/.test(text);
-
 export function userMessage({ text, images = [] }: Prompt, uuid: string): object {
   // `client_composed` delivers the text as written, but also keeps a skill from running. Paths are
   // escaped even with it, since a CLI that does not know the field ignores it.
-  const command = isSlashCommand(text);
+  const command = slashCommandOf(text) !== undefined;
   const verbatim = !command && text.search(MENTION) >= 0;
   const safe = text.replace(command ? MENTION : PATH_MENTION, "\\@");
   const words = safe.trim() ? [{ type: "text", text: safe }] : [];

@@ -22,8 +22,6 @@ export interface Patience {
 }
 
 const PATIENCE: Patience = { holdSeconds: 25, grace: 10_000, conflictOver: 90_000 };
-/** Between updates and the next poll, so that a warm agent has its prompt first. */
-const BREATH = 10;
 const HOUR = 3_600_000;
 /** How long Telegram keeps an update that nobody has fetched. */
 const RETENTION = 24 * HOUR;
@@ -140,7 +138,6 @@ export async function poll(polling: Polling): Promise<void> {
     try {
       const updates = await fetchUpdates();
       await store(updates);
-      if (updates.length > 0) await sleep(BREATH);
       await noteGap();
       polling.onHeard();
       failures = 0;

@@ -1,2 +1,2 @@
 export { type Shown, TERMINAL, TerminalChannel } from "./channel.ts";
-export { createRequests, type Said } from "./requests.ts";
+export { openTerminal, type Said } from "./requests.ts";

@@ -1,16 +1,19 @@
-// How `spotter chat` reaches its channel. No run may call these: it could answer its own approval.
+// How `spotter chat` reaches its channel. No run may use it: it could answer its own approval.
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import type { Kernel, Run, RunState } from "../../../core/kernel/index.ts";
-import type { Request } from "../../../core/ports/feature.ts";
-import { TERMINAL, type TerminalChannel } from "./channel.ts";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Base } from "../../../core/domain/index.ts";
+import type { Run, RunState } from "../../../core/kernel/index.ts";
+import { TERMINAL, TerminalChannel } from "./channel.ts";
 
 export interface Said {
   /** The states in which the message's runs came to rest. None for a command. */
   states: RunState[];
 }
 
-export function createRequests(channel: TerminalChannel, kernel: Kernel): Record<string, Request> {
+export function openTerminal({ kernel, actions, home }: Base): TerminalChannel {
+  const channel = new TerminalChannel(join(home.state, TERMINAL));
   const isHere = ({ to }: { to?: { channel: string } }): boolean => to?.channel === TERMINAL;
   const isAtWork = ({ id, state }: Run): boolean =>
     state === "waiting"
@@ -60,29 +63,40 @@ export function createRequests(channel: TerminalChannel, kernel: Kernel): Record
     });
   }
 
-  return {
-    "terminal.watch": {
-      async handle(_input, { emit, signal }): Promise<void> {
-        const stop = channel.watch(emit);
-        emit({ kind: "live", text: "" }); // Tells the caller that it is connected.
-        if (!signal.aborted) await once(signal, "abort");
-        stop();
-      },
+  actions.add({
+    name: "terminal.watch",
+    who: ["owner"],
+    socket: true,
+    async run(_input, { emit, signal }): Promise<void> {
+      const stop = channel.watch(emit);
+      emit({ kind: "live", text: "" }); // Tells the caller that it is connected.
+      if (!signal.aborted) await once(signal, "abort");
+      stop();
     },
-    "terminal.say": {
-      async handle(input, { emit, signal }): Promise<Said | undefined> {
-        const { text, watch, language } = (input ?? {}) as Record<string, unknown>;
-        if (typeof text !== "string" || !text.trim()) throw new Error("The message is empty.");
-        const key = randomUUID();
-        const outcome = follow(key);
-        const stop = watch ? channel.watch(emit) : undefined;
-        try {
-          await channel.say(key, text, language === "zh" ? "zh" : undefined);
-          return await atRest(outcome, signal);
-        } finally {
-          stop?.();
-        }
-      },
+  });
+  actions.add({
+    name: "terminal.say",
+    who: ["owner"],
+    socket: true,
+    input: z.object({
+      text: z.string().default(""),
+      watch: z.boolean().optional(),
+      language: z.string().optional(),
+    }),
+    async run({ text, watch, language }, { emit, signal }): Promise<Said | undefined> {
+      if (!text.trim()) throw new Error("The message is empty.");
+      const key = randomUUID();
+      const outcome = follow(key);
+      const stop = watch ? channel.watch(emit) : undefined;
+      try {
+        await channel.say(key, text, language === "zh" ? "zh" : undefined);
+        return await atRest(outcome, signal);
+      } finally {
+        stop?.();
+      }
     },
-  };
+  });
+  // A command that reads the home's files asks this first, when it is typed under a run.
+  actions.add({ name: "home.read", who: ["owner", "owner's run"], socket: true, run: () => true });
+  return channel;
 }

@@ -1,5 +1,5 @@
-// The channels that are open, and how each is doing. A channel may connect before the rest of the
-// gateway has loaded: what it receives waits, unacknowledged, until there is someone to store it.
+// The channels that are open, and how each is doing. What one receives before the gateway has
+// started waits, unacknowledged, until there is someone to store it.
 import type { Kernel } from "../../../core/kernel/index.ts";
 import type { Channel, Health, Incoming, Received } from "../../../core/ports/channel.ts";
 import type { Log } from "../../../core/ports/log.ts";

@@ -3,28 +3,23 @@
 import { basename, dirname } from "node:path";
 import { z } from "zod";
 import type { Run } from "../../../core/kernel/index.ts";
-import { type Feature, tool } from "../../../core/ports/feature.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
+import type { ChatBase } from "../base.ts";
 import { picturesNamedIn } from "./answers.ts";
 import description from "./prompts/send-file.md?raw";
-import { foldersOf, Receiving } from "./receiving.ts";
-import { Sending, type SendingNeeds } from "./sending.ts";
+import { attached, Receiving } from "./receiving.ts";
+import { Sending } from "./sending.ts";
+import { settings } from "./settings.ts";
+import type { FileStore } from "./store.ts";
 import { nameUnreadable } from "./unreadable.ts";
-
-export { settings } from "./settings.ts";
-export { idOf, Store } from "./store.ts";
-
-export interface FilesNeeds extends SendingNeeds {
-  keepMs: number;
-  log: Log;
-}
 
 const SWEEP_EVERY = 3_600_000;
 
-export function createFiles(needs: FilesNeeds): Feature {
-  const { kernel, store, keepMs, log } = needs;
+export function addFiles(base: ChatBase, store: FileStore): void {
+  const { kernel, hooks, runs, log } = base;
+  const keepMs = base.settings(settings).SPOTTER_KEEP_FILES;
   const receiving = new Receiving(kernel, store);
-  const sending = new Sending(needs);
+  const sending = new Sending(base, store);
   let sweptAt = -Infinity;
 
   /** At the start and after runs, so that no timer wakes an idle gateway. */
@@ -33,7 +28,7 @@ export function createFiles(needs: FilesNeeds): Feature {
     sweptAt = kernel.now();
     const unsent = [...kernel.outbox.inState("pending"), ...kernel.outbox.inState("held")];
     const needed = new Set([
-      ...kernel.runs.open().flatMap(foldersOf),
+      ...kernel.runs.open().flatMap(attached.of),
       ...unsent.map(({ message }) => basename(dirname(message.file?.path ?? ""))),
     ]);
     await store
@@ -55,32 +50,27 @@ export function createFiles(needs: FilesNeeds): Feature {
     }
   }
 
-  return {
-    name: "files",
-    tools: [
-      tool({
-        name: "send_file",
-        audience: "others",
-        description: description.trim(),
-        input: z.object({
-          path: z.string().min(1).describe("Absolute, or from the project's directory."),
-          caption: z.string().optional().describe("Markdown."),
-          name: z.string().optional().describe("The name to show, if not the file's own."),
-        }),
-        call: (parcel, run) => sending.send(parcel, run),
-      }),
-    ],
-    read(reading, context): Promise<void> {
-      nameUnreadable(kernel, reading, context);
-      return receiving.read(reading, context);
-    },
-    prepare: (run) => receiving.prepare(run),
-    scope: (work) => receiving.scope(work),
-    guard: (run, call) => receiving.guard(run, call),
-    async after(run): Promise<void> {
-      await showPictures(run);
-      await sweep();
-    },
-    start: () => void sweep(),
-  };
+  base.actions.add({
+    name: "send_file",
+    who: ["owner", "any run"],
+    audience: "others",
+    tool: { description: description.trim() },
+    input: z.object({
+      path: z.string().min(1).describe("Absolute, or from the project's directory."),
+      caption: z.string().optional().describe("Markdown."),
+      name: z.string().optional().describe("The name to show, if not the file's own."),
+    }),
+    run: (parcel, { run }) => sending.send(parcel, run),
+  });
+  hooks.read.add("files", (reading, context) => {
+    nameUnreadable(kernel, reading, context);
+    return receiving.read(reading, context);
+  });
+  runs.hooks.prepare.add("files", (run) => receiving.prepare(run), "last");
+  runs.hooks.scope.add("files", (work) => receiving.scope(work));
+  runs.hooks.guard.add("files", (run, call) => receiving.guard(run, call));
+  runs.hooks.after.add("files", (run) => showPictures(run).then(sweep));
+  base.lifecycle.push({ start: () => void sweep() });
 }
+
+export { settings } from "./settings.ts";

@@ -2,28 +2,26 @@
 // starts, since that depends on where the agent works.
 
 import { basename, extname } from "node:path";
+import type { ChatContext } from "../../../core/domain/index.ts";
+import { markSet } from "../../../core/domain/index.ts";
 import type { Kernel, Run, Work } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import type { Attachment } from "../../../core/ports/channel.ts";
-import type { ChatContext, Guarding, Preparation, Reading } from "../../../core/ports/feature.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import type { ScopePart } from "../../../core/ports/scope.ts";
 import { code, fill, literal } from "../../../core/ports/wording.ts";
 import { isInside } from "../../../core/system/paths.ts";
+import type { Guarding, Preparation } from "../../runs/index.ts";
+import { ownTurn } from "../../runs/index.ts";
+import type { Reading } from "../hooks.ts";
 import { safeName } from "./names.ts";
 import { fitsModel, pictureIn } from "./picture.ts";
 import wherePrompt from "./prompts/where.md?raw";
-import { idOf, type Store } from "./store.ts";
+import { type FileStore, idOf } from "./store.ts";
 import { wording } from "./wording.ts";
 
-const LABEL = "file:";
-
 /** The store's folders that came with a run's messages. */
-export function foldersOf({ labels = {} }: Run): string[] {
-  return Object.keys(labels).flatMap((key) =>
-    key.startsWith(LABEL) ? key.slice(LABEL.length) : [],
-  );
-}
+export const attached = markSet("file:");
 
 function pictureName(given: string | undefined, type: string): string {
   const name = safeName(given, "picture");
@@ -34,9 +32,9 @@ function pictureName(given: string | undefined, type: string): string {
 
 export class Receiving {
   readonly #kernel: Kernel;
-  readonly #store: Store;
+  readonly #store: FileStore;
 
-  constructor(kernel: Kernel, store: Store) {
+  constructor(kernel: Kernel, store: FileStore) {
     this.#kernel = kernel;
     this.#store = store;
   }
@@ -78,37 +76,37 @@ export class Receiving {
     const picture = pictureIn(bytes);
     const name = picture ? pictureName(attachment.name, picture.type) : attachment.name;
     const folder = idOf(channel.name, message.key, index);
-    const shelf = this.#store.shelfOf(conversation.key);
-    const path = await this.#store.put(shelf, folder, safeName(name, attachment.kind), bytes);
+    const downloads = this.#store.downloadsOf(conversation.key);
+    const path = await this.#store.put(downloads, folder, safeName(name, attachment.kind), bytes);
     const shown = `"${basename(path)}"`;
-    reading.labels[LABEL + folder] = true;
+    reading.labels = attached.add(folder, reading);
     if (picture && fitsModel(picture, bytes.length)) {
       reading.images.push(path);
       return `the picture ${shown}`;
     }
-    reading.labels.ownTurn = true;
+    reading.labels = ownTurn.set(true, reading);
     if (picture) return `the picture ${shown}, too large to show here; read its file`;
     if (attachment.kind !== "picture") return `the file ${shown}, ${bytes.length} bytes`;
     return `${shown}, sent as a picture, but damaged or not PNG, JPEG, GIF or WebP`;
   }
 
   async prepare(run: Run): Promise<Preparation | undefined> {
-    const folders = foldersOf(run);
+    const folders = attached.of(run);
     if (folders.length === 0 || !run.conversation) return undefined;
-    const shelf = this.#store.shelfOf(run.conversation);
-    const files = (await Promise.all(folders.map((it) => this.#store.list(shelf, it)))).flat();
+    const downloads = this.#store.downloadsOf(run.conversation);
+    const files = (await Promise.all(folders.map((it) => this.#store.list(downloads, it)))).flat();
     if (files.length === 0) return undefined;
     return { files, note: fill(wherePrompt, { paths: files.map((it) => `- ${it}`).join("\n") }) };
   }
 
   /** What a person sent stays readable in the later turns of their conversation. */
   scope({ conversation }: Work): ScopePart {
-    return { shown: conversation ? [this.#store.shelfOf(conversation)] : [] };
+    return { shown: conversation ? [this.#store.downloadsOf(conversation)] : [] };
   }
 
   guard({ conversation }: Run, { kind, paths }: ToolCall): Guarding | undefined {
     if (!conversation || kind !== "read" || paths.length === 0) return undefined;
-    const shelf = this.#store.shelfOf(conversation);
-    return paths.every((path) => isInside(shelf, path)) ? { decision: "allow" } : undefined;
+    const downloads = this.#store.downloadsOf(conversation);
+    return paths.every((path) => isInside(downloads, path)) ? { decision: "allow" } : undefined;
   }
 }

@@ -4,33 +4,24 @@
 import { isUtf8 } from "node:buffer";
 import { randomUUID } from "node:crypto";
 import { readFile, stat } from "node:fs/promises";
-import { homedir } from "node:os";
-import { basename, dirname, join, resolve } from "node:path";
-import type { Address, Kernel, Run } from "../../../core/kernel/index.ts";
+import { basename, dirname, join } from "node:path";
+import { rethrow } from "../../../core/domain/index.ts";
+import type { Address, Run } from "../../../core/kernel/index.ts";
+import type { ToolCall } from "../../../core/ports/agent.ts";
 import { seesPrivate } from "../../../core/ports/audience.ts";
-import type { Channel } from "../../../core/ports/channel.ts";
-import type { Home } from "../../../core/ports/home.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
-import { isInside, mayBeInside, realPath } from "../../../core/system/paths.ts";
+import {
+  expandHome,
+  isInside,
+  mayBeInside,
+  realPath,
+  resolvePath,
+} from "../../../core/system/paths.ts";
+import type { ChatBase } from "../base.ts";
 import { search } from "./contents.ts";
 import { safeName } from "./names.ts";
 import { pictureIn } from "./picture.ts";
-import type { Store } from "./store.ts";
+import type { FileStore } from "./store.ts";
 import { wording } from "./wording.ts";
-
-export interface SendingNeeds {
-  kernel: Kernel;
-  store: Store;
-  home: Pick<Home, "envFile" | "state" | "logFile" | "source" | "workspace">;
-  people: Pick<People, "ownerChat" | "ownerLanguage">;
-  runner: Pick<Runner, "readFile">;
-  channel(name: string): Pick<Channel, "uploadBytes"> | undefined;
-  /** Whether another feature would keep this run from reading the file unasked. */
-  isGuarded(run: Run, path: string): Promise<boolean>;
-  holdsSecret(text: string): boolean;
-  mask(text: string): string;
-}
 
 export interface Parcel {
   path: string;
@@ -46,20 +37,23 @@ const MOST_FILES = 30;
 const megabytes = (bytes: number): string => `${Number((bytes / MEGABYTE).toFixed(1))} MB`;
 
 export class Sending {
-  readonly #needs: SendingNeeds;
+  readonly #base: ChatBase;
+  readonly #store: FileStore;
 
-  constructor(needs: SendingNeeds) {
-    this.#needs = needs;
+  constructor(base: ChatBase, store: FileStore) {
+    this.#base = base;
+    this.#store = store;
   }
 
   /** For the tool, during the run's turn. */
   async send(parcel: Parcel, run: Run | undefined): Promise<string> {
-    const { runner, people } = this.#needs;
+    const { runs, people } = this.#base;
     const to = run?.to ?? people.ownerChat();
     const isAgents = run?.kind === "agent";
     const path = await this.#admit(parcel.path, run, to, !isAgents && run?.sandbox === true);
-    const asNamed = parcel.path.startsWith("~/") && !run?.place ? path : parcel.path;
-    const reading = isAgents ? runner.readFile(run.id, asNamed) : readFile(path);
+    const isFromHome = expandHome(parcel.path) !== parcel.path;
+    const asNamed = isFromHome && !run?.place ? path : parcel.path;
+    const reading = isAgents ? runs.runner.readFile(run.id, asNamed) : readFile(path);
     const bytes = await reading.catch((error: NodeJS.ErrnoException) => {
       throw error.code === "ENOENT" ? new Error(`There is no file at ${path}.`) : error;
     });
@@ -79,11 +73,14 @@ export class Sending {
     to: Address,
     confined: boolean,
   ): Promise<string> {
-    const { home, store, isGuarded } = this.#needs;
+    const { home } = this.#base;
     const directory = realPath(run?.directory ?? home.workspace);
-    const asWritten = resolve(directory, given.replace(/^~(?=\/)/, homedir()));
+    const asWritten = resolvePath(directory, given);
     const path = realPath(asWritten);
-    const isDownload = isInside(run ? store.shelfOf(run.conversation ?? "") : store.root, path);
+    const isDownload = isInside(
+      run ? this.#store.downloadsOf(run.conversation ?? "") : this.#store.root,
+      path,
+    );
 
     const isLimited = run && (confined || run.trust !== "owner" || run.permissions === "read");
     if (isLimited) {
@@ -92,7 +89,8 @@ export class Sending {
       }
     }
     if (run && (isLimited || !seesPrivate(run))) {
-      const isWithheld = (await isGuarded(run, asWritten)) || (await isGuarded(run, path));
+      const isWithheld =
+        (await this.#isGuarded(run, asWritten)) || (await this.#isGuarded(run, path));
       if (isWithheld) throw new Error(`This run may not send ${given}.`);
     }
     const state = realPath(home.state);
@@ -114,8 +112,19 @@ export class Sending {
     return path;
   }
 
+  /** Whether a guard would keep this run from reading the file unasked. */
+  async #isGuarded(run: Run, path: string): Promise<boolean> {
+    const about = { id: "", input: { file_path: path }, summary: path, detail: path };
+    const call: ToolCall = { ...about, tool: "Read", kind: "read", paths: [path] };
+    const guardings = await this.#base.runs.hooks.guard.failing(rethrow).gather(run, call);
+    return guardings.some(({ decision }) => decision !== "allow");
+  }
+
   #weigh(name: string, bytes: number, to: Address): void {
-    const limit = Math.min(this.#needs.channel(to.channel)?.uploadBytes ?? Infinity, MOST_BYTES);
+    const limit = Math.min(
+      this.#base.channels.get(to.channel)?.uploadBytes ?? Infinity,
+      MOST_BYTES,
+    );
     if (limit === 0) throw new Error(`${to.channel} takes no files. Say what it holds instead.`);
     if (bytes <= limit) return;
     throw new Error(
@@ -124,18 +133,18 @@ export class Sending {
   }
 
   async #post(parcel: Parcel, content: Buffer, run: Run | undefined, to: Address): Promise<string> {
-    const { kernel, store, people, holdsSecret, mask } = this.#needs;
-    const name = safeName(mask(parcel.name || basename(parcel.path)));
+    const { kernel, people, secrets } = this.#base;
+    const name = safeName(secrets.mask(parcel.name || basename(parcel.path)));
     if (content.length === 0) throw new Error(`${name} is empty.`);
     this.#weigh(name, content.length, to);
-    const finding = await search(content, holdsSecret);
+    const finding = await search(content, secrets.holds);
     if (finding === "secret") {
       throw new Error(`${name} holds one of Spotter's secrets, so it is not sent. Leave that out.`);
     }
     if (finding === "too large") {
       throw new Error(`${name} unpacks to more than can be checked for secrets. Split it.`);
     }
-    const bytes = isUtf8(content) ? Buffer.from(mask(content.toString())) : content;
+    const bytes = isUtf8(content) ? Buffer.from(secrets.mask(content.toString())) : content;
     const isMasked = !bytes.equals(content);
 
     const sent = (run ? kernel.outbox.of(run.id) : []).flatMap(({ message }) => message.file ?? []);
@@ -146,7 +155,7 @@ export class Sending {
     if (sent.length >= MOST_FILES) {
       throw new Error(`A run may send ${MOST_FILES} files. Put the rest into an archive.`);
     }
-    const path = await store.put(join(store.root, "out"), randomUUID(), name, bytes);
+    const path = await this.#store.put(join(this.#store.root, "out"), randomUUID(), name, bytes);
     const words = wording[run?.language ?? people.ownerLanguage()];
     kernel.outbox.post({
       to,

@@ -1,8 +1,10 @@
 // A part of a message that cannot be read is named to the agent and to the person. A message with
 // nothing else in it costs no turn.
+
+import type { ChatContext } from "../../../core/domain/index.ts";
 import type { Kernel } from "../../../core/kernel/index.ts";
-import type { ChatContext, Reading } from "../../../core/ports/feature.ts";
 import { literal, translated } from "../../../core/ports/wording.ts";
+import type { Reading } from "../hooks.ts";
 import { wording } from "./wording.ts";
 
 export function nameUnreadable(kernel: Kernel, reading: Reading, context: ChatContext): void {

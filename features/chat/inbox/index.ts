@@ -1,31 +1,32 @@
 // The person's attention: one list of what needs them, quiet hours, and what may ring.
 
+import { z } from "zod";
+import type { ChatContext, Reply } from "../../../core/domain/index.ts";
+import { inChat } from "../../../core/domain/index.ts";
 import { chatOf, type Language, mayAnswer } from "../../../core/kernel/index.ts";
 import {
   type Reader as AnyReader,
   OWNER_IN_PERSON,
   readerOf,
 } from "../../../core/ports/audience.ts";
-import type { ChatContext, Feature, Reply } from "../../../core/ports/feature.ts";
 import { parseDuration } from "../../../core/ports/settings.ts";
-import { formatDuration, formatTime, languageIn, translated } from "../../../core/ports/wording.ts";
+import { formatDuration, formatTime, translated } from "../../../core/ports/wording.ts";
+import type { ChatBase } from "../base.ts";
 import { inRows } from "./digest.ts";
-import { type Item, type ItemNeeds, itemsFor, type Reader } from "./items.ts";
-import { Quiet, type QuietNeeds } from "./quiet.ts";
+import { type InboxSources, type Item, itemsFor, type Reader } from "./items.ts";
+import { Quiet } from "./quiet.ts";
+import { settings } from "./settings.ts";
 import { wording } from "./wording.ts";
-
-export type { Item } from "./items.ts";
-export { settings } from "./settings.ts";
 
 const LISTED = 12;
 
-export function createInbox(needs: ItemNeeds & QuietNeeds): Feature {
-  const { kernel, timezone } = needs;
-  const quiet = new Quiet(needs);
+export function addInbox(base: ChatBase, sources: InboxSources): void {
+  const { kernel, actions, people, timezone } = base;
+  const quiet = new Quiet(base, base.settings(settings).SPOTTER_QUIET_HOURS);
   const cleared = kernel.records<number>("inbox.cleared");
   const keyOf = ({ trust, actor = "" }: AnyReader): string => (trust === "owner" ? trust : actor);
   const items = (reader: Reader): Item[] =>
-    itemsFor(needs, reader, cleared.get(keyOf(reader)) ?? 0);
+    itemsFor(kernel, sources, reader, cleared.get(keyOf(reader)) ?? 0);
 
   function quietLines(language: Language): string[] {
     const until = quiet.until();
@@ -88,7 +89,7 @@ export function createInbox(needs: ItemNeeds & QuietNeeds): Feature {
     return undefined;
   }
 
-  function setQuiet(args: string, { language }: ChatContext): Reply {
+  function setQuiet(args: string, language: Language): Reply {
     const words = wording[language];
     const length = /^off$/i.test(args.trim()) ? 0 : parseDuration(args.trim());
     if (args.trim() && (length === undefined || length > 365 * 86_400_000)) return words.quietUsage;
@@ -99,43 +100,45 @@ export function createInbox(needs: ItemNeeds & QuietNeeds): Feature {
       : words.notQuiet;
   }
 
-  return {
+  actions.add({
     name: "inbox",
-    commands: [
-      {
-        name: "inbox",
-        usage: "[clear]",
-        about: translated(wording, "aboutInbox"),
-        members: true,
-        run: inbox,
-        groupPart: (args, context) => (args ? undefined : list(context)),
-      },
-      {
-        name: "quiet",
-        usage: "[2h | off]",
-        about: translated(wording, "aboutQuiet"),
-        run: setQuiet,
-      },
-    ],
-    requests: {
-      "inbox.list": {
-        runs: "owner",
-        handle: (input) => ({
-          items: items({
-            ...OWNER_IN_PERSON,
-            language: languageIn(input) ?? needs.language(),
-          }),
-          quietUntil: quiet.until(),
-          held: kernel.outbox.count("held"),
-        }),
-      },
+    about: translated(wording, "aboutInbox"),
+    who: ["owner", "member"],
+    chat: {
+      usage: "[clear]",
+      section: "day",
+      groupPart: (args, context) => (args ? undefined : list(context)),
     },
-    status: quietLines,
-    // Only answers, questions and failures ring.
-    present: (run, letter) =>
-      letter.unprompted && run.state !== "failed" ? { ...letter, silent: true } : undefined,
-    holds: (letter) => quiet.holds(letter),
-    start: () => quiet.look(),
-    stop: () => quiet.stop(),
-  };
+    run: (args, caller) => inbox(args, inChat(caller)),
+  });
+  actions.add({
+    name: "inbox.list",
+    who: ["owner", "owner's run"],
+    console: true,
+    input: z.object({ language: z.enum(["en", "zh"]).optional() }),
+    run: ({ language = people.ownerLanguage() }) => ({
+      items: items({ ...OWNER_IN_PERSON, language }),
+      quietUntil: quiet.until(),
+      held: kernel.outbox.count("held"),
+    }),
+  });
+  actions.add({
+    name: "quiet",
+    about: translated(wording, "aboutQuiet"),
+    who: ["owner"],
+    chat: { usage: "[2h | off]", section: "day" },
+    run: (args, { language }) => setQuiet(args, language),
+  });
+  base.status.add("inbox", quietLines);
+  base.hooks.holds.add("inbox", (letter) => quiet.holds(letter));
+  // Only answers, questions and failures ring. A rule may first make its report an answer.
+  base.runs.hooks.present.add(
+    "inbox",
+    (letter, { state }) =>
+      letter.unprompted && state !== "failed" ? { ...letter, silent: true } : undefined,
+    "last",
+  );
+  base.lifecycle.push({ start: () => quiet.look(), stop: () => quiet.stop() });
 }
+
+export type { Item } from "./items.ts";

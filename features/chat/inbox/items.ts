@@ -7,10 +7,8 @@ import {
   seesPrivate,
 } from "../../../core/ports/audience.ts";
 import { excerpt, literal } from "../../../core/ports/wording.ts";
-import { failedDeliveries, headlineOf } from "../../projects/delivery/index.ts";
-import { STEP } from "../../projects/steps/index.ts";
-import { failedTasks } from "../../projects/tasks/index.ts";
-import { titleOf } from "../../runs/runner/index.ts";
+import { titleOf } from "../../runs/index.ts";
+import { stepMark } from "../marks.ts";
 import { wording } from "./wording.ts";
 
 export interface Item {
@@ -24,8 +22,18 @@ export interface Item {
   command: string;
 }
 
-export interface ItemNeeds {
-  kernel: Kernel;
+/** A task or a delivery that failed. It has a title, a headline, or both. */
+interface Failure extends Pick<Item, "id" | "at" | "command"> {
+  title?: string;
+  cause?: string;
+  /** Markdown. */
+  headline?: string;
+}
+
+/** What the domains above add to the inbox. */
+export interface InboxSources {
+  /** Only those that the reader may see. */
+  failures(reader: Reader, since: number): Failure[];
   /** Lines of Markdown from the rules. */
   concerns(language: Language): string[];
 }
@@ -42,7 +50,12 @@ function plain(markdown: string): string {
 }
 
 /** `since` is when the reader last cleared their failures. */
-export function itemsFor({ kernel, concerns }: ItemNeeds, reader: Reader, since: number): Item[] {
+export function itemsFor(
+  kernel: Kernel,
+  sources: InboxSources,
+  reader: Reader,
+  since: number,
+): Item[] {
   const { questions, runs, outbox } = kernel;
   const words = wording[reader.language];
   const isTheirs = (work: Pick<Run, "actor" | "to">): boolean => maySee(reader, work);
@@ -65,7 +78,7 @@ export function itemsFor({ kernel, concerns }: ItemNeeds, reader: Reader, since:
   // and a step's is its task's or its delivery's.
   const isLastWord = (run: Run): boolean =>
     run.parent === undefined &&
-    !run.labels?.[STEP] &&
+    !stepMark.of(run) &&
     run.priority !== "housekeeping" &&
     !run.lane.endsWith(" gate") &&
     runs.recent({ lane: run.lane }, 1)[0]?.id === run.id;
@@ -81,22 +94,10 @@ export function itemsFor({ kernel, concerns }: ItemNeeds, reader: Reader, since:
         command: `/retry ${run.id}`,
       }),
     );
-  const tasks = failedTasks(kernel, from).filter(({ origin }) => isTheirs(origin));
-  const deliveries = failedDeliveries(kernel, from).filter(({ origin }) => isTheirs(origin));
-  for (const { id, endedAt: at, title, cause, delivery } of tasks) {
-    const delivered = deliveries.find((it) => it.id === delivery);
-    const why = delivered ? headlineOf(delivered, reader.language) : plain(cause);
-    failed.push({
-      kind: "task",
-      id,
-      at,
-      text: words.failed(literal(title), why),
-      command: `/tasks ${id}`,
-    });
-  }
-  for (const it of deliveries.filter(({ id }) => !tasks.some((task) => task.delivery === id))) {
-    const text = headlineOf(it, reader.language);
-    failed.push({ kind: "task", at: it.endedAt, text, command: "/deliver" });
+  for (const { id, at, command, title, headline, cause } of sources.failures(reader, from)) {
+    const why = headline ?? plain(cause ?? "");
+    const text = title === undefined ? why : words.failed(literal(title), why);
+    failed.push({ kind: "task", id, at, text, command });
   }
   // The others are held until an answer, and so have their question above.
   const held = runs
@@ -128,8 +129,8 @@ export function itemsFor({ kernel, concerns }: ItemNeeds, reader: Reader, since:
         command: `/inbox open ${id}`,
       }),
     );
-  const rules = concerns(reader.language).map(
-    (text): Item => ({ kind: "rules", text, command: "/rules" }),
-  );
+  const rules = sources
+    .concerns(reader.language)
+    .map((text): Item => ({ kind: "rules", text, command: "/rules" }));
   return [...open, ...failed, ...holds, ...undelivered, ...rules];
 }

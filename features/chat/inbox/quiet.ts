@@ -1,24 +1,12 @@
 // Letters that nobody waits for are held during quiet hours, and while work catches up after sleep.
 // They are in the ledger all along, and the timer runs only while there are some.
-import {
-  chatOf,
-  type Kernel,
-  type Language,
-  type Letter,
-  type Records,
-} from "../../../core/kernel/index.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import type { Base } from "../../../core/domain/index.ts";
+import { chatOf, type Letter, type Records } from "../../../core/kernel/index.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { formatTime } from "../../../core/ports/wording.ts";
+import { catchUp } from "../marks.ts";
 import { digestOf } from "./digest.ts";
 import type { QuietHours } from "./settings.ts";
-
-export interface QuietNeeds {
-  kernel: Kernel;
-  hours: QuietHours | null;
-  timezone: string;
-  language(): Language;
-  log: Log;
-}
 
 const MINUTE = 60_000;
 const CATCH_UP_LOOK = 1000;
@@ -26,19 +14,21 @@ const CATCH_UP_LOOK = 1000;
 const LONGEST_CATCH_UP = 5 * MINUTE;
 
 export class Quiet {
-  readonly #needs: QuietNeeds;
+  readonly #base: Base;
+  readonly #hours: QuietHours | null;
   /** What /quiet said: it is quiet, or not, until then, whatever the hours. */
   readonly #override: Records<{ quiet: boolean; until: number }>;
   #timer: NodeJS.Timeout | undefined;
 
-  constructor(needs: QuietNeeds) {
-    this.#needs = needs;
-    this.#override = needs.kernel.records("inbox.quiet");
+  constructor(base: Base, hours: QuietHours | null) {
+    this.#base = base;
+    this.#hours = hours;
+    this.#override = base.kernel.records("inbox.quiet");
   }
 
   /** When the present quiet ends; nothing if it is not quiet. */
   until(): number | undefined {
-    const now = this.#needs.kernel.now();
+    const now = this.#base.kernel.now();
     const override = this.#override.get("owner");
     if (!override || override.until <= now) return this.#endOfHours(now);
     return override.quiet ? (this.#endOfHours(override.until) ?? override.until) : undefined;
@@ -46,7 +36,7 @@ export class Quiet {
 
   /** 0 ends the present quiet. */
   keepFor(milliseconds: number): void {
-    const now = this.#needs.kernel.now();
+    const now = this.#base.kernel.now();
     const until = milliseconds > 0 ? now + milliseconds : (this.#endOfHours(now) ?? now);
     this.#override.set("owner", { quiet: milliseconds > 0, until });
     this.look();
@@ -54,8 +44,7 @@ export class Quiet {
 
   holds(letter: Letter): boolean {
     const isCatchUp =
-      letter.question === undefined &&
-      this.#needs.kernel.runs.get(letter.run ?? 0)?.labels?.catchUp;
+      letter.question === undefined && catchUp.of(this.#base.kernel.runs.get(letter.run ?? 0));
     if (!isCatchUp && this.until() === undefined) return false;
     this.#timer ??= setTimeout(() => this.look(), CATCH_UP_LOOK).unref();
     return true;
@@ -67,9 +56,9 @@ export class Quiet {
     let wait: number | undefined = MINUTE;
     try {
       wait = this.#wait();
-      if (wait === 0) this.#needs.kernel.transaction(() => this.#send());
+      if (wait === 0) this.#base.kernel.transaction(() => this.#send());
     } catch (error) {
-      this.#needs.log.error("The digest could not be made", { reason: reasonOf(error) });
+      this.#base.log.error("The digest could not be made", { reason: reasonOf(error) });
       wait = MINUTE;
     }
     if (wait) this.#timer = setTimeout(() => this.look(), wait).unref();
@@ -81,7 +70,7 @@ export class Quiet {
   }
 
   #wait(): number | undefined {
-    const { outbox, runs, now } = this.#needs.kernel;
+    const { outbox, runs, now } = this.#base.kernel;
     const [oldest] = outbox.inState("held");
     if (!oldest) return undefined;
     const until = this.until();
@@ -89,12 +78,12 @@ export class Quiet {
     if (until !== undefined) return Math.min(until - now(), MINUTE);
     const isBusy = runs
       .open()
-      .some(({ labels, state }) => labels?.catchUp && (state === "queued" || state === "running"));
+      .some((run) => catchUp.of(run) && (run.state === "queued" || run.state === "running"));
     return isBusy && now() - oldest.createdAt < LONGEST_CATCH_UP ? CATCH_UP_LOOK : 0;
   }
 
   #send(): void {
-    const { kernel, timezone, language } = this.#needs;
+    const { kernel, timezone, people } = this.#base;
     const { outbox, runs } = kernel;
     const held = outbox.inState("held");
     const placeOf = ({ to }: Letter): string => `${chatOf(to)} ${to.thread}`;
@@ -107,7 +96,7 @@ export class Quiet {
       const [first, second] = letters;
       if (!first || !second) continue;
       const items = letters.map((letter) => ({ letter, run: runs.get(letter.run ?? 0) }));
-      const message = digestOf(items, timezone, items[0]?.run?.language ?? language());
+      const message = digestOf(items, timezone, items[0]?.run?.language ?? people.ownerLanguage());
       outbox.post({ to: first.to, message, silent: letters.every(({ silent }) => silent) });
       for (const { id } of letters) outbox.fold(id);
     }
@@ -115,7 +104,8 @@ export class Quiet {
   }
 
   #endOfHours(time: number): number | undefined {
-    const { hours, timezone } = this.#needs;
+    const { timezone } = this.#base;
+    const hours = this.#hours;
     if (!hours) return undefined;
     const left = (at: number): number => {
       const [hour = 0, minute = 0] = formatTime(at, timezone).slice(11).split(":").map(Number);

@@ -1,6 +1,8 @@
 // Typed and spoken answers. An answer belongs to one question that the person had on screen: the one
 // they replied to, the one that holds up their conversation, the one of that conversation whose
 // option they name, or the last. Where it is not certain which is meant, they are asked.
+
+import type { ChatContext } from "../../../core/domain/index.ts";
 import {
   type CommandButton,
   hasEnded,
@@ -10,13 +12,12 @@ import {
   type Option,
   type Question,
 } from "../../../core/kernel/index.ts";
-import type { ChatContext } from "../../../core/ports/feature.ts";
+import { slashCommandOf } from "../../../core/ports/agent.ts";
 import type { Conversations } from "../../../core/ports/people.ts";
-import { ADMISSION } from "../people/index.ts";
+import { ADMISSION } from "../people/pairing.ts";
 import { assentIn } from "./assent.ts";
 import { isHere, onScreen, wasOnScreen } from "./screen.ts";
-import { settle } from "./settle.ts";
-import { blocksLane, type Read } from "./turns.ts";
+import { blocksLane, type Read, settle } from "./turns.ts";
 import { wording } from "./wording.ts";
 
 /** Why words that look like an answer are not taken for one. Each names the reply. */
@@ -25,8 +26,6 @@ type Doubt = "tooEarly" | "nameOption" | "whichQuestion" | "unknownQuote";
 /** `isTheirs`: any words are meant for it, not only those that name an option. */
 type Meant = { question: Question; isTheirs: boolean } | Doubt | undefined;
 
-/** A path is none, and may be the answer. */
-const SLASH_COMMAND = /^\/[\w:-]+(\s|$)/;
 /** A question mark that ends a sentence, and is not part of an address. */
 const ASKS = /？|\?(?![\w=&])/;
 /** For this long, a yes may be meant for what the agent last asked in plain words. */
@@ -103,7 +102,7 @@ export class Answers {
     const kernel = this.#kernel;
     const { reading, context } = read;
     const { text, images, message, spoken } = reading;
-    if (!text || SLASH_COMMAND.test(text) || images.length > 0 || message.forwarded) return false;
+    if (!text || slashCommandOf(text) || images.length > 0 || message.forwarded) return false;
     if (message.attachments.some(({ kind }) => kind !== "voice")) return false;
     const words = wording[context.language];
     const canTap = reading.channel.buttons;

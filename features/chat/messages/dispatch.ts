@@ -1,70 +1,57 @@
-// One table of commands, gathered from the features, feeds dispatch, /help and the services' menus.
-// A command is claimed before it runs, so that a crash never carries it out twice.
+// Carries out a command. It is claimed before it runs, so that a crash never carries it out twice.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Actions, nameOn, personCalling } from "../../../core/domain/index.ts";
-import { type Kernel, persist } from "../../../core/kernel/index.ts";
-import type { ChatCommand, ChatContext, Reply } from "../../../core/ports/feature.ts";
-import type { Log } from "../../../core/ports/log.ts";
-import type { People } from "../../../core/ports/people.ts";
+import {
+  type ChatContext,
+  mayCall,
+  nameOn,
+  type Offered,
+  personCalling,
+  type Reply,
+} from "../../../core/domain/index.ts";
+import { type LetterDraft, type Message, persist } from "../../../core/kernel/index.ts";
+import { isPublic } from "../../../core/ports/audience.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import { code, excerpt, formatTime, literal } from "../../../core/ports/wording.ts";
-import { answerCommand } from "./audience.ts";
-import { settle } from "./settle.ts";
-import type { Read } from "./turns.ts";
+import { settings as runSettings } from "../../runs/index.ts";
+import type { ChatBase } from "../base.ts";
+import { type Read, settle } from "./turns.ts";
 import { readCommand } from "./typed.ts";
 import { wording } from "./wording.ts";
 
-export interface DispatchNeeds {
-  kernel: Kernel;
-  roster: People;
-  actions: Actions;
-  staleAfterMs: number;
-  timezone: string;
-  log: Log;
+interface Command {
+  name: string;
+  action: Offered<"chat">;
+  args: string;
 }
 
-/** They change nothing, or only stop something, so it does not matter how late they come. */
-const TIMELESS = new Set(["help", "status", "why", "usage", "stop", "clear", "sessions"]);
+const messageOf = (reply: Reply): Message | undefined =>
+  typeof reply === "string" ? { text: reply } : reply;
 
 export class Dispatch {
-  readonly #needs: DispatchNeeds;
+  readonly #base: ChatBase;
+  readonly #staleAfterMs: number;
 
-  constructor(needs: DispatchNeeds) {
-    this.#needs = needs;
+  constructor(base: ChatBase) {
+    this.#base = base;
+    this.#staleAfterMs = base.settings(runSettings).SPOTTER_STALE_AFTER;
   }
 
-  all(): ChatCommand[] {
-    const { actions } = this.#needs;
-    return actions.on("chat").map((action) => ({
-      ...action.chat,
-      name: nameOn("chat", action),
-      about: action.about ?? { en: "", zh: "" },
-      members: action.who.includes("member"),
-      audience: action.audience === "others" ? "others" : undefined,
-      run: (args, context) =>
-        actions.reply(
-          action,
-          action.chat.read ? action.chat.read(args, context) : args,
-          personCalling(context),
-        ),
-    }));
-  }
-
-  find(text: string): { command: ChatCommand; args: string } | undefined {
-    return readCommand(text, this.all());
+  find(text: string): Command | undefined {
+    const found = readCommand(text, this.#base.actions.on("chat"));
+    return found && { ...found, name: nameOn("chat", found.action) };
   }
 
   /** The message in `/queue TEXT`, which is read like any other. A command of Spotter's is none. */
   queued(text: string): string | undefined {
-    const { command, args } = this.find(text) ?? {};
-    return command?.name === "queue" && args && !this.find(args) ? args : undefined;
+    const { name, args } = this.find(text) ?? {};
+    return name === "queue" && args && !this.find(args) ? args : undefined;
   }
 
-  async run(read: Read): Promise<void> {
-    const { kernel, roster, staleAfterMs, timezone, log } = this.#needs;
+  async run(command: Command, read: Read): Promise<void> {
+    const { kernel, timezone } = this.#base;
     const { event, reading, context } = read;
-    const { command, args } = this.find(reading.text) as { command: ChatCommand; args: string };
+    const { name, action } = command;
     const words = wording[context.language];
     const line = code(excerpt(reading.text, 80));
     const { sentAt } = reading.message;
@@ -72,35 +59,68 @@ export class Dispatch {
     const refuse = (outcome: string, reply: Reply): void =>
       settle(kernel, read, { outcome }, reply);
 
-    if (context.person.role !== "owner" && !command.members) {
-      return refuse("it is an owner's command", words.ownersOnly(code(`/${command.name}`)));
+    if (!mayCall(action, personCalling(context))) {
+      return refuse("it is an owner's command", words.ownersOnly(code(`/${name}`)));
     }
     if (kernel.events.get(event.id)?.state === "claimed") {
       return refuse("it was cut short", { text: words.cutShort(line), buttons: again });
     }
-    if (kernel.now() - sentAt > staleAfterMs && !TIMELESS.has(command.name)) {
+    if (kernel.now() - sentAt > this.#staleAfterMs && !action.chat.timeless) {
       const text = words.late(line, formatTime(sentAt, timezone));
       return refuse("it came too late", { text, buttons: again });
     }
-    if (!TIMELESS.has(command.name)) kernel.events.claim(event.id);
+    if (!action.chat.timeless) kernel.events.claim(event.id);
     const firstRun = kernel.runs.table.nextId();
-    const run = async (where: ChatContext): Promise<Reply> => {
-      try {
-        return await command.run(args, where);
-      } catch (error) {
-        log.warn("A command failed", { command: command.name, error });
-        return `❌ ${literal(reasonIn(error, where.language))}`;
-      }
-    };
-    const { here, direct } = await answerCommand(roster, { command, args }, context, run);
+    const { here, direct } = await this.#answer(command, context);
     const runs = kernel.runs
       .recent({ conversation: context.conversation.key }, 5)
       .flatMap(({ id }) => (id >= firstRun ? id : []));
-    const outcome = `it is the command /${command.name}`;
     const conclude = (): void => {
       if (direct) kernel.outbox.post(direct);
-      settle(kernel, read, { runs, outcome }, here);
+      settle(kernel, read, { runs, outcome: `it is the command /${name}` }, here);
     };
     await persist(() => kernel.transaction(conclude), sleep);
+  }
+
+  /**
+   * A private command that is typed in a group is answered in the direct chat. The group gets only
+   * its own part, and word of where the rest is.
+   */
+  async #answer(
+    command: Command,
+    context: ChatContext,
+  ): Promise<{ here: Reply; direct?: LetterDraft }> {
+    const { people } = this.#base;
+    const { action, args } = command;
+    if (action.audience === "others" || !isPublic(context)) {
+      return { here: await this.#call(command, context) };
+    }
+    const { account } = context.person;
+    const chats = people.directChats(account);
+    const to = chats.find(({ channel }) => channel === context.at.channel) ?? chats[0];
+    const words = wording[context.language];
+    if (!to) return { here: words.onlyDirect };
+    const audience = people.audienceOf(to, account);
+    const whole = messageOf(await this.#call(command, { ...context, at: to, audience }));
+    const part = messageOf(await action.chat.groupPart?.(args, context));
+    if (part && part.text === whole?.text) return { here: part };
+    return {
+      here: part
+        ? { ...part, text: `${part.text}\n\n${words.restIsDirect}` }
+        : words.answeredDirect,
+      direct: whole && { to, message: whole },
+    };
+  }
+
+  /** A failure is a reply like any other, since its text may be private too. */
+  async #call({ name, action, args }: Command, context: ChatContext): Promise<Reply> {
+    const { actions, log } = this.#base;
+    try {
+      const input = action.chat.read ? action.chat.read(args, context) : args;
+      return await actions.reply(action, input, personCalling(context));
+    } catch (error) {
+      log.warn("A command failed", { command: name, error });
+      return `❌ ${literal(reasonIn(error, context.language))}`;
+    }
   }
 }

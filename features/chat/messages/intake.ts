@@ -1,12 +1,7 @@
 // Where a channel's updates come in. An admitted person's update is on disk before this resolves,
 // and only then does the channel acknowledge it.
 
-import {
-  chatOf,
-  type EventDraft,
-  isStorageError,
-  type Kernel,
-} from "../../../core/kernel/index.ts";
+import { chatOf, type EventDraft, isStorageError } from "../../../core/kernel/index.ts";
 import type {
   Channel,
   Incoming,
@@ -17,27 +12,27 @@ import type {
 } from "../../../core/ports/channel.ts";
 import type { Person } from "../../../core/ports/people.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
+import type { Values } from "../../../core/ports/settings.ts";
 import { formatTime, literal } from "../../../core/ports/wording.ts";
-import { type Live, readButton } from "../outbox/index.ts";
-import { accountOf, type Pairing, type StoredPeople } from "../people/index.ts";
+import type { ChatBase } from "../base.ts";
+import { readButton } from "../outbox/buttons.ts";
+import type { Live } from "../outbox/live.ts";
+import type { Pairing } from "../people/pairing.ts";
+import { accountOf } from "../people/people.ts";
 import type { Dispatch } from "./dispatch.ts";
 import { answerEdit } from "./edits.ts";
-import type { Limits } from "./settings.ts";
+import type { MessageQueue } from "./queue.ts";
+import { settings } from "./settings.ts";
 import { type Words, wording } from "./wording.ts";
 
-export interface IntakeNeeds {
-  kernel: Kernel;
-  roster: StoredPeople;
-  door: Pairing;
+interface Parts {
+  pairing: Pairing;
   live: Live;
   dispatch: Dispatch;
-  limits: Limits;
-  timezone: string;
-  /** There is a new message in the inbox. */
-  arrived(event: number): void;
+  queue: MessageQueue;
 }
 
-/** An inbox event's payload. A tapped command is a message too, which quotes its button's letter. */
+/** A message event's payload. A tapped command is a message too, which quotes its button's letter. */
 export type Stored = IncomingMessage & { tapped?: boolean };
 
 export const MESSAGE = "chat.message";
@@ -46,29 +41,34 @@ const DOUBLE_TAP = 5000;
 const WARN_AGAIN = 600_000;
 
 export class Intake {
-  readonly #needs: IntakeNeeds;
+  readonly #base: ChatBase;
+  readonly #parts: Parts;
+  readonly #limits: Values<typeof settings>;
   readonly #rates = new Map<string, { minute: number; count: number }>();
   readonly #warned = new Map<string, number>();
 
-  constructor(needs: IntakeNeeds) {
-    this.#needs = needs;
+  constructor(base: ChatBase, parts: Parts) {
+    this.#base = base;
+    this.#parts = parts;
+    this.#limits = base.settings(settings);
   }
 
   async receive(channel: Channel, incoming: Incoming): Promise<Received> {
-    const { roster, door } = this.#needs;
+    const { people } = this.#base;
+    const { pairing } = this.#parts;
     if (incoming.kind === "gap") return this.#gap(channel, incoming);
-    const person = roster.get(accountOf(channel.name, incoming.from));
+    const person = people.get(accountOf(channel.name, incoming.from));
     if (incoming.kind === "tap") {
       const words = wording[person?.language ?? incoming.from.language ?? "en"];
       if (!person || person.role === "guest") return { toast: words.toasts.forbidden };
       return { toast: words.toasts[this.#tap(channel, incoming, person)] };
     }
     if (incoming.edited) {
-      if (person) answerEdit(this.#needs.kernel, incoming, person);
+      if (person) answerEdit(this.#base.kernel, incoming, person);
       return { stranger: !person };
     }
     try {
-      await (person ? this.#message(channel, incoming, person) : door.knock(channel, incoming));
+      await (person ? this.#message(channel, incoming, person) : pairing.knock(channel, incoming));
       return { stranger: !person };
     } catch (error) {
       if (person && isStorageError(error)) this.#warnOfDisk(channel, incoming, person);
@@ -77,14 +77,15 @@ export class Intake {
   }
 
   async #message(channel: Channel, message: IncomingMessage, person: Person): Promise<void> {
-    const { kernel, live, arrived } = this.#needs;
+    const { kernel } = this.#base;
+    const { live, queue } = this.#parts;
     const draft = draftOf(channel, message, person);
     if (kernel.events.find(draft.source, draft.key)) return;
     live.bury(message.at);
     const refusal = this.#overLimit(channel, message, person);
     if (!refusal) {
       const { id, duplicate } = await kernel.events.accept({ ...draft, payload: message });
-      return duplicate ? undefined : arrived(id);
+      return duplicate ? undefined : queue.take(id);
     }
     kernel.transaction(() => {
       kernel.events.settle(kernel.events.record(draft).id, { outcome: refusal.outcome });
@@ -99,14 +100,13 @@ export class Intake {
     message: IncomingMessage,
     person: Person,
   ): { outcome: string; text?: string } | undefined {
-    const { SPOTTER_MESSAGE_LENGTH: longest, SPOTTER_MESSAGES_PER_MINUTE: most } =
-      this.#needs.limits;
-    const { dispatch } = this.#needs;
+    const { SPOTTER_MESSAGE_LENGTH: longest, SPOTTER_MESSAGES_PER_MINUTE: most } = this.#limits;
+    const { dispatch } = this.#parts;
     const words = wording[person.language];
     if (message.text.length + (message.forwarded?.length ?? 0) > longest) {
       return { outcome: "it is over the limit on length", text: words.tooLong(longest) };
     }
-    if (channel.local || dispatch.find(message.text)?.command.name === "stop") return undefined;
+    if (channel.local || dispatch.find(message.text)?.name === "stop") return undefined;
     const minute = Math.floor(message.sentAt / MINUTE);
     const before = this.#rates.get(person.account);
     const count = before?.minute === minute ? before.count + 1 : 1;
@@ -117,7 +117,7 @@ export class Intake {
   }
 
   #tap(channel: Channel, tap: IncomingTap, person: Person): keyof Words["toasts"] {
-    const { kernel } = this.#needs;
+    const { kernel } = this.#base;
     const pressed = readButton(kernel.outbox, tap.data, tap.at);
     if (!pressed) return "invalid";
     if ("stop" in pressed) {
@@ -155,7 +155,7 @@ export class Intake {
     text: string,
     key = `${tap.key} order`,
   ): "answered" | "closed" {
-    const { kernel, arrived } = this.#needs;
+    const { kernel } = this.#base;
     const { from, at, messageId: id } = tap;
     const direct = channel.directChat(from.id).chat === at.chat;
     const message: Stored = {
@@ -177,13 +177,13 @@ export class Intake {
         kernel.events.record({ ...draftOf(channel, message, person), payload: message }),
     );
     if (!stored || stored.duplicate) return "closed";
-    arrived(stored.id);
+    this.#parts.queue.take(stored.id);
     return "answered";
   }
 
   /** Records a tap. Says whether it is new. */
   #note(channel: Channel, tap: IncomingTap, person: Person, outcome: string): boolean {
-    const { events } = this.#needs.kernel;
+    const { events } = this.#base.kernel;
     const { id, duplicate } = events.record({ ...draftOf(channel, tap, person), type: "chat.tap" });
     if (!duplicate) events.settle(id, { outcome });
     return !duplicate;
@@ -191,7 +191,7 @@ export class Intake {
 
   #gap({ name }: Channel, gap: IncomingGap): object {
     const { key, at, since, until, reason } = gap;
-    const { kernel, roster, timezone } = this.#needs;
+    const { kernel, people, timezone } = this.#base;
     kernel.transaction(() => {
       const payload = { since, until, reason };
       if (
@@ -202,16 +202,16 @@ export class Intake {
       // Times are shown by the minute, so the end is rounded up.
       const end = Math.ceil(until / MINUTE) * MINUTE;
       const [from, to] = [formatTime(since, timezone), formatTime(end, timezone)];
-      const language = roster.ownerLanguage();
+      const language = people.ownerLanguage();
       const text = wording[language].gap(name, from, to, literal(reasonIn(gap, language)));
-      kernel.outbox.post({ to: at ?? roster.ownerChat(), message: { text }, unprompted: true });
+      kernel.outbox.post({ to: at ?? people.ownerChat(), message: { text }, unprompted: true });
     });
     return {};
   }
 
   /** The outbox is on that very disk, so this goes straight to the channel. */
   #warnOfDisk(channel: Channel, { at }: IncomingMessage, { language }: Person): void {
-    const now = this.#needs.kernel.now();
+    const now = this.#base.kernel.now();
     if (now - (this.#warned.get(chatOf(at)) ?? -Infinity) < WARN_AGAIN) return;
     this.#warned.set(chatOf(at), now);
     void channel.send(at, { text: wording[language].diskFull }, { key: `disk.${now}` });

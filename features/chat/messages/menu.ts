@@ -1,82 +1,72 @@
-// The table of commands, as /help and as the services' menus.
-import type { MenuEntry } from "../../../core/ports/channel.ts";
-import type { ChatCommand } from "../../../core/ports/feature.ts";
-import type { People } from "../../../core/ports/people.ts";
+// The chat's actions, as /help and as the services' menus.
+import { inChat, mayCall, nameOn, type Offered } from "../../../core/domain/index.ts";
 import { literal } from "../../../core/ports/wording.ts";
-import type { Channels } from "../channels/index.ts";
+import type { ChatBase } from "../base.ts";
+import type { Pairing } from "../people/pairing.ts";
 import type { Dispatch } from "./dispatch.ts";
-import { about, type Words, wording } from "./wording.ts";
+import { about, wording } from "./wording.ts";
 
-export interface MenuNeeds {
-  skills(): Promise<MenuEntry[]>;
-  channels: Channels;
-  roster: People;
-  dispatch: Dispatch;
-  greet(account: string): void;
+const SECTIONS = ["talk", "choices", "day", "work", "upkeep"] as const;
+const MENU_DELAY = 250;
+
+function inSection(actions: Offered<"chat">[], section: string): Offered<"chat">[] {
+  return actions.filter(({ chat }) => (chat.section ?? "upkeep") === section);
 }
 
-/** What is used most comes first. A command that is not named here comes last, under "upkeep". */
-const SECTIONS = {
-  talk: "status stop queue clear retry approve deny compact sessions resume why usage",
-  choices: "model agent mode permissions voice language",
-  day: "today inbox todo memory remember forget quiet",
-  work: "project diff undo redo services tasks deliver rules cron recipes",
-  upkeep:
-    "skills workshop evolve changes workspace restart rollback update people link resend help",
-} satisfies Record<keyof Words["sections"], string>;
-
-function inSections(commands: ChatCommand[]): [keyof typeof SECTIONS, ChatCommand[]][] {
-  const order = Object.values(SECTIONS).join(" ").split(" ");
-  const others = commands.filter(({ name }) => !order.includes(name));
-  return Object.entries(SECTIONS).map(([section, names]) => {
-    const named = names.split(" ").flatMap((name) => commands.filter((it) => it.name === name));
-    return [section as keyof typeof SECTIONS, section === "upkeep" ? [...named, ...others] : named];
+export function addHelp({ actions }: ChatBase, pairing: Pairing): void {
+  actions.add({
+    name: "help",
+    about: about("help"),
+    who: ["owner", "member"],
+    audience: "others",
+    chat: { timeless: true },
+    run(_args, caller): string {
+      const { person, language } = inChat(caller);
+      pairing.greet(person.account);
+      const words = wording[language];
+      const line = (action: Offered<"chat">): string => {
+        const { aliases = [], usage } = action.chat;
+        const names = [nameOn("chat", action), ...aliases].map((it) => `/${it}`).join(", ");
+        const typed = [names, usage].filter(Boolean).join(" ");
+        return `- ${literal(typed)}: ${literal(action.about?.[language] ?? "")}`;
+      };
+      const theirs = actions.on("chat").filter((action) => mayCall(action, caller));
+      const sections = SECTIONS.flatMap((section) => {
+        const lines = inSection(theirs, section).map(line);
+        return lines.length > 0 ? [`**${words.sections[section]}**`, ...lines].join("\n") : [];
+      });
+      return [...sections, words.helpEnd].join("\n\n");
+    },
   });
 }
 
-export function helpCommand({ dispatch, greet }: MenuNeeds): ChatCommand {
-  return {
-    name: "help",
-    audience: "others",
-    about: about("help"),
-    members: true,
-    run(_args, { person, language }): string {
-      greet(person.account);
-      const words = wording[language];
-      const line = ({ name, aliases = [], usage, about }: ChatCommand): string => {
-        const names = [name, ...aliases].map((it) => `/${it}`).join(", ");
-        return `- ${literal([names, usage].filter(Boolean).join(" "))}: ${literal(about[language])}`;
-      };
-      const theirs = dispatch.all().filter(({ members }) => members || person.role === "owner");
-      const sections = inSections(theirs)
-        .filter(([, commands]) => commands.length > 0)
-        .map(([name, commands]) =>
-          [`**${words.sections[name]}**`, ...commands.map(line)].join("\n"),
-        );
-      return [...sections, words.helpEnd].join("\n\n");
-    },
-  };
-}
-
-/** Gives the function that brings the menus up to date, and calls no service if they are. */
-export function menuPublisher({
-  skills,
-  channels,
-  roster,
-  dispatch,
-}: MenuNeeds): () => Promise<void> {
+/**
+ * Gives the function that brings the menus up to date, and calls no service if they are. It reads
+ * every skill, so no answer waits for it, and turns that end together share one reading.
+ */
+export function menuPublisher(base: ChatBase, dispatch: Dispatch): () => void {
+  const { actions, channels, people, runs, log } = base;
   let published = "";
-  return async () => {
+  let _due: NodeJS.Timeout | undefined;
+
+  async function publish(): Promise<void> {
+    _due = undefined;
     const withMenu = channels.lines().filter(({ channel }) => channel.setMenu);
     if (withMenu.length === 0) return;
-    const language = roster.ownerLanguage();
-    const own = inSections(dispatch.all())
-      .flatMap(([, commands]) => commands)
-      .map(({ name, about }) => ({ name, description: about[language] }));
-    const further = await skills();
-    const entries = [...own, ...further.filter(({ name }) => !dispatch.find(`/${name}`))];
+    const language = people.ownerLanguage();
+    const own = SECTIONS.flatMap((section) => inSection(actions.on("chat"), section)).map(
+      (action) => ({ name: nameOn("chat", action), description: action.about?.[language] ?? "" }),
+    );
+    const skills = (await runs.hooks.skills.gather()).flat();
+    const entries = [...own, ...skills.filter(({ name }) => !dispatch.find(`/${name}`))];
     if (JSON.stringify(entries) === published) return;
     published = JSON.stringify(entries);
     await Promise.all(withMenu.map(({ channel }) => channel.setMenu?.(entries)));
+  }
+
+  return () => {
+    _due ??= setTimeout(() => {
+      publish().catch((error) => log.warn("The command menu was not set", { error }));
+    }, MENU_DELAY).unref();
   };
 }

@@ -1,40 +1,23 @@
 // Takes stored messages in each conversation's order, however long one takes to read. A message
-// stays in the inbox until the transaction that says what became of it, so a crash loses none.
+// stays unsettled until the transaction that says what became of it, so a crash loses none.
 
 import { setImmediate as nextRound, setTimeout as sleep } from "node:timers/promises";
+import type { ChatContext } from "../../../core/domain/index.ts";
 import { rethrow } from "../../../core/domain/index.ts";
-import { type Event, isStorageError, type Kernel } from "../../../core/kernel/index.ts";
+import type { Language } from "../../../core/kernel/index.ts";
+import { type Event, isStorageError } from "../../../core/kernel/index.ts";
 import type { Channel, IncomingMessage } from "../../../core/ports/channel.ts";
-import type { ChatContext, Reading } from "../../../core/ports/feature.ts";
-import { type InFlight, UNTRACKED } from "../../../core/ports/in-flight.ts";
-import type { Log } from "../../../core/ports/log.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import { literal } from "../../../core/ports/wording.ts";
-import type { Channels } from "../channels/index.ts";
-import type { ChatHooks } from "../hooks.ts";
-import { StoredConversations, type StoredPeople } from "../people/index.ts";
+import type { ChatBase } from "../base.ts";
+import type { Reading } from "../hooks.ts";
+import { StoredConversations } from "../people/conversations.ts";
 import type { Answers } from "./answers.ts";
 import type { Dispatch } from "./dispatch.ts";
-import { afterDeath, flightKeyOf } from "./fatal.ts";
 import type { Stored } from "./intake.ts";
 import { letterQuoted } from "./screen.ts";
-import type { Read, Turns } from "./turns.ts";
+import { type Read, Turns } from "./turns.ts";
 import { wording } from "./wording.ts";
-
-export interface MessageQueueNeeds {
-  kernel: Kernel;
-  hooks: ChatHooks;
-  channels: Channels;
-  roster: StoredPeople;
-  conversations: StoredConversations;
-  dispatch: Dispatch;
-  answers: Answers;
-  turns: Turns;
-  /** Stops what a conversation's earlier messages started after its `/stop` went ahead of them. */
-  stopLate(context: ChatContext): Promise<unknown>;
-  inFlight?: InFlight;
-  log: Log;
-}
 
 interface Queue {
   tail: Promise<void>;
@@ -46,48 +29,53 @@ interface Queue {
 /** These do not wait longer than a moment for a download or a transcript ahead of them. */
 const URGENT = new Set(["stop", "status"]);
 const MOMENT = 400;
-/** The receipt waits this long, so that a warm agent has its prompt first. */
-const AGENT_FIRST = 10;
 const MORE_MS = 1200;
 const SAME_BREATH = 60_000;
 const EXPAND_TRIES = 3;
 const RETRY_MS = 2000;
 
 export class MessageQueue {
-  readonly #needs: MessageQueueNeeds;
+  readonly #base: ChatBase;
+  readonly #dispatch: Dispatch;
+  readonly #answers: Answers;
+  readonly #turns: Turns;
   readonly #queues = new Map<string, Queue>();
   /** When the last message in line has had its round of the event loop. */
   #line: Promise<unknown> = Promise.resolve();
 
-  constructor(needs: MessageQueueNeeds) {
-    this.#needs = needs;
+  constructor(base: ChatBase, dispatch: Dispatch, answers: Answers) {
+    this.#base = base;
+    this.#dispatch = dispatch;
+    this.#answers = answers;
+    this.#turns = new Turns(base);
   }
 
-  take(event: Event): void {
-    const { roster, channels, dispatch } = this.#needs;
+  take(id: number): void {
+    const { kernel, people, channels, conversations, runs } = this.#base;
+    const event = kernel.events.table.require(id);
     const message = event.payload as Stored;
-    const person = roster.get(event.actor ?? "");
+    const person = people.get(event.actor ?? "");
     const key = person ? StoredConversations.keyOf(person, message.at, message.direct) : "";
     const queue = this.#queues.get(key) ?? { tail: Promise.resolve(), batch: [] };
     this.#queues.set(key, queue);
-    const { command, args } = dispatch.find(message.text) ?? {};
-    const isOrder = !message.tapped && (!command || dispatch.queued(message.text));
+    const { name, args } = this.#dispatch.find(message.text) ?? {};
+    const isOrder = !message.tapped && (!name || this.#dispatch.queued(message.text));
     const channel = channels.get(event.source);
-    if (isOrder) setTimeout(() => channel?.mark?.(message.at, message.id, "received"), AGENT_FIRST);
+    if (isOrder) setImmediate(() => channel?.mark?.(message.at, message.id, "received"));
     const handle = (): Promise<void> =>
       this.#guarded([event], (strikes) => this.#handle(event, queue, strikes));
-    if (!URGENT.has(command?.name ?? ""))
-      return this.#append(queue, () => this.#inLine().then(handle));
+    if (!URGENT.has(name ?? "")) return this.#append(queue, () => this.#inLine().then(handle));
 
     const handled = Promise.race([queue.tail, sleep(MOMENT, true)]).then(async (wentAhead) => {
       await handle();
       return wentAhead;
     });
     this.#append(queue, async () => {
-      if (!(await handled) || command?.name !== "stop" || /^#?\d+$/.test(args ?? "")) return;
+      if (!(await handled) || name !== "stop" || /^#?\d+$/.test(args ?? "")) return;
       const context = this.#context(event);
       this.#flush(queue);
-      if (context) await this.#needs.stopLate(context);
+      // Stops what the earlier messages started after `/stop` went ahead of them.
+      if (context) await runs.runner.stopLane(conversations.work(context.conversation, "").lane);
     });
   }
 
@@ -101,13 +89,14 @@ export class MessageQueue {
   #append(queue: Queue, step: () => Promise<void>): void {
     queue.tail = queue.tail
       .then(step)
-      .catch((error) => this.#needs.log.error("A message was left in the inbox", { error }));
+      .catch((error) => this.#base.log.error("A message was left unsettled", { error }));
   }
 
   /** A disk that refuses is waited for. Any other fault ends with the sender being told. */
   async #guarded(events: Event[], step: (strikes: number) => Promise<void> | void): Promise<void> {
-    const { kernel, roster, inFlight = UNTRACKED, log } = this.#needs;
-    const key = flightKeyOf(events.at(-1) as Event);
+    const { kernel, people, inFlight, log } = this.#base;
+    const last = events.at(-1) as Event;
+    const key = `event.${last.id}.${last.at}`;
     for (;;) {
       try {
         return await inFlight.during(key, () => step(inFlight.strikes(key)));
@@ -117,7 +106,7 @@ export class MessageQueue {
         else {
           for (const { id, actor = "", payload } of events) {
             const { at, id: replyTo } = payload as Stored;
-            const language = roster.get(actor)?.language ?? "en";
+            const language = people.get(actor)?.language ?? "en";
             const text = wording[language].broken(literal(reasonIn(error, language)));
             kernel.transaction(() => {
               kernel.events.settle(id, { outcome: "handling it failed" });
@@ -131,20 +120,20 @@ export class MessageQueue {
   }
 
   async #handle(event: Event, queue: Queue, strikes: number): Promise<void> {
-    const { kernel, channels, roster, dispatch, answers, turns } = this.#needs;
+    const { kernel, channels, people, hooks } = this.#base;
     const stored = event.payload as Stored;
     const channel = channels.get(event.source);
-    const person = roster.get(event.actor ?? "");
+    const person = people.get(event.actor ?? "");
     if (!channel || !person) {
       return kernel.events.settle(event.id, { outcome: "its sender or channel has gone since" });
     }
-    const bare = strikes > 0 && afterDeath(kernel, event, strikes, person.language);
+    const bare = strikes > 0 && this.#afterDeath(event, strikes, person.language);
     if (bare === undefined) return;
     const message = bare || (stored.tapped ? stored : await this.#expand(channel, stored));
-    if (!stored.tapped) roster.meet(message);
+    if (!stored.tapped) people.meet(message);
     const context = this.#context(event) as ChatContext;
     const waitMs = message.expectsMore ? MORE_MS : 0;
-    const queued = dispatch.queued(message.text);
+    const queued = this.#dispatch.queued(message.text);
     const reading: Reading = {
       message,
       channel,
@@ -155,19 +144,19 @@ export class MessageQueue {
       waitMs,
     };
     const read = { event, reading, context, patient: queued !== undefined };
-    if (context.person.role === "guest") return turns.feedback(read);
-    this.#needs.hooks.arrive.failing(rethrow).collect(context);
-    if (!bare && !dispatch.find(reading.text)) {
-      await this.#needs.hooks.read.failing(rethrow).first(reading, context);
+    if (context.person.role === "guest") return this.#turns.feedback(read);
+    hooks.arrive.failing(rethrow).collect(context);
+    if (!bare && !this.#dispatch.find(reading.text)) {
+      await hooks.read.failing(rethrow).first(reading, context);
     }
     if (reading.outcome) return kernel.events.settle(event.id, { outcome: reading.outcome });
 
-    if (!queued) reading.text = answers.numberedCommand(read) ?? reading.text;
-    const isCommand = dispatch.find(reading.text) !== undefined;
+    if (!queued) reading.text = this.#answers.numberedCommand(read) ?? reading.text;
+    const command = this.#dispatch.find(reading.text);
     const gap = message.sentAt - (queue.batch.at(-1)?.reading.message.sentAt ?? message.sentAt);
-    if (isCommand || queued || gap > SAME_BREATH) this.#flush(queue);
-    if (isCommand) return dispatch.run(read);
-    if (!queued && queue.batch.length === 0 && answers.take(read)) return;
+    if (command || queued || gap > SAME_BREATH) this.#flush(queue);
+    if (command) return this.#dispatch.run(command, read);
+    if (!queued && queue.batch.length === 0 && this.#answers.take(read)) return;
     if (reading.waitMs === 0) return this.#flush(queue, read);
 
     queue.batch.push(read);
@@ -180,25 +169,47 @@ export class MessageQueue {
     );
   }
 
+  /**
+   * A message that the gateway died of is tried once as plain text, and then set aside. Tells the
+   * sender, and gives the bare words to go on with, if any.
+   */
+  #afterDeath(event: Event, strikes: number, language: Language): Stored | undefined {
+    const { kernel } = this.#base;
+    const message = event.payload as Stored;
+    const tell = (text: string): void =>
+      void kernel.outbox.post({ to: message.at, message: { text }, replyTo: message.id });
+    if (strikes > 1 || !message.text.trim()) {
+      return kernel.transaction(() => {
+        kernel.events.settle(event.id, {
+          outcome: "it was set aside: the gateway died reading it",
+        });
+        tell(wording[language].setAside);
+        return undefined;
+      });
+    }
+    tell(wording[language].wordsOnly);
+    return { ...message, attachments: [], quoted: undefined, forwarded: undefined };
+  }
+
   #flush(queue: Queue, ...last: Read[]): void {
-    const { events } = this.#needs.kernel;
+    const { events } = this.#base.kernel;
     const open = queue.batch.filter(({ event }) => events.get(event.id)?.state !== "settled");
-    if (open.length + last.length > 0) this.#needs.turns.begin([...open, ...last]);
+    if (open.length + last.length > 0) this.#turns.begin([...open, ...last]);
     queue.batch = [];
   }
 
   #context(event: Event): ChatContext | undefined {
-    const { kernel, roster, conversations } = this.#needs;
+    const { kernel, people, conversations } = this.#base;
     const { actor = "", payload } = event;
     const { at, direct, quoted } = payload as Stored;
-    const person = roster.get(actor);
+    const person = people.get(actor);
     return (
       person && {
         person,
         conversation: conversations.enter(person, at, direct),
         language: person.language,
         at,
-        audience: roster.audienceOf(at, person.account),
+        audience: people.audienceOf(at, person.account),
         repliesTo: quoted?.id,
         quoted: letterQuoted(kernel, payload as Stored),
         event,

@@ -1,8 +1,9 @@
 // What a person had on screen when they wrote. A letter counts once the service has accepted all of
 // it, and only for a message that was both sent and stored after that.
+
+import type { ChatContext } from "../../../core/domain/index.ts";
 import { chatOf, type Event, type Kernel, type Letter } from "../../../core/kernel/index.ts";
 import type { IncomingMessage } from "../../../core/ports/channel.ts";
-import type { ChatContext } from "../../../core/ports/feature.ts";
 import type { Stored } from "./intake.ts";
 
 /** Some services round their times down to the second, and no two clocks quite agree. */

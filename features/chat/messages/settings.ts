@@ -1,4 +1,4 @@
-import { setting, type Values } from "../../../core/ports/settings.ts";
+import { setting } from "../../../core/ports/settings.ts";
 
 const COUNT = { min: 1, max: 10_000_000, whole: true };
 
@@ -7,5 +7,3 @@ export const settings = {
   SPOTTER_MESSAGES_PER_MINUTE: setting.number("Messages from one person in a minute.", COUNT, 120),
   SPOTTER_QUEUE_DEPTH: setting.number("Messages that may wait in one conversation.", COUNT, 200),
 };
-
-export type Limits = Values<typeof settings>;

@@ -1,16 +1,16 @@
 // Makes one turn of one or more messages. What others wrote is quoted, never given as the order.
 
+import type { ChatContext, Reply } from "../../../core/domain/index.ts";
 import { rethrow } from "../../../core/domain/index.ts";
 import type { Event, Kernel, Question, Run, RunDraft } from "../../../core/kernel/index.ts";
-import type { ChatContext, Reading } from "../../../core/ports/feature.ts";
-import type { Conversations } from "../../../core/ports/people.ts";
 import { fill } from "../../../core/ports/wording.ts";
-import { type Controls, quote } from "../../runs/runner/index.ts";
-import type { ChatHooks } from "../hooks.ts";
+import { quote } from "../../runs/index.ts";
+import type { ChatBase } from "../base.ts";
+import type { Reading } from "../hooks.ts";
 import forwardedPrompt from "./prompts/forwarded.md?raw";
 import quotedPrompt from "./prompts/quoted.md?raw";
 import { isHere, wasOnScreen } from "./screen.ts";
-import { settle } from "./settle.ts";
+import { settings } from "./settings.ts";
 import { wording } from "./wording.ts";
 
 /** A message that has been read, and is not settled yet. */
@@ -22,15 +22,23 @@ export interface Read {
   patient?: boolean;
 }
 
-export interface TurnNeeds {
-  kernel: Kernel;
-  hooks: ChatHooks;
-  conversations: Conversations;
-  runner: Controls;
-  queueDepth: number;
-}
-
 const LONGEST_QUOTE = 12_000;
+
+/** Records what became of a message, together with the reply to it. */
+export function settle(
+  kernel: Kernel,
+  { event, reading, context }: Read,
+  fate: { runs?: number[]; outcome?: string },
+  reply?: Reply,
+): void {
+  kernel.transaction(() => {
+    kernel.events.settle(event.id, fate);
+    if (!reply) return;
+    const message = typeof reply === "string" ? { text: reply } : reply;
+    const replyTo = reading.message.direct ? undefined : reading.message.id;
+    kernel.outbox.post({ to: context.at, message, replyTo, silent: true });
+  });
+}
 
 function promptOf({ reading, context }: Read): string {
   const { text, notes, message } = reading;
@@ -52,14 +60,16 @@ export function blocksLane({ state, aside }: Run): boolean {
 }
 
 export class Turns {
-  readonly #needs: TurnNeeds;
+  readonly #base: ChatBase;
+  readonly #queueDepth: number;
 
-  constructor(needs: TurnNeeds) {
-    this.#needs = needs;
+  constructor(base: ChatBase) {
+    this.#base = base;
+    this.#queueDepth = base.settings(settings).SPOTTER_QUEUE_DEPTH;
   }
 
   begin(reads: Read[]): void {
-    const { kernel, runner, queueDepth } = this.#needs;
+    const { kernel, runs } = this.#base;
     const last = reads.at(-1) as Read;
     const { person, language } = last.context;
     const words = wording[language];
@@ -76,14 +86,14 @@ export class Turns {
     const run = kernel.transaction(() => {
       const draft = this.#draft(reads, prompt, images);
       const ahead = kernel.runs.countOpen(draft.lane);
-      if (ahead >= queueDepth) return undefined;
+      if (ahead >= this.#queueDepth) return undefined;
       const queued = kernel.runs.enqueue(patient ? { ...draft, patient } : draft);
       const reply = patient && ahead > 0 ? words.queued : undefined;
       for (const read of reads)
         settle(kernel, read, { runs: [queued.id] }, read === last ? reply : undefined);
       return queued;
     });
-    if (!run) return refuse("the queue is full", words.tooMany(queueDepth));
+    if (!run) return refuse("the queue is full", words.tooMany(this.#queueDepth));
     if (patient) return;
     // Only a question that was on screen is refused by writing something else.
     const passed = kernel.runs
@@ -97,12 +107,12 @@ export class Turns {
       if (here.length === 0) return askedAt <= last.event.at;
       return here.some((letter) => wasOnScreen(kernel, letter, last.context));
     };
-    if (passed && questions.some(wasSeen)) void runner.supersede(passed.id, person.account);
+    if (passed && questions.some(wasSeen)) void runs.runner.supersede(passed.id, person.account);
   }
 
   /** A guest's words start no turn. */
   feedback(read: Read): void {
-    const { kernel, hooks } = this.#needs;
+    const { kernel, hooks } = this.#base;
     const { reading, context } = read;
     const text = [reading.text, reading.message.forwarded].filter(Boolean).join("\n\n");
     kernel.transaction(() => {
@@ -113,7 +123,7 @@ export class Turns {
   }
 
   #draft(reads: Read[], prompt: string, images: string[]): RunDraft {
-    const { hooks, conversations } = this.#needs;
+    const { hooks, conversations } = this.#base;
     const { reading, context } =
       reads.find(({ context }) => context.quoted) ?? (reads.at(-1) as Read);
     const labels = Object.assign({}, ...reads.map((read) => read.reading.labels));

@@ -1,12 +1,7 @@
 // Reads a command as a phone types it: capitalised, with a full stop, at full width, or with its
 // words joined on in Chinese. Commands are read here and nowhere else.
 
-export interface Typable {
-  name: string;
-  aliases?: string[];
-  /** With TEXT, WORDS, WHAT or VALUE in it, the arguments are free text and arrive as typed. */
-  usage?: string;
-}
+import { nameOn, type Offered } from "../../../core/domain/index.ts";
 
 /** A Chinese keyboard gives ／ or 、 for the slash. */
 const OPENING = /^[\s\u200b-\u200f\ufeff]*[/／、] ?([\w-]+)/;
@@ -14,6 +9,7 @@ const OPENING = /^[\s\u200b-\u200f\ufeff]*[/／、] ?([\w-]+)/;
 const PATH = /^(?:[/\\@]|\.\w)/;
 const SEPARATOR = /^(?:[:：,，;；、]|[.。!！?？…~～]+(?=\s|$|\P{ASCII}))?\s*/u;
 const CLOSING = new Set(".。!！?？…~～,，;；");
+/** With one of these in a usage, the arguments are free text and arrive as typed. */
 const FREE_TEXT = /\b(?:TEXT|WORDS|WHAT|VALUE)\b/;
 /** Longer than any command's name. */
 const HEAD = 64;
@@ -33,19 +29,21 @@ function tidy(args: string, usage: string): string {
   );
 }
 
-export function readCommand<Command extends Typable>(
+export function readCommand(
   text: string,
-  commands: Command[],
-): { command: Command; args: string } | undefined {
+  actions: Offered<"chat">[],
+): { action: Offered<"chat">; args: string } | undefined {
   const [opening, typed = ""] = OPENING.exec(narrowed(text.slice(0, HEAD))) ?? [];
   const name = typed.toLowerCase();
-  const command = commands.find((it) => it.name === name || it.aliases?.includes(name));
-  if (!opening || !command) return undefined;
+  const action = actions.find(
+    (it) => nameOn("chat", it) === name || it.chat.aliases?.includes(name),
+  );
+  if (!opening || !action) return undefined;
   const rest = text.slice(opening.length);
-  const { usage } = command;
+  const { usage } = action.chat;
   // `/clear按钮坏了` speaks of a button. A command that takes no words has none joined on.
   if (PATH.test(rest) || (!usage && /^(?![吧啊呀哦]\P{L}*$|一下\P{L}*$)\p{L}/u.test(rest)))
     return undefined;
   const args = rest.replace(SEPARATOR, "").trim();
-  return { command, args: FREE_TEXT.test(usage ?? "") ? args : tidy(args, usage ?? "") };
+  return { action, args: FREE_TEXT.test(usage ?? "") ? args : tidy(args, usage ?? "") };
 }

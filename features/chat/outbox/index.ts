@@ -1,24 +1,16 @@
 // Delivery, and what the owner hears when it does not work.
 
+import type { Reply } from "../../../core/domain/index.ts";
+import { inChat } from "../../../core/domain/index.ts";
 import { type Address, chatOf, type Letter, type Message } from "../../../core/kernel/index.ts";
-import type { ChatCommand, Feature, Reply } from "../../../core/ports/feature.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import { code, excerpt, formatDuration, literal, translated } from "../../../core/ports/wording.ts";
+import type { ChatBase } from "../base.ts";
 import type { Line } from "../channels/index.ts";
-import type { StoredPeople } from "../people/index.ts";
 import type { Live } from "./live.ts";
-import { OutboxSender, type OutboxSenderNeeds } from "./sender.ts";
+import { OutboxSender } from "./sender.ts";
 import { wording } from "./wording.ts";
-
-export { readButton } from "./buttons.ts";
-export type { Live } from "./live.ts";
-export { render } from "./render.ts";
-export { wording as courierWording } from "./wording.ts";
-
-type Needs = Omit<OutboxSenderNeeds, "undeliverable" | "setAside" | "people"> & {
-  people: StoredPeople;
-};
 
 const HOUR = 3_600_000;
 /** An outage shorter than this mends itself before anyone could. */
@@ -26,11 +18,12 @@ const OUTAGE_MS = 300_000;
 const NOTABLE_WAIT = 60_000;
 const STOP_PATIENCE = 1000;
 
-export function createOutbox(needs: Needs): { feature: Feature; live: Live } {
-  const { kernel, channels, people, log } = needs;
+export function addOutbox(base: ChatBase): Live {
+  const { kernel, channels, people, log } = base;
   const { outbox } = kernel;
-  const courier = new OutboxSender({ ...needs, undeliverable, setAside });
+  const sender = new OutboxSender(base, { undeliverable, setAside });
   const told = new Map<string, number>();
+  const outages = new Map<string, NodeJS.Timeout>();
 
   /** Tells an owner somewhere else, once an hour for each subject, so that notices cannot loop. */
   function tellOwner(subject: string, avoid: (chat: Address) => boolean, message: Message): void {
@@ -88,13 +81,14 @@ export function createOutbox(needs: Needs): { feature: Feature; live: Live } {
       setTimeout(report, health.state === "refused" ? 0 : OUTAGE_MS).unref(),
     );
   }
-  const outages = new Map<string, NodeJS.Timeout>();
 
-  const resend: ChatCommand = {
+  base.actions.add({
     name: "resend",
-    usage: "[here | drop] [N]",
+    who: ["owner"],
+    chat: { usage: "[here | drop] [N]" },
     about: translated(wording, "aboutResend"),
-    run(args, { at, language }): Reply {
+    run(args, caller): Reply {
+      const { at, language } = inChat(caller);
       const words = wording[language];
       const chosen = /\d+/.exec(args)?.[0];
       const failed = outbox.inState("failed").filter(({ id }) => !chosen || id === Number(chosen));
@@ -110,33 +104,35 @@ export function createOutbox(needs: Needs): { feature: Feature; live: Live } {
       if (how === "here") return undefined;
       return (how ? words.dropped : words.resending)(failed.length);
     },
-  };
+  });
 
-  const feature: Feature = {
-    name: "courier",
-    commands: [resend],
-    status(language): string[] {
-      const words = wording[language];
-      const lines = outbox
-        .heads()
-        .filter(({ error, createdAt }) => error && kernel.now() - createdAt > NOTABLE_WAIT)
-        .map(({ to, createdAt, error = "" }) =>
-          words.waitingLine(
-            code(chatOf(to)),
-            formatDuration(kernel.now() - createdAt),
-            literal(error),
-          ),
-        );
-      const failed = outbox.inState("failed");
-      const last = failed.at(-1);
-      return last ? [...lines, words.failedLine(failed.length, literal(last.error ?? ""))] : lines;
-    },
+  base.status.add("outbox", (language) => {
+    const words = wording[language];
+    const lines = outbox
+      .heads()
+      .filter(({ error, createdAt }) => error && kernel.now() - createdAt > NOTABLE_WAIT)
+      .map(({ to, createdAt, error = "" }) =>
+        words.waitingLine(
+          code(chatOf(to)),
+          formatDuration(kernel.now() - createdAt),
+          literal(error),
+        ),
+      );
+    const failed = outbox.inState("failed");
+    const last = failed.at(-1);
+    return last ? [...lines, words.failedLine(failed.length, literal(last.error ?? ""))] : lines;
+  });
+
+  base.lifecycle.push({
     start(): void {
-      courier.start();
+      sender.start();
       channels.watch(watchOutage);
       channels.lines().forEach(watchOutage);
     },
-    stop: () => courier.stop(STOP_PATIENCE),
-  };
-  return { feature, live: courier.live };
+    stop: () => sender.stop(STOP_PATIENCE),
+  });
+  return sender.live;
 }
+
+export { render } from "./render.ts";
+export { wording as courierWording } from "./wording.ts";

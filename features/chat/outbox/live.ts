@@ -1,35 +1,26 @@
 // One message for each turn shows its progress. It bypasses the outbox and may be dropped, but it
 // is never left standing: the answer replaces it, or it is taken away, also after a crash.
+
 import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Address,
   chatOf,
-  type Kernel,
   type Language,
   type Letter,
   persist,
   type Run,
 } from "../../../core/kernel/index.ts";
 import type { Channel, Outgoing } from "../../../core/ports/channel.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { projectOf } from "../../../core/ports/people.ts";
 import { code, formatDuration } from "../../../core/ports/wording.ts";
-import type { Progress } from "../../runs/runner/index.ts";
-import type { Channels } from "../channels/index.ts";
+import { type Progress, unprompted } from "../../runs/index.ts";
+import type { ChatBase } from "../base.ts";
 import { stopData } from "./buttons.ts";
 import { closeFence, tailOf } from "./fences.ts";
 import { wording } from "./wording.ts";
 
-export interface LiveNeeds {
-  kernel: Kernel;
-  channels: Channels;
-  /** Whether letters to that chat are still on their way. */
-  isBusy(to: Address): boolean;
-  mask(text: string): string;
-  log: Log;
-}
-
-interface Board {
+interface LiveMessage {
   run: Run;
   to: Address;
   channel: Channel;
@@ -61,72 +52,71 @@ function keyOf({ id, attempts }: Run): string {
 }
 
 export class Live {
-  readonly #needs: LiveNeeds;
-  readonly #boards = new Map<string, Board>();
+  readonly #base: ChatBase;
+  readonly #messages = new Map<string, LiveMessage>();
   readonly #standing;
 
-  constructor(needs: LiveNeeds) {
-    this.#needs = needs;
-    this.#standing = needs.kernel.records<{ to: Address; id: string; language?: Language }>("live");
-    needs.kernel.listen((changes) => {
+  constructor(base: ChatBase) {
+    this.#base = base;
+    this.#standing = base.kernel.records<{ to: Address; id: string; language?: Language }>("live");
+    base.kernel.listen((changes) => {
       const runs = new Set(
         changes.flatMap(({ noun, subject }) => (noun === "runs" ? subject : [])),
       );
-      for (const board of this.#boards.values())
-        if (runs.has(board.run.id)) board.unchanged = false;
+      for (const live of this.#messages.values()) if (runs.has(live.run.id)) live.unchanged = false;
     });
   }
 
   show(run: Run, progress: Progress): void {
     const { to } = run;
-    const channel = to && this.#needs.channels.get(to.channel);
-    if (!channel?.edit || !to || run.priority !== "person" || run.labels?.unprompted) return;
+    const channel = to && this.#base.channels.get(to.channel);
+    if (!channel?.edit || !to || run.priority !== "person" || unprompted.of(run)) return;
     const since = run.startedAt ?? run.createdAt;
-    const board = this.#boards.get(keyOf(run)) ?? { run, to, channel, writes: 0, since };
-    this.#boards.set(keyOf(run), board);
-    board.wanted = progress;
-    this.#flush(board);
+    const live = this.#messages.get(keyOf(run)) ?? { run, to, channel, writes: 0, since };
+    this.#messages.set(keyOf(run), live);
+    live.wanted = progress;
+    this.#flush(live);
   }
 
   /** A message has appeared in that chat. */
   bury(at: Address): void {
-    for (const board of this.#boards.values()) {
-      if (chatOf(board.to) === chatOf(at)) board.buried = true;
+    for (const live of this.#messages.values()) {
+      if (chatOf(live.to) === chatOf(at)) live.buried = true;
     }
   }
 
   /** Ends the progress that this letter is the result of. Gives the message that it may replace. */
   async yieldTo({ run, to, message }: Letter): Promise<string | undefined> {
-    const board = [...this.#boards.values()].findLast((it) => it.run.id === run);
-    if (!board || board.holdsAnswer || !message.footer || this.#isUnderWay(board)) return undefined;
-    board.closed = true;
-    await board.writing;
-    const isQuick = this.#needs.kernel.now() - board.run.createdAt < QUICK_MS;
-    return isQuick && !board.buried && chatOf(to) === chatOf(board.to) ? board.id : undefined;
+    const live = [...this.#messages.values()].findLast((it) => it.run.id === run);
+    if (!live || live.holdsAnswer || !message.footer || this.#isUnderWay(live)) return undefined;
+    live.closed = true;
+    await live.writing;
+    const isQuick = this.#base.kernel.now() - live.run.createdAt < QUICK_MS;
+    return isQuick && !live.buried && chatOf(to) === chatOf(live.to) ? live.id : undefined;
   }
 
   /** The message now holds an answer. Called again if the disk refuses the transaction. */
   forget(run: number | undefined, id: string): void {
-    for (const [key, board] of this.#boards) {
-      if (board.run.id !== run || board.id !== id) continue;
+    for (const [key, live] of this.#messages) {
+      if (live.run.id !== run || live.id !== id) continue;
       this.#standing.delete(key);
-      board.holdsAnswer = true;
+      live.holdsAnswer = true;
     }
   }
 
   /** Takes away the progress of turns that are over, once their letters have left. */
   sweep(): void {
-    const { outbox } = this.#needs.kernel;
-    for (const [key, board] of this.#boards) {
-      if (this.#isUnderWay(board)) this.#flush(board);
-      else if (!outbox.of(board.run.id).some(({ state }) => state === "pending")) {
-        board.closed = true;
-        clearTimeout(board.pause);
-        this.#boards.delete(key);
-        if (board.holdsAnswer) continue;
-        const time = formatDuration(this.#needs.kernel.now() - board.since);
-        const text = wording[board.run.language ?? "en"].worked(time);
-        void Promise.resolve(board.writing).then(() => this.#remove(key, board, text));
+    const { outbox } = this.#base.kernel;
+    for (const [key, live] of this.#messages) {
+      if (this.#isUnderWay(live)) this.#flush(live);
+      else if (!outbox.of(live.run.id).some(({ state }) => state === "pending")) {
+        live.closed = true;
+        clearTimeout(live.pause);
+        this.#messages.delete(key);
+        if (live.holdsAnswer) continue;
+        const time = formatDuration(this.#base.kernel.now() - live.since);
+        const text = wording[live.run.language ?? "en"].worked(time);
+        void Promise.resolve(live.writing).then(() => this.#remove(key, live, text));
       }
     }
   }
@@ -138,35 +128,35 @@ export class Live {
     }
   }
 
-  #isUnderWay(board: Board): boolean {
-    if (board.unchanged) return true;
-    const { run } = board;
-    const { state, aside, attempts } = this.#needs.kernel.runs.table.require(run.id);
-    board.unchanged =
+  #isUnderWay(live: LiveMessage): boolean {
+    if (live.unchanged) return true;
+    const { run } = live;
+    const { state, aside, attempts } = this.#base.kernel.runs.table.require(run.id);
+    live.unchanged =
       attempts === run.attempts && (state === "running" || (state === "waiting" && !aside));
-    return board.unchanged;
+    return live.unchanged;
   }
 
-  #flush(board: Board): void {
-    const { wanted, to, channel } = board;
-    if (!wanted || board.closed || board.writing || board.pause) return;
+  #flush(live: LiveMessage): void {
+    const { wanted, to, channel } = live;
+    if (!wanted || live.closed || live.writing || live.pause) return;
     // A new message must not overtake what was said before it.
-    if (!board.id && this.#needs.isBusy(to)) return;
-    const part = this.#render(board, wanted);
-    board.wanted = undefined;
+    if (!live.id && this.#base.kernel.outbox.isPending(to)) return;
+    const part = this.#render(live, wanted);
+    live.wanted = undefined;
     if (!part.text) return;
-    board.writing = this.#write(board, part)
+    live.writing = this.#write(live, part)
       .catch(
-        (error) => void this.#needs.log.debug("Progress was not shown", { error: reasonOf(error) }),
+        (error) => void this.#base.log.debug("Progress was not shown", { error: reasonOf(error) }),
       )
       .then((waitMs) => {
-        if (waitMs !== undefined) board.wanted ??= wanted;
-        board.writing = undefined;
-        const pause = Math.max(waitMs ?? 0, channel.livePause?.(board.writes, to) ?? USUAL_PAUSE);
-        board.pause = setTimeout(
+        if (waitMs !== undefined) live.wanted ??= wanted;
+        live.writing = undefined;
+        const pause = Math.max(waitMs ?? 0, channel.livePause?.(live.writes, to) ?? USUAL_PAUSE);
+        live.pause = setTimeout(
           () => {
-            board.pause = undefined;
-            this.#flush(board);
+            live.pause = undefined;
+            this.#flush(live);
           },
           Math.min(pause, 2 ** 31 - 1),
         ).unref();
@@ -174,23 +164,23 @@ export class Live {
   }
 
   /** Gives a wait if it is worth trying again. */
-  async #write(board: Board, whole: Outgoing): Promise<number | undefined> {
-    const { run, to, channel } = board;
+  async #write(live: LiveMessage, whole: Outgoing): Promise<number | undefined> {
+    const { run, to, channel } = live;
     const part = (await channel.split(whole)).at(-1) ?? whole;
     const key = `live.${keyOf(run)}.${run.createdAt.toString(36)}`;
-    const sent = board.id
-      ? await channel.edit?.(to, board.id, part, { live: true })
+    const sent = live.id
+      ? await channel.edit?.(to, live.id, part, { live: true })
       : await channel.send(to, part, { key, replyTo: run.replyTo, silent: true, live: true });
     if (!sent?.ok) return sent?.retry ? (sent.waitMs ?? 0) : undefined;
-    board.writes += 1;
-    if (board.id) return undefined;
-    Object.assign(board, { id: sent.id, buried: false });
+    live.writes += 1;
+    if (live.id) return undefined;
+    Object.assign(live, { id: sent.id, buried: false });
     this.#standing.set(keyOf(run), { to, id: sent.id, language: run.language });
     return undefined;
   }
 
-  #render({ run, channel, writes }: Board, { text, tool }: Progress): Outgoing {
-    const { mask } = this.#needs;
+  #render({ run, channel, writes }: LiveMessage, { text, tool }: Progress): Outgoing {
+    const { mask } = this.#base.secrets;
     const said = mask(tailOf(text, SHOWN * 3)).replace(UNFINISHED_TOKEN, "");
     // The agent's question for the gateway is not for reading.
     const words = said.replace(/```spotter[\s\S]*$/, "").trim();
@@ -211,7 +201,7 @@ export class Live {
     { to, id }: { to: Address; id?: string },
     text: string,
   ): Promise<void> {
-    const { channels, log } = this.#needs;
+    const { channels, log } = this.#base;
     try {
       if (!id) return;
       const channel = channels.get(to.channel);

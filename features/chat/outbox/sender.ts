@@ -2,77 +2,57 @@
 // chat holds up no other. A part that a service has accepted is not sent again.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import {
-  type Address,
-  chatOf,
-  type Kernel,
-  type Letter,
-  persist,
-  type Records,
-} from "../../../core/kernel/index.ts";
+import { chatOf, type Letter, persist, type Records } from "../../../core/kernel/index.ts";
 import type { Channel, Outgoing, Sent } from "../../../core/ports/channel.ts";
-import { type InFlight, UNTRACKED } from "../../../core/ports/in-flight.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
-import type { People } from "../../../core/ports/people.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { reasonFrom, reasonIn } from "../../../core/ports/reason.ts";
 import { excerpt, literal } from "../../../core/ports/wording.ts";
-import type { Channels } from "../channels/index.ts";
-import type { ChatHooks } from "../hooks.ts";
+import { type WakeLoop, wakeOnCommit } from "../../../core/system/wake.ts";
+import type { ChatBase } from "../base.ts";
 import { stampOf } from "./buttons.ts";
 import { Live } from "./live.ts";
 import { render, type Scene, verdictOf } from "./render.ts";
 import { wording } from "./wording.ts";
-
-export interface OutboxSenderNeeds {
-  kernel: Kernel;
-  channels: Channels;
-  hooks: ChatHooks;
-  people: People;
-  mask(text: string): string;
-  /** In the transaction that gives a letter up. */
-  undeliverable(letter: Letter): void;
-  /** The same, for a letter that the gateway keeps dying of. */
-  setAside(letter: Letter): void;
-  inFlight?: InFlight;
-  log: Log;
-}
 
 const LONGEST_TEXT = 12_000;
 const LONGEST_TIMER = 30_000;
 const RETRY_MS = 2000;
 const MOST_UPDATE_TRIES = 3;
 
+/** Each is called in the transaction that gives a letter up. */
+export interface Notices {
+  undeliverable(letter: Letter): void;
+  /** The gateway keeps dying of it. */
+  setAside(letter: Letter): void;
+}
+
 export class OutboxSender {
   readonly live: Live;
-  readonly #needs: OutboxSenderNeeds;
+  readonly #notices: Notices;
+  readonly #base: ChatBase;
   /** By chat. */
   readonly #underWay = new Map<string, Promise<void>>();
   /** Channels that have just come back, whose letters need not sit out their back-off. */
   readonly #revived = new Set<string>();
   /** The letters that go as plain text, which is cut into other parts than their Markdown. */
   readonly #plain: Records<true>;
-  #timer: NodeJS.Timeout | undefined;
-  #isWoken = false;
-  #isStopped = false;
+  readonly #loop: WakeLoop;
 
-  constructor(needs: OutboxSenderNeeds) {
-    this.#needs = needs;
-    this.#plain = needs.kernel.records("letters.plain");
-    const isBusy = (to: Address): boolean => needs.kernel.outbox.isPending(to);
-    this.live = new Live({ ...needs, isBusy });
+  constructor(base: ChatBase, notices: Notices) {
+    this.#notices = notices;
+    this.#base = base;
+    this.#plain = base.kernel.records("letters.plain");
+    this.#loop = wakeOnCommit(base.kernel, ["letters", "runs"], () => this.#dispatch());
+    this.live = new Live(base);
   }
 
   start(): void {
-    const { kernel, channels } = this.#needs;
-    kernel.listen((changes) => {
-      if (changes.some(({ noun }) => noun === "letters" || noun === "runs")) this.#wake();
-    });
-    channels.watch(({ channel, health }) => {
+    this.#base.channels.watch(({ channel, health }) => {
       if (health.state === "connected") this.#revived.add(channel.name);
-      this.#wake();
+      this.#loop.wake();
     });
     this.live.recover();
-    this.#wake();
+    this.#loop.start();
   }
 
   /** Gives what is ready to leave a moment to do so. The rest waits for the next start. */
@@ -82,20 +62,11 @@ export class OutboxSender {
       this.#dispatch();
       if ((await Promise.race([Promise.all(this.#underWay.values()), late])) === "late") break;
     } while (this.#due().length > 0);
-    this.#isStopped = true;
-  }
-
-  #wake(): void {
-    if (this.#isWoken) return;
-    this.#isWoken = true;
-    setImmediate(() => {
-      this.#isWoken = false;
-      this.#dispatch();
-    });
+    this.#loop.stop();
   }
 
   #due(): Letter[] {
-    const { kernel } = this.#needs;
+    const { kernel } = this.#base;
     const now = kernel.now();
     return kernel.outbox.heads().filter(({ notBefore, triedAt = 0, to }) => {
       const wasClockSetBack = triedAt > now;
@@ -104,8 +75,7 @@ export class OutboxSender {
   }
 
   #dispatch(): void {
-    if (this.#isStopped) return;
-    const { kernel, inFlight = UNTRACKED, log } = this.#needs;
+    const { kernel, inFlight, log } = this.#base;
     for (const letter of this.#due()) {
       const chat = chatOf(letter.to);
       if (this.#underWay.has(chat)) continue;
@@ -117,21 +87,21 @@ export class OutboxSender {
       });
       const over = delivery.then(() => {
         this.#underWay.delete(chat);
-        this.#wake();
+        this.#loop.wake();
       });
       this.#underWay.set(chat, over);
     }
     this.#revived.clear();
     this.live.sweep();
-    clearTimeout(this.#timer);
     const idle = kernel.outbox.heads().filter(({ to }) => !this.#underWay.has(chatOf(to)));
     if (idle.length === 0) return;
     const wait = Math.min(...idle.map(({ notBefore }) => notBefore - kernel.now()), LONGEST_TIMER);
-    this.#timer = setTimeout(() => this.#wake(), wait).unref();
+    this.#loop.wakeAfter(wait);
   }
 
   async #deliver(letter: Letter, strikes: number): Promise<void> {
-    const { kernel, channels, hooks, people, setAside, mask } = this.#needs;
+    const { kernel, channels, hooks, people, secrets } = this.#base;
+    const { setAside } = this.#notices;
     const { outbox } = kernel;
     const question = letter.question ? kernel.questions.get(letter.question) : undefined;
     const language = question?.language ?? kernel.runs.get(letter.run ?? 0)?.language;
@@ -157,24 +127,24 @@ export class OutboxSender {
       longest,
       isPlain: this.#plain.get(stampOf(letter)),
       words,
-      mask,
+      mask: secrets.mask,
     };
     const refusal = await (letter.updates
       ? this.#update(channel, letter, scene)
       : this.#send(channel, letter, scene)
     )
       // A channel that throws has a bug, which must not keep its chat's other letters waiting.
-      .catch((error): Refusal => ({ retry: letter.attempts < 2, ...reasonFrom(error) }));
+      .catch((error): NotSent => ({ retry: letter.attempts < 2, ...reasonFrom(error) }));
     if (refusal) this.#refused(letter, refusal);
   }
 
-  async #send(channel: Channel, letter: Letter, scene: Scene): Promise<Refusal | undefined> {
+  async #send(channel: Channel, letter: Letter, scene: Scene): Promise<NotSent | undefined> {
     const { to, silent, replyTo } = letter;
     const [parts, liveId] = await Promise.all([
       channel.split(render(letter, scene)),
       this.live.yieldTo(letter),
     ]);
-    if (parts.length <= letter.parts.length) return void this.#needs.kernel.outbox.fold(letter.id);
+    if (parts.length <= letter.parts.length) return void this.#base.kernel.outbox.fold(letter.id);
     for (const [index, part] of parts.entries()) {
       if (index < letter.parts.length) continue;
       const isFirst = index === 0;
@@ -197,8 +167,8 @@ export class OutboxSender {
   }
 
   /** Brings an earlier letter's last part up to date. Without edits, a closed question gets a line. */
-  async #update(channel: Channel, letter: Letter, scene: Scene): Promise<Refusal | undefined> {
-    const { outbox } = this.#needs.kernel;
+  async #update(channel: Channel, letter: Letter, scene: Scene): Promise<NotSent | undefined> {
+    const { outbox } = this.#base.kernel;
     const { question, words, mask } = scene;
     const shown = outbox.get(letter.updates ?? 0)?.parts ?? [];
     let sent: Sent | undefined;
@@ -221,7 +191,7 @@ export class OutboxSender {
   }
 
   #accepted(letter: Letter, id: string, last: boolean): Promise<void> {
-    const { kernel } = this.#needs;
+    const { kernel } = this.#base;
     const record = (): void => {
       kernel.outbox.accepted(letter.id, id, { last });
       if (last) this.#plain.delete(stampOf(letter));
@@ -230,9 +200,9 @@ export class OutboxSender {
     return persist(() => kernel.transaction(record), sleep);
   }
 
-  #refused(letter: Letter, refusal: Refusal): void {
+  #refused(letter: Letter, refusal: NotSent): void {
     const { retry, reason, waitMs } = refusal;
-    const { kernel, people, undeliverable, mask, log } = this.#needs;
+    const { kernel, people, secrets, log } = this.#base;
     log.warn("A letter was not accepted", {
       letter: letter.id,
       chat: chatOf(letter.to),
@@ -240,10 +210,10 @@ export class OutboxSender {
       reason,
     });
     // It is the owner who hears of letters that wait or fail.
-    const told = mask(reasonIn(refusal, people.ownerLanguage()));
+    const told = secrets.mask(reasonIn(refusal, people.ownerLanguage()));
     if (retry) return void kernel.outbox.postpone(letter.id, told, waitMs);
-    kernel.transaction(() => undeliverable(kernel.outbox.fail(letter.id, told)));
+    kernel.transaction(() => this.#notices.undeliverable(kernel.outbox.fail(letter.id, told)));
   }
 }
 
-type Refusal = Omit<Extract<Sent, { ok: false }>, "ok">;
+type NotSent = Omit<Extract<Sent, { ok: false }>, "ok">;

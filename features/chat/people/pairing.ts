@@ -1,18 +1,14 @@
 // The only ways in for a stranger: the one-time code, or an owner's tap. Nothing that a stranger
 // writes is stored or reaches an agent.
+
 import { randomInt } from "node:crypto";
-import type { Kernel, Language, Question } from "../../../core/kernel/index.ts";
+import type { Language, Question } from "../../../core/kernel/index.ts";
 import type { Channel, IncomingMessage } from "../../../core/ports/channel.ts";
 import { code, excerpt, literal } from "../../../core/ports/wording.ts";
-import { accountOf, type StoredPeople } from "./people.ts";
+import { settings as runSettings } from "../../runs/index.ts";
+import type { ChatBase } from "../base.ts";
+import { accountOf } from "./people.ts";
 import { wording } from "./wording.ts";
-
-export interface PairingNeeds {
-  kernel: Kernel;
-  roster: StoredPeople;
-  /** Posts the first words to a person who has just come in. */
-  welcome(account: string): void;
-}
 
 interface Visit {
   told: boolean;
@@ -41,53 +37,53 @@ function codeIn(text: string): string | undefined {
 }
 
 export class Pairing {
-  readonly #needs: PairingNeeds;
+  readonly #base: ChatBase;
   readonly #pairing;
   readonly #links = new Map<string, { account: string; until: number }>();
   /** What each stranger has done in this hour. */
   readonly #visits = new Map<string, Visit>();
   #hour = 0;
 
-  constructor(needs: PairingNeeds) {
-    this.#needs = needs;
-    this.#pairing = needs.kernel.records<string>("pairing");
+  constructor(base: ChatBase) {
+    this.#base = base;
+    this.#pairing = base.kernel.records<string>("pairing");
   }
 
   /** There is one only while no owner can be reached by chat. */
   pairingCode(): string | undefined {
-    if (this.#needs.roster.owners().length > 0) return undefined;
+    if (this.#base.people.owners().length > 0) return undefined;
     return this.#pairing.get("code") ?? this.#pairing.set("code", newCode());
   }
 
   linkCode(account: string): string {
     const fresh = newCode();
-    this.#links.set(fresh, { account, until: this.#needs.kernel.now() + LINK_LIFE });
+    this.#links.set(fresh, { account, until: this.#base.kernel.now() + LINK_LIFE });
     return fresh;
   }
 
   /** Joins the account to the person who asked for the code. Gives that person's account. */
   link(account: string, text: string): string | undefined {
-    const { kernel, roster } = this.#needs;
+    const { kernel, people } = this.#base;
     const given = codeIn(text) ?? "";
     const link = this.#links.get(given);
     if (!link || link.until < kernel.now() || link.account === account) return undefined;
-    const role = roster.get(account)?.role;
-    if (role === "owner" && roster.get(link.account)?.role !== role) return undefined;
+    const role = people.get(account)?.role;
+    if (role === "owner" && people.get(link.account)?.role !== role) return undefined;
     this.#links.delete(given);
-    for (const other of roster.accounts()) {
-      if (roster.known(other).linkedTo === account)
-        roster.update(other, { linkedTo: link.account });
+    for (const other of people.accounts()) {
+      if (people.known(other).linkedTo === account)
+        people.update(other, { linkedTo: link.account });
     }
-    roster.update(account, { linkedTo: link.account });
+    people.update(account, { linkedTo: link.account });
     return link.account;
   }
 
   async knock(channel: Channel, message: IncomingMessage): Promise<void> {
-    const { kernel, roster } = this.#needs;
+    const { kernel, people } = this.#base;
     const account = accountOf(channel.name, message.from);
     const visit = this.#visit(account);
-    if (!visit || roster.known(account).role === "ignored") return;
-    const usual = this.pairingCode() ? roster.usualLanguage(channel.name) : roster.ownerLanguage();
+    if (!visit || people.known(account).role === "ignored") return;
+    const usual = this.pairingCode() ? people.usualLanguage(channel.name) : people.ownerLanguage();
     const language = message.from.language ?? usual;
     const tell = (text: string): void =>
       void kernel.outbox.post({ to: message.at, message: { text }, replyTo: message.id });
@@ -108,33 +104,52 @@ export class Pairing {
   }
 
   answered({ data, answer }: Question): void {
-    const { roster, welcome } = this.#needs;
+    const { people } = this.#base;
     const { account, ...known } = data as { account: string; name: string; language: Language };
     const choice = answer?.option as "member" | "guest" | "mine" | "ignored";
-    roster.update(account, {
+    people.update(account, {
       ...known,
       ...(choice === "mine" ? { linkedTo: answer?.by } : { role: choice, linkedTo: undefined }),
     });
-    if (choice !== "ignored") welcome(account);
+    if (choice !== "ignored") this.#welcome(account);
+  }
+
+  /** Welcomes an account that has not been welcomed yet. */
+  greet(account: string): void {
+    if (!this.#base.people.known(account).welcomed) this.#welcome(account);
+  }
+
+  #welcome(account: string): void {
+    const { kernel, people, home, settings } = this.#base;
+    const { SPOTTER_PERMISSIONS: permissions } = settings(runSettings);
+    const { role = "guest", language = "en" } = people.get(account) ?? {};
+    const words = wording[language];
+    const text = {
+      owner: words.welcome(code(home.workspace), code(permissions), words.permissions[permissions]),
+      member: words.welcomeMember,
+      guest: words.welcomeGuest,
+    }[role];
+    people.update(account, { welcomed: true });
+    kernel.outbox.post({ to: people.chatOf(account), message: { text } });
   }
 
   #unlock(account: string, message: IncomingMessage): boolean {
-    const { kernel, roster, welcome } = this.#needs;
+    const { kernel, people } = this.#base;
     if (codeIn(message.text) === this.pairingCode()) {
       this.#pairing.delete("code");
-      roster.update(account, { role: "owner" });
+      people.update(account, { role: "owner" });
     } else if (!this.link(account, message.text)) return false;
-    roster.meet(message);
+    people.meet(message);
     for (const { id } of kernel.questions.withKey(ADMISSION, account))
       kernel.questions.withdraw(id);
     this.#note(account, message, "its code admitted the sender");
-    welcome(account);
+    this.#welcome(account);
     return true;
   }
 
   /** Keeps only its key. Delivered again once its sender is in, it must not pass for an order. */
   #note(actor: string, { at, key }: IncomingMessage, outcome: string): void {
-    const { kernel } = this.#needs;
+    const { kernel } = this.#base;
     const draft = { source: at.channel, key, actor, type: "chat.knock", inbox: true };
     kernel.transaction(() => {
       const { id, duplicate } = kernel.events.record({ ...draft, trust: "outside" });
@@ -143,29 +158,29 @@ export class Pairing {
   }
 
   #askOwner(account: string, name: string, language: Language): boolean {
-    const { kernel, roster } = this.#needs;
+    const { kernel, people } = this.#base;
     const open = kernel.questions.open().filter(({ kind }) => kind === ADMISSION);
     if (open.length >= MOST_KNOCKING) return false;
-    const words = wording[roster.ownerLanguage()];
+    const words = wording[people.ownerLanguage()];
     kernel.questions.ask({
       kind: ADMISSION,
       key: account,
       lane: ADMISSION,
-      to: roster.reach(undefined),
+      to: people.reach(undefined),
       text: words.knocks(literal(excerpt(name, 40)), code(account)),
       options: (["member", "guest", "mine", "ignored"] as const).map((id) => ({
         id,
         label: words.choices[id],
       })),
       destructive: true,
-      language: roster.ownerLanguage(),
+      language: people.ownerLanguage(),
       data: { account, name: excerpt(name, 40), language },
     });
     return true;
   }
 
   #visit(account: string): Visit | undefined {
-    const hour = Math.floor(this.#needs.kernel.now() / HOUR);
+    const hour = Math.floor(this.#base.kernel.now() / HOUR);
     if (hour !== this.#hour) this.#visits.clear();
     this.#hour = hour;
     if (!this.#visits.has(account) && this.#visits.size < MOST_REMEMBERED) {

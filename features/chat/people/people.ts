@@ -156,7 +156,7 @@ export class StoredPeople implements People {
   }
 
   #firstOwner(): string {
-    // Asked for at every turn, so the usual answer is found without reading the whole roster.
+    // Asked for at every turn, so the usual answer is found without reading everyone.
     const line = this.#channels.lines().find(({ allowedUsers }) => allowedUsers.length > 0);
     const first = line && `${line.channel.name}:${line.allowedUsers[0]}`;
     if (first && this.#isAway(first) && this.get(first)?.role === "owner") return first;

@@ -1,24 +1,16 @@
 // What a start has to say: the pairing code to the terminal, and to the owner whatever is amiss.
 
-import type { Kernel, Language } from "../../../core/kernel/index.ts";
-import type { Feature } from "../../../core/ports/feature.ts";
+import type { Language } from "../../../core/kernel/index.ts";
 import { type Reason, reasonIn } from "../../../core/ports/reason.ts";
 import { code, fence, type Wording } from "../../../core/ports/wording.ts";
-import type { Channels } from "../channels/index.ts";
-import type { Pairing, StoredPeople } from "../people/index.ts";
+import type { ChatBase } from "../base.ts";
+import type { Pairing } from "../people/pairing.ts";
 
-export { type Present, readPresent } from "./carry.ts";
-export { createRestored, settleRestored } from "./restored.ts";
-
-interface Needs {
-  kernel: Kernel;
-  roster: StoredPeople;
-  door: Pairing;
-  channels: Channels;
+export interface Troubles {
   /** Why the settings in force are not those in `.env`. */
   warning: Reason | undefined;
   misspelt: { name: string; meant?: string }[];
-  takenPort(): number | undefined;
+  takenPort: number | undefined;
 }
 
 const en = {
@@ -39,17 +31,12 @@ const wording: Wording<typeof en> = {
   },
 };
 
-export function createStartup({
-  kernel,
-  roster,
-  door,
-  channels,
-  warning,
-  misspelt,
-  takenPort,
-}: Needs): Feature {
+/** Gives the function that says it. */
+export function addStartup(base: ChatBase, pairing: Pairing, found: () => Troubles): () => void {
+  const { kernel, people, channels } = base;
+
   function troubles(language: Language): string[] {
-    const port = takenPort();
+    const { warning, misspelt, takenPort: port } = found();
     const words = wording[language];
     const names = misspelt.map(({ name, meant }) =>
       words.misspelt(code(name), meant && code(meant)),
@@ -58,27 +45,22 @@ export function createStartup({
     return [settings, ...names, port && words.port(port)].filter((it) => typeof it === "string");
   }
 
-  return {
-    name: "startup",
-    status: troubles,
-    start(): void {
-      const hasService = channels
-        .lines()
-        .some(({ channel }) => !channel.local && !channel.sendOnly);
-      const pairing = hasService && door.pairingCode();
-      if (pairing)
-        process.stdout.write(`To become the owner, send the bot this code: ${pairing}\n`);
-      const told = kernel.records<string>("startup");
-      const text = troubles(roster.ownerLanguage()).join("\n\n");
-      // A misspelt token leaves no chat to say this in.
-      if (text && !hasService) process.stderr.write(`${text}\n`);
-      kernel.transaction(() => {
-        if (text && text !== told.get("troubles"))
-          kernel.outbox.post({ to: roster.ownerChat(), message: { text } });
-        told.set("troubles", text);
-        const key = `start:${kernel.now()}:${process.pid}`;
-        kernel.events.record({ source: "spotter", key, type: "spotter.started", trust: "owner" });
-      });
-    },
+  base.status.add("startup", troubles, "last");
+  return () => {
+    const hasService = channels.lines().some(({ channel }) => !channel.local && !channel.sendOnly);
+    const pairingCode = hasService && pairing.pairingCode();
+    if (pairingCode)
+      process.stdout.write(`To become the owner, send the bot this code: ${pairingCode}\n`);
+    const told = kernel.records<string>("startup");
+    const text = troubles(people.ownerLanguage()).join("\n\n");
+    // A misspelt token leaves no chat to say this in.
+    if (text && !hasService) process.stderr.write(`${text}\n`);
+    kernel.transaction(() => {
+      if (text && text !== told.get("troubles"))
+        kernel.outbox.post({ to: people.ownerChat(), message: { text } });
+      told.set("troubles", text);
+      const key = `start:${kernel.now()}:${process.pid}`;
+      kernel.events.record({ source: "spotter", key, type: "spotter.started", trust: "owner" });
+    });
   };
 }

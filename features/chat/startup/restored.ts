@@ -1,19 +1,11 @@
 // `spotter restore` stops the backup's open runs with no gateway there. The next one lets the
-// features see those ends, and tells the owner, whose chat shows things that it no longer knows.
-import type { Kernel, Records, Run } from "../../../core/kernel/index.ts";
-import type { Feature } from "../../../core/ports/feature.ts";
-import type { People } from "../../../core/ports/people.ts";
-import { formatTime, type Wording } from "../../../core/ports/wording.ts";
-import type { Item } from "../../projects/steps/index.ts";
-import { titleOf } from "../../runs/runner/index.ts";
-import { carryOver, type Present } from "./carry.ts";
+// domains see those ends, and tells the owner, whose chat shows things that it no longer knows.
 
-interface Needs {
-  kernel: Kernel;
-  people: People;
-  ended(run: Run): void;
-  timezone: string;
-}
+import type { Kernel, Records, Run } from "../../../core/kernel/index.ts";
+import { formatTime, type Wording } from "../../../core/ports/wording.ts";
+import { titleOf } from "../../runs/index.ts";
+import type { ChatBase } from "../base.ts";
+import { carryOver, type Present } from "./carry.ts";
 
 interface Restored {
   /** When the backup was made. */
@@ -56,18 +48,15 @@ export function settleRestored(kernel: Kernel, createdAt: number, present?: Pres
     questions.closeFor(id);
   }
   for (const { id } of questions.open()) questions.withdraw(id);
-  // One that was only waiting for its turn has no run to stop.
-  for (const items of ["tasks", "deliveries"].map((name) => kernel.records<Item>(name))) {
-    for (const [key, item] of items.entries()) items.set(key, { ...item, abandoned: true });
-  }
   recordsOf(kernel).set(KEY, { createdAt, stopped: open.map(({ id }) => id) });
   return open;
 }
 
-export function createRestored({ kernel, people, ended, timezone }: Needs): Feature {
+/** Gives the function that concludes a restore, if there was one. */
+export function addRestored({ kernel, people, timezone, runs: { hooks } }: ChatBase): () => void {
   function conclude({ createdAt, stopped }: Restored): void {
     const runs = stopped.flatMap((id) => kernel.runs.get(id) ?? []);
-    for (const run of runs) ended(run);
+    for (const run of runs) hooks.ended.each(run);
     const words = wording[people.ownerLanguage()];
     const listed = runs
       .filter(({ priority }) => priority !== "housekeeping")
@@ -78,14 +67,11 @@ export function createRestored({ kernel, people, ended, timezone }: Needs): Feat
     recordsOf(kernel).delete(KEY);
   }
 
-  return {
-    name: "restored",
-    revise({ id, language = people.ownerLanguage() }) {
-      return id <= (lastRunOf(kernel).get("run") ?? 0) ? wording[language].notAgain : undefined;
-    },
-    start() {
-      const restored = recordsOf(kernel).get(KEY);
-      if (restored) kernel.transaction(() => conclude(restored));
-    },
+  hooks.revise.add("restored", ({ id, language = people.ownerLanguage() }) =>
+    id <= (lastRunOf(kernel).get("run") ?? 0) ? wording[language].notAgain : undefined,
+  );
+  return () => {
+    const restored = recordsOf(kernel).get(KEY);
+    if (restored) kernel.transaction(() => conclude(restored));
   };
 }

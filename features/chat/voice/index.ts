@@ -1,40 +1,42 @@
 // Voice messages in, and spoken replies out.
-import type { Feature } from "../../../core/ports/feature.ts";
+import { inChat } from "../../../core/domain/index.ts";
+import type { Speech } from "../../../core/ports/speech.ts";
 import { fill, translated } from "../../../core/ports/wording.ts";
-import { Listening, type ListeningNeeds } from "./listening.ts";
+import type { ChatBase } from "../base.ts";
+import type { FileStore } from "../files/store.ts";
+import { Listening } from "./listening.ts";
 import { guardSpoken, isSpoken } from "./orders.ts";
 import namesPrompt from "./prompts/names.md?raw";
-import { Replies, type ReplyNeeds } from "./replies.ts";
+import { Replies } from "./replies.ts";
+import { createVocabulary, type Named } from "./vocabulary.ts";
 import { wording } from "./wording.ts";
 
-export { settings } from "./settings.ts";
-export { createVocabulary } from "./vocabulary.ts";
+export function addVoice(base: ChatBase, store: FileStore, speech: Speech, named: Named): void {
+  const { kernel, hooks, runs } = base;
+  const vocabulary = createVocabulary(named, base.home.workspace);
+  const listening = new Listening(base, store, speech, vocabulary);
+  const replies = new Replies(base, store, speech);
 
-export function createVoice(needs: ListeningNeeds & ReplyNeeds): Feature {
-  const { kernel, speech, vocabulary } = needs;
-  const listening = new Listening(needs);
-  const replies = new Replies(needs);
-  return {
+  base.actions.add({
     name: "voice",
-    commands: [
-      {
-        name: "voice",
-        audience: "others",
-        usage: "[on | off]",
-        about: translated(wording, "about"),
-        members: true,
-        run: (args, context) => replies.switch(args, context),
-      },
-    ],
-    read: (reading, context) => listening.read(reading, context),
-    retry: (context) => listening.retry(context),
-    // Not every recogniser takes hints, and the agent can match a name by its sound.
-    async prepare(run) {
+    about: translated(wording, "about"),
+    who: ["owner", "member"],
+    audience: "others",
+    chat: { usage: "[on | off]", section: "choices" },
+    run: (args, caller) => replies.switch(args, inChat(caller)),
+  });
+  hooks.read.add("voice", (reading, context) => listening.read(reading, context));
+  hooks.retry.add("voice", (context) => listening.retry(context));
+  // Not every recogniser takes hints, and the agent can match a name by its sound.
+  runs.hooks.prepare.add(
+    "voice",
+    async (run) => {
       const names = isSpoken(run) ? (await vocabulary(run)).join(", ") : "";
       return names ? { note: fill(namesPrompt, { names }) } : undefined;
     },
-    guard: (run, call) => guardSpoken(kernel, run, call),
-    after: (run) => replies.follow(run),
-    stop: () => speech.close(),
-  };
+    "last",
+  );
+  runs.hooks.guard.add("voice", (run, call) => guardSpoken(kernel, run, call));
+  runs.hooks.after.add("voice", (run) => replies.follow(run));
+  base.lifecycle.push({ stop: () => speech.close() });
 }

@@ -1,7 +1,7 @@
 // Recordings that no recogniser could take, until `/retry` or their age takes them away.
 import { readFile } from "node:fs/promises";
 import type { Kernel, Records } from "../../../core/kernel/index.ts";
-import type { Store } from "../files/index.ts";
+import type { FileStore } from "../files/store.ts";
 
 export interface Clip {
   conversation: string;
@@ -16,28 +16,28 @@ const SAME_ORDER = 600_000;
 
 export class Kept {
   readonly #clips: Records<Clip>;
-  readonly #store: Store;
+  readonly #store: FileStore;
 
-  constructor(kernel: Kernel, store: Store) {
+  constructor(kernel: Kernel, store: FileStore) {
     this.#clips = kernel.records<Clip>("voice.kept");
     this.#store = store;
   }
 
   async keep(clip: Clip, audio: Uint8Array, caption: string): Promise<void> {
-    const shelf = this.#store.shelfOf(clip.conversation);
-    await this.#store.put(shelf, clip.folder, "audio", audio);
-    await this.#store.put(shelf, clip.folder, "caption", Buffer.from(caption));
+    const downloads = this.#store.downloadsOf(clip.conversation);
+    await this.#store.put(downloads, clip.folder, "audio", audio);
+    await this.#store.put(downloads, clip.folder, "caption", Buffer.from(caption));
     this.#clips.set(clip.folder, clip);
   }
 
   /** The newest clip and those just before it, oldest first. */
   async latest(conversation: string): Promise<(Clip & { audio: Buffer; caption: string })[]> {
-    const shelf = this.#store.shelfOf(conversation);
+    const downloads = this.#store.downloadsOf(conversation);
     const clips = this.#clips.values().filter((clip) => clip.conversation === conversation);
     const newest = Math.max(...clips.map(({ at }) => at));
     const found = [];
     for (const clip of clips.sort((one, other) => one.at - other.at)) {
-      const [audio, caption] = (await this.#store.list(shelf, clip.folder)).sort();
+      const [audio, caption] = (await this.#store.list(downloads, clip.folder)).sort();
       if (!audio || !caption) this.drop(clip);
       else if (newest - clip.at <= SAME_ORDER) {
         found.push({

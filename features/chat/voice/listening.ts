@@ -1,34 +1,25 @@
 // Turns voice messages into words. Whatever becomes of one, its sender sees what was heard or why
 // nothing was.
-import type { Kernel, Message, Work } from "../../../core/kernel/index.ts";
+
+import type { ChatContext, Reply } from "../../../core/domain/index.ts";
+import { rethrow } from "../../../core/domain/index.ts";
+import type { Message } from "../../../core/kernel/index.ts";
 import type { Attachment, Channel } from "../../../core/ports/channel.ts";
-import type { ChatContext, Reading, Reply } from "../../../core/ports/feature.ts";
-import type { Conversations } from "../../../core/ports/people.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import type { Heard, Speech } from "../../../core/ports/speech.ts";
 import { excerpt, fill, literal } from "../../../core/ports/wording.ts";
-import { quote } from "../../runs/runner/index.ts";
-import { idOf, type Store } from "../files/index.ts";
+import { quote } from "../../runs/index.ts";
+import type { ChatBase } from "../base.ts";
+import { type FileStore, idOf } from "../files/store.ts";
+import type { Reading } from "../hooks.ts";
 import { Kept } from "./kept.ts";
-import { labelFor } from "./orders.ts";
+import { transcripts } from "./orders.ts";
 import passedOnPrompt from "./prompts/passed-on.md?raw";
 import spokenPrompt from "./prompts/spoken.md?raw";
+import { settings } from "./settings.ts";
 import { commandSaid } from "./utterances.ts";
 import type { Vocabulary } from "./vocabulary.ts";
 import { wording } from "./wording.ts";
-
-export interface ListeningNeeds {
-  kernel: Kernel;
-  store: Store;
-  speech: Speech;
-  vocabulary: Vocabulary;
-  conversations: Pick<Conversations, "work">;
-  channel(name: string): Pick<Channel, "transcribe"> | undefined;
-  /** What the features make of a message's work. */
-  route(work: Work, context: ChatContext): Work;
-  /** How long the next clip is waited for. */
-  pauseMs: number;
-}
 
 type Turn = Pick<Reading, "text" | "notes" | "labels" | "spoken">;
 
@@ -43,7 +34,7 @@ function lineOf(transcript: string): string {
 function addTo(turn: Turn, words: string, passedOn: boolean): void {
   if (passedOn) return void turn.notes.push(fill(passedOnPrompt, { text: quote(words) }));
   turn.text = [turn.text, words].filter(Boolean).join("\n\n");
-  turn.labels[labelFor(words)] = true;
+  turn.labels = transcripts.add(idOf(words), turn);
   if (!turn.spoken) turn.notes.unshift(spokenPrompt.trim());
   turn.spoken = true;
 }
@@ -62,16 +53,23 @@ function troubleOf(heard: Heard, { language }: ChatContext): Message {
 }
 
 export class Listening {
-  readonly #needs: ListeningNeeds;
+  readonly #base: ChatBase;
+  readonly #speech: Speech;
+  readonly #vocabulary: Vocabulary;
+  /** How long the next clip is waited for. */
+  readonly #pauseMs: number;
   readonly #kept: Kept;
 
-  constructor(needs: ListeningNeeds) {
-    this.#needs = needs;
-    this.#kept = new Kept(needs.kernel, needs.store);
+  constructor(base: ChatBase, store: FileStore, speech: Speech, vocabulary: Vocabulary) {
+    this.#base = base;
+    this.#speech = speech;
+    this.#vocabulary = vocabulary;
+    this.#pauseMs = base.settings(settings).SPEECH_PAUSE;
+    this.#kept = new Kept(base.kernel, store);
   }
 
   async read(reading: Reading, context: ChatContext): Promise<void> {
-    const { kernel, pauseMs } = this.#needs;
+    const { kernel } = this.#base;
     const { message, channel } = reading;
     const { attachments, quoted, forwarded } = message;
     const clips = [...attachments, ...(quoted?.attachments ?? [])].filter(
@@ -114,11 +112,11 @@ export class Listening {
     if (!reading.spoken) return;
     const isAlone = attachments.length === 1 && !message.text;
     reading.text = (isAlone && commandSaid(reading.text)) || reading.text;
-    reading.waitMs = Math.max(reading.waitMs, pauseMs);
+    reading.waitMs = Math.max(reading.waitMs, this.#pauseMs);
   }
 
   async retry(context: ChatContext): Promise<Reply> {
-    const { kernel, conversations, channel, route } = this.#needs;
+    const { kernel, conversations, channels, hooks } = this.#base;
     const { conversation, at, quoted, language } = context;
     const clips = await this.#kept.latest(conversation.key);
     const [last] = kernel.runs.recent({ conversation: conversation.key }, 1);
@@ -131,7 +129,7 @@ export class Listening {
     const turn: Turn = { text: "", notes: [], labels: {} };
     const lines: string[] = [];
     for (const { audio, caption, passedOn } of clips) {
-      const heard = await this.#hear(audio, channel(at.channel), context);
+      const heard = await this.#hear(audio, channels.get(at.channel), context);
       if (heard.state === "failed") return troubleOf(heard, context);
       const words = heard.state === "heard" ? lineOf(heard.text) : "";
       lines.push(words ? shown(words) : troubleOf(heard, context).text);
@@ -145,7 +143,8 @@ export class Listening {
       if (!prompt) return;
       const work = conversations.work(conversation, prompt);
       const title = excerpt(turn.text, 200) || undefined;
-      kernel.runs.enqueue(route({ ...work, title, labels: turn.labels }, context));
+      const spoken = { ...work, title, labels: turn.labels };
+      kernel.runs.enqueue(hooks.route.failing(rethrow).fold(spoken, context));
     });
     return lines.join("\n\n");
   }
@@ -173,9 +172,9 @@ export class Listening {
     { conversation, language }: ChatContext,
   ): Promise<Heard> {
     const transcribe = channel?.transcribe?.bind(channel);
-    const { speech, vocabulary, conversations } = this.#needs;
-    return speech.hear(audio, {
-      vocabulary: await vocabulary(conversations.work(conversation, "")),
+    const { conversations } = this.#base;
+    return this.#speech.hear(audio, {
+      vocabulary: await this.#vocabulary(conversations.work(conversation, "")),
       language,
       service: transcribe,
     });

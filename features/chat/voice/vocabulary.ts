@@ -1,16 +1,12 @@
 // The names that a recogniser would otherwise mangle. It is a help, so a source that fails or
 // dawdles is left out.
-import { execFile } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
-import { promisify } from "node:util";
-import type { Work } from "../../../core/kernel/index.ts";
 
-export interface VocabularyNeeds {
-  /** Calls a request that lists things with names. */
-  list(request: string): Promise<unknown>;
-  workspace: string;
-  env: Record<string, string>;
-}
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Awaitable } from "../../../core/domain/index.ts";
+import type { Work } from "../../../core/kernel/index.ts";
+import { git } from "../../../core/system/git.ts";
+
+export type Named = Record<"projects" | "services" | "skills", () => Awaitable<{ name: string }[]>>;
 
 export type Vocabulary = (work: Pick<Work, "trust" | "directory">) => Promise<string[]>;
 
@@ -21,40 +17,32 @@ const MOST_OF_A_KIND = 15;
 const MOST_CHARACTERS = 500;
 const NAME = /^[\p{L}\p{N}][\p{L}\p{N} ._/-]{0,39}$/u;
 
-export function createVocabulary({ list, workspace, env }: VocabularyNeeds): Vocabulary {
-  const lists = new Map<string, { at: number; names: Promise<unknown[]> }>();
+async function branches(directory: string): Promise<string[]> {
+  const args = ["for-each-ref", "--sort=-committerdate", "--format=%(refname:short)", "refs/heads"];
+  return (await git(directory, args, { timeoutMs: PATIENCE_MS })).split("\n");
+}
+
+export function createVocabulary(named: Named, workspace: string): Vocabulary {
+  const lists = new Map<string, { at: number; names: Promise<string[]> }>();
 
   /** Listing the services probes each of them, so a list serves for a while. */
-  function listed(request: string): Promise<unknown[]> {
-    const known = lists.get(request);
+  function listed(kind: keyof Named): Promise<string[]> {
+    const known = lists.get(kind);
     if (known && performance.now() - known.at < FRESH_MS) return known.names;
-    const names = list(request).then((items) =>
-      Array.isArray(items) ? items.map((item) => item?.name) : [],
-    );
-    lists.set(request, { at: performance.now(), names });
+    const names = (async () => (await named[kind]()).map(({ name }) => name))();
+    lists.set(kind, { at: performance.now(), names });
     return names;
   }
 
-  async function branches(cwd: string): Promise<string[]> {
-    const args = [
-      "for-each-ref",
-      "--sort=-committerdate",
-      "--format=%(refname:short)",
-      "refs/heads",
-    ];
-    const { stdout } = await promisify(execFile)("git", args, { cwd, env, timeout: PATIENCE_MS });
-    return stdout.split("\n");
-  }
-
   return async ({ trust, directory = workspace }) => {
-    const owners = trust === "owner" ? [listed("projects.list"), listed("services.list")] : [];
+    const owners = trust === "owner" ? [listed("projects"), listed("services")] : [];
     const late = sleep(PATIENCE_MS, [], { ref: false });
-    const kinds: unknown[][] = await Promise.all(
-      [...owners, branches(directory), listed("skills.list")].map((source) =>
+    const kinds: string[][] = await Promise.all(
+      [...owners, branches(directory), listed("skills")].map((source) =>
         Promise.race([source.catch(() => []), late]),
       ),
     );
-    const isName = (name: unknown): name is string => typeof name === "string" && NAME.test(name);
+    const isName = (name: string): boolean => NAME.test(name);
     const names = new Set(kinds.flatMap((kind) => kind.filter(isName).slice(0, MOST_OF_A_KIND)));
     let room = MOST_CHARACTERS;
     return [...names].filter((name) => {

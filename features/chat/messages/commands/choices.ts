@@ -1,26 +1,19 @@
 // What an owner chooses for a conversation: the model, and what may run unasked.
-import type { Permissions } from "../../../../core/kernel/index.ts";
-import type { ChatCommand, ChatContext, Reply } from "../../../../core/ports/feature.ts";
-import type { Conversation, Conversations } from "../../../../core/ports/people.ts";
-import { code, literal } from "../../../../core/ports/wording.ts";
-import type { Always, Profiles } from "../../../runs/runner/index.ts";
-import { about, type Words, wording } from "../wording.ts";
 
-export interface ChoiceCommandNeeds {
-  conversations: Conversations;
-  profiles: Profiles;
-  always: Always;
-}
+import type { ChatContext, Reply } from "../../../../core/domain/index.ts";
+import type { Permissions } from "../../../../core/kernel/index.ts";
+import type { Conversation } from "../../../../core/ports/people.ts";
+import { code, literal } from "../../../../core/ports/wording.ts";
+import type { ChatBase } from "../../base.ts";
+import { type Words, wording } from "../wording.ts";
+import { command } from "./define.ts";
 
 const MODES: Permissions[] = ["ask", "edits", "full"];
 const CLAUDE_MODELS = ["opus", "sonnet", "haiku", "default"];
 const MODEL_NAME = /^\w[\w.:/@[\]-]{0,200}$/;
 
-export function choiceCommands({
-  conversations,
-  profiles,
-  always,
-}: ChoiceCommandNeeds): ChatCommand[] {
+export function addChoiceCommands({ actions, conversations, runs }: ChatBase): void {
+  const { profiles, always } = runs;
   const choices = (command: string, names: string[]): { label: string; command: string }[][] => [
     names.map((name) => ({ label: name, command: `/${command} ${name}` })),
   ];
@@ -75,21 +68,15 @@ export function choiceCommands({
     };
   }
 
-  return [
+  const section = "choices";
+  for (const action of [
+    command("model", { section, usage: "[NAME | default]" }, model),
+    command("mode", { section, usage: "[ask | edits | full]" }, mode),
     {
-      name: "model",
-      audience: "others",
-      usage: "[NAME | default]",
-      about: about("model"),
-      run: model,
+      ...command("permissions", { section, usage: "[revoke ID]" }, permissions),
+      audience: undefined,
     },
-    {
-      name: "mode",
-      audience: "others",
-      usage: "[ask | edits | full]",
-      about: about("mode"),
-      run: mode,
-    },
-    { name: "permissions", usage: "[revoke ID]", about: about("permissions"), run: permissions },
-  ];
+  ]) {
+    actions.add({ ...action, who: ["owner"] });
+  }
 }

@@ -1,22 +1,14 @@
 // Commands about work that is under way, waiting or failed.
 
+import type { ChatContext, Reply } from "../../../../core/domain/index.ts";
 import { rethrow } from "../../../../core/domain/index.ts";
-import { hasEnded, type Kernel, type Run } from "../../../../core/kernel/index.ts";
+import { hasEnded, type Run } from "../../../../core/kernel/index.ts";
 import { maySee, readerOf } from "../../../../core/ports/audience.ts";
-import type { ChatCommand, ChatContext, Reply } from "../../../../core/ports/feature.ts";
-import type { Conversations } from "../../../../core/ports/people.ts";
-import { type Controls, titleOf } from "../../../runs/runner/index.ts";
-import type { ChatHooks } from "../../hooks.ts";
+import { titleOf } from "../../../runs/index.ts";
+import type { ChatBase } from "../../base.ts";
 import type { Answers } from "../answers.ts";
-import { about, wording } from "../wording.ts";
-
-export interface RunCommandNeeds {
-  kernel: Kernel;
-  hooks: ChatHooks;
-  conversations: Conversations;
-  runner: Controls;
-  answers: Answers;
-}
+import { wording } from "../wording.ts";
+import { command } from "./define.ts";
 
 const LISTED = 20;
 
@@ -24,8 +16,9 @@ function isTheirs(run: Run, context: ChatContext): boolean {
   return maySee(readerOf(context), run);
 }
 
-export function runCommands(needs: RunCommandNeeds): ChatCommand[] {
-  const { kernel, hooks, conversations, runner, answers } = needs;
+export function addRunCommands(base: ChatBase, answers: Answers): void {
+  const { kernel, actions, hooks, conversations } = base;
+  const { runner } = base.runs;
   const { runs } = kernel;
   const laneOf = (context: ChatContext): string =>
     conversations.work(context.conversation, "").lane;
@@ -123,17 +116,9 @@ export function runCommands(needs: RunCommandNeeds): ChatCommand[] {
     return undefined;
   }
 
-  const commands: Omit<ChatCommand, "members">[] = [
-    { name: "stop", usage: "[N]", about: about("stop"), run: stop },
-    { name: "queue", usage: "[TEXT]", about: about("queue"), run: queue },
-    { name: "retry", usage: "[N]", about: about("retry"), run: retry },
-    {
-      name: "approve",
-      usage: "[always | turn]",
-      about: about("approve"),
-      run: (args, context) => decide("allow", args, context),
-    },
-    { name: "deny", about: about("deny"), run: (args, context) => decide("deny", args, context) },
-  ];
-  return commands.map((command) => ({ ...command, members: true, audience: "others" }));
+  actions.add(command("stop", { usage: "[N]", timeless: true }, stop));
+  actions.add(command("queue", { usage: "[TEXT]" }, queue));
+  actions.add(command("retry", { usage: "[N]" }, retry));
+  actions.add(command("approve", { usage: "[always | turn]" }, (...it) => decide("allow", ...it)));
+  actions.add(command("deny", {}, (...it) => decide("deny", ...it)));
 }

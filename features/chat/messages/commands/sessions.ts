@@ -1,23 +1,14 @@
 // Commands that change which session a conversation is in. Behind open runs they wait their turn,
 // as a job in the same lane, so that each message is answered in the session it was written to.
 
-import type { Kernel, Run, Work } from "../../../../core/kernel/index.ts";
+import type { ChatContext, Reply } from "../../../../core/domain/index.ts";
+import type { Run, Work } from "../../../../core/kernel/index.ts";
 import { seesPrivate } from "../../../../core/ports/audience.ts";
-import type { ChatCommand, ChatContext, Job, Reply } from "../../../../core/ports/feature.ts";
-import type { Conversations } from "../../../../core/ports/people.ts";
 import { excerpt, formatTime, literal } from "../../../../core/ports/wording.ts";
-import type { Controls, Profiles, Sessions } from "../../../runs/runner/index.ts";
+import type { ChatBase } from "../../base.ts";
 import { blocksLane } from "../turns.ts";
-import { about, wording } from "../wording.ts";
-
-export interface SessionCommandNeeds {
-  kernel: Kernel;
-  conversations: Conversations;
-  runner: Controls;
-  profiles: Profiles;
-  sessions: Sessions;
-  timezone: string;
-}
+import { wording } from "../wording.ts";
+import { command } from "./define.ts";
 
 interface Listed {
   id: string;
@@ -30,11 +21,9 @@ const SWITCH = "switch-session";
 const LISTED = 8;
 const LOOKED_BACK = 500;
 
-export function sessionCommands(needs: SessionCommandNeeds): {
-  commands: ChatCommand[];
-  jobs: Record<string, Job>;
-} {
-  const { kernel, conversations, runner, profiles, sessions, timezone } = needs;
+export function addSessionCommands(base: ChatBase): void {
+  const { kernel, actions, conversations, timezone } = base;
+  const { runner, profiles, sessions, hooks } = base.runs;
   const { runs } = kernel;
 
   function switchNow(work: Work, since: number, session: string): string {
@@ -124,19 +113,10 @@ export function sessionCommands(needs: SessionCommandNeeds): {
     return undefined;
   }
 
-  const commands: ChatCommand[] = [
-    {
-      name: "clear",
-      aliases: ["new", "reset"],
-      about: about("clear"),
-      run: (_args, context) => switchTo("", context),
-    },
-    { name: "compact", usage: "[WHAT TO KEEP]", about: about("compact"), run: compact },
-    { name: "sessions", about: about("sessions"), run: (_args, context) => show(context) },
-    { name: "resume", usage: "ID", about: about("resume"), run: resume },
-  ];
-  return {
-    commands: commands.map((command) => ({ ...command, members: true, audience: "others" })),
-    jobs: { [SWITCH]: (run) => switchNow(run, run.id, run.prompt) },
-  };
+  const clear = (_args: string, context: ChatContext): Promise<Reply> => switchTo("", context);
+  actions.add(command("clear", { aliases: ["new", "reset"], timeless: true }, clear));
+  actions.add(command("compact", { usage: "[WHAT TO KEEP]" }, compact));
+  actions.add(command("sessions", { timeless: true }, (_args, context) => show(context)));
+  actions.add(command("resume", { usage: "ID" }, resume));
+  hooks.jobs.set(SWITCH, (run) => switchNow(run, run.id, run.prompt));
 }

@@ -4,7 +4,8 @@
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createKernel, isStorageError, type Kernel } from "../../../../core/kernel/index.ts";
-import { readPresent, settleRestored } from "../../../../features/chat/startup/index.ts";
+import { readPresent, settleRestored } from "../../../../features/chat/index.ts";
+import { abandonWorkflows } from "../../../../features/projects/index.ts";
 import { expire } from "../../../../features/runs/retention/index.ts";
 import { carelessAgent } from "./agent.ts";
 import { drain } from "./clock.ts";
@@ -89,7 +90,10 @@ class Simulation {
     const present = readPresent(ground.disk.real);
     ground.disk.replace(backup);
     const kernel = createKernel({ database: ground.disk.real, now: ground.clock.now, soon() {} });
-    kernel.transaction(() => settleRestored(kernel, createdAt, present));
+    kernel.transaction(() => {
+      abandonWorkflows(kernel);
+      settleRestored(kernel, createdAt, present);
+    });
     this.#guarantees = new Guarantees(ground, this.#service);
     this.#guarantees.skipPast();
     this.#people.startOver();

@@ -7,10 +7,11 @@ import fc from "fast-check";
 import { afterAll, expect, test, vi } from "vitest";
 import { picturesNamedIn } from "../../../../features/chat/files/answers.ts";
 import { search } from "../../../../features/chat/files/contents.ts";
-import { createFiles, Store } from "../../../../features/chat/files/index.ts";
+import { addFiles } from "../../../../features/chat/files/index.ts";
 import { safeName } from "../../../../features/chat/files/names.ts";
 import { fitsModel, type Picture, pictureIn } from "../../../../features/chat/files/picture.ts";
-import { silentLog, testKernel } from "../../../support/kernel.ts";
+import { FileStore } from "../../../../features/chat/files/store.ts";
+import { testBase } from "../../../support/base.ts";
 import "../../../support/seed.ts";
 import { installed } from "../../../support/programs.ts";
 import { ffmpeg } from "../../../support/speech.ts";
@@ -86,12 +87,12 @@ test("only an answer's local pictures are taken, each once", async () => {
 });
 
 test("old files are removed, unless a run or a letter still waits for them", async () => {
-  const { kernel, clock } = testKernel();
-  const store = new Store(join(root, "store"));
-  const shelf = store.shelfOf("chat");
+  const { base, kernel, clock, runHooks, chatHooks, start } = testBase();
+  const store = new FileStore(join(root, "store"));
+  const downloads = store.downloadsOf("chat");
   const put = async (folder: string, days: number) => {
-    const path = await store.put(shelf, folder, "a.txt", Buffer.from("a"));
-    fs.utimesSync(join(shelf, folder), 0, new Date(clock.now - days * 86_400_000));
+    const path = await store.put(downloads, folder, "a.txt", Buffer.from("a"));
+    fs.utimesSync(join(downloads, folder), 0, new Date(clock.now - days * 86_400_000));
     return path;
   };
   const [, , path] = await Promise.all([
@@ -111,9 +112,10 @@ test("old files are removed, unless a run or a letter still waits for them", asy
   });
   const file = { name: "a.txt", kind: "file", path } as const;
   kernel.outbox.post({ to: { channel: "a", chat: "a" }, message: { text: "", file } });
-  createFiles({ kernel, store, keepMs: 7 * 86_400_000, log: silentLog } as never).start?.();
+  addFiles({ ...base, hooks: chatHooks, runs: { hooks: runHooks } }, store);
+  await start();
   await vi.waitFor(
-    () => expect(fs.readdirSync(shelf)).toEqual(["new", "queued", "unsent"]),
+    () => expect(fs.readdirSync(downloads)).toEqual(["new", "queued", "unsent"]),
     10_000,
   );
 });

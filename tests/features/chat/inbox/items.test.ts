@@ -1,9 +1,12 @@
 import { expect, test } from "vitest";
 import { itemsFor } from "../../../../features/chat/inbox/items.ts";
-import { testKernel } from "../../../support/kernel.ts";
+import { createProjects } from "../../../../features/projects/index.ts";
+import { testBase } from "../../../support/base.ts";
 
 test("a task or a delivery that failed is in the inbox of whoever asked, until it is cleared", () => {
-  const { kernel, clock } = testKernel();
+  const { base, kernel, clock, runHooks, chatHooks } = testBase();
+  const lower = { runs: { hooks: runHooks }, chat: { hooks: chatHooks } };
+  const { failures } = createProjects(base, lower, { permissions: "edits" });
   const ended = { endedAt: clock.now, origin: { actor: "chat:bob" } };
   const payload = { goal: "Write the report" };
   const brief = kernel.events.record({
@@ -34,7 +37,8 @@ test("a task or a delivery that failed is in the inbox of whoever asked, until i
   }
   const texts = (account: string, since = 0) =>
     itemsFor(
-      { kernel, concerns: () => [] },
+      kernel,
+      { failures, concerns: () => [] },
       { actor: account, trust: "member", audience: "asker", language: "en" },
       since,
     ).map(({ text }) => text);

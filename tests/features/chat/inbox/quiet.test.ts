@@ -1,22 +1,16 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { Quiet } from "../../../../features/chat/inbox/quiet.ts";
 import { settings } from "../../../../features/chat/inbox/settings.ts";
-import { silentLog, testKernel } from "../../../support/kernel.ts";
+import { testBase } from "../../../support/base.ts";
 
 afterEach(() => void vi.useRealTimers());
 const { parse } = settings.SPOTTER_QUIET_HOURS;
 
 function night(now: string) {
   vi.useFakeTimers();
-  const { kernel, clock } = testKernel();
+  const { base, kernel, clock } = testBase({ timezone: "Europe/Berlin" });
   clock.now = Date.parse(now);
-  const needs = {
-    kernel,
-    hours: parse("22:30-07:00") ?? null,
-    timezone: "Europe/Berlin",
-    log: silentLog,
-  };
-  return { kernel, clock, open: () => new Quiet({ ...needs, language: () => "en" }) };
+  return { kernel, clock, open: () => new Quiet(base, parse("22:30-07:00")) };
 }
 
 test("quiet hours are read as people write them", () => {

@@ -10,10 +10,10 @@ const COMMANDS = [
   { name: "remember", usage: "TEXT" },
   { name: "model", usage: "[NAME | default]" },
   { name: "project", usage: "[NAME | add DIRECTORY]" },
-];
+].map(({ name, ...chat }) => ({ name, chat }));
 const read = (text) => {
   const found = readCommand(text, COMMANDS);
-  return found && `${found.command.name}|${found.args}`;
+  return found && `${found.action.name}|${found.args}`;
 };
 
 test.each([

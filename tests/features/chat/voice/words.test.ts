@@ -4,9 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { gistOf } from "../../../../features/chat/voice/gist.ts";
-import { createVocabulary } from "../../../../features/chat/voice/index.ts";
 import { commandSaid } from "../../../../features/chat/voice/utterances.ts";
-import { isDestructive } from "../../../../features/runs/runner/index.ts";
+import { createVocabulary } from "../../../../features/chat/voice/vocabulary.ts";
+import { isDestructive } from "../../../../features/runs/index.ts";
 
 test.each([
   ["Stop.", "/stop"],
@@ -80,13 +80,14 @@ test("the vocabulary has projects, services, branches and skills, and a member's
   const git =
     "git init -qb fix-login && git -c user.name=a -c user.email=a@b.test commit -qm a --allow-empty";
   execFileSync("sh", ["-c", git], { cwd: workspace });
-  const lists = {
-    "projects.list": ["商城", "a\nb"],
-    "services.list": ["shop-api"],
-    "skills.list": ["learn"],
-  };
-  const list = async (request: string) => lists[request].map((name: string) => ({ name }));
-  const vocabulary = createVocabulary({ list, workspace, env: { PATH: process.env.PATH ?? "" } });
+  const names =
+    (...all: string[]) =>
+    () =>
+      all.map((name) => ({ name }));
+  const vocabulary = createVocabulary(
+    { projects: names("商城", "a\nb"), services: names("shop-api"), skills: names("learn") },
+    workspace,
+  );
   expect(await vocabulary({ trust: "owner" })).toEqual(["商城", "shop-api", "fix-login", "learn"]);
   expect(await vocabulary({ trust: "member", directory: join(workspace, "gone") })).toEqual([
     "learn",
