@@ -6,8 +6,8 @@ import { locateHome } from "../adapters/host/home/index.ts";
 import { openLedger } from "../adapters/host/sqlite/index.ts";
 import { triggers } from "../adapters/triggers/registry.ts";
 import { createKernel, type Kernel, replay } from "../core/kernel/index.ts";
-import { loadRule } from "../features/automation/rules/index.ts";
-import { Roster } from "../features/automation/rules/roster.ts";
+import { ActiveRules } from "../features/automation/rules/active.ts";
+import { loadRule } from "../features/automation/rules/rule.ts";
 import { expire } from "../features/runs/retention/index.ts";
 import { seeded } from "../tests/support/random.ts";
 import { OWNER } from "../tests/support/world.ts";
@@ -59,7 +59,9 @@ async function live(stage: Stage, days: number): Promise<void> {
   const kernel = createKernel({ database, now: () => time, soon: setImmediate });
   const owner = { channel: "telegram", chat: String(OWNER) };
   const people = { ownerChat: () => owner, ownerLanguage: () => "en" };
-  new Roster({ kernel, people, directoryOf: () => workspace }).replace([loadRule(RULE, triggers)]);
+  new ActiveRules({ kernel, people, directoryOf: () => workspace }).replace([
+    loadRule(RULE, triggers),
+  ]);
   for (let day = 0, turn = 0; day < days; day++) {
     kernel.transaction(() => {
       for (let minute = 0; minute < MINUTES_A_DAY; minute++, time += MINUTE) {

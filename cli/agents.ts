@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { GatewayDown } from "../adapters/host/control/client.ts";
 import type { PluginState } from "../core/ports/plugin.ts";
-import { describeProblems, parseRules } from "../features/automation/rules/index.ts";
+import { describeProblems, parseRules } from "../features/automation/rules/parse.ts";
 import { type Listing, listChoices } from "../features/runs/index.ts";
 import type { Context } from "./context.ts";
 import { table } from "./table.ts";

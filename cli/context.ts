@@ -32,6 +32,8 @@ export interface Context {
   paint(style: Style, text: string): string;
   /** All of stdin; empty if that is a terminal. */
   stdin(): Promise<string>;
+  /** Set by a command that loads plugins, whose timers and sockets would keep it from ending. */
+  hasPlugins?: boolean;
 }
 
 /** Keeps tabs, line breaks and the styles of `paint`. */

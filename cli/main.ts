@@ -4,7 +4,7 @@ import { reasonOf } from "../core/ports/log.ts";
 import { SettingsError } from "../core/ports/settings.ts";
 import { addNewActions } from "./actions.ts";
 import { addTools } from "./commands/tools.ts";
-import { createContext, printable, UsageError } from "./context.ts";
+import { type Context, createContext, printable, UsageError } from "./context.ts";
 import { createProgram } from "./program.ts";
 
 // `spotter logs | head` closes the pipe early, which is no failure.
@@ -12,8 +12,9 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   process.exit(error.code === "EPIPE" ? undefined : 1);
 });
 
+let context: Context | undefined;
 try {
-  const context = createContext(process.env);
+  context = createContext(process.env);
   const program = createProgram(context);
   await addNewActions(program, context, process.argv.slice(2));
   await addTools(program, context, process.argv.slice(2));
@@ -26,4 +27,10 @@ try {
     process.stderr.write(`${printable(stack || reasonOf(error))}\n`);
     process.exitCode = error instanceof UsageError || error instanceof SettingsError ? 2 : 1;
   }
+}
+
+if (context?.hasPlugins) {
+  for (const stream of [process.stdout, process.stderr])
+    await new Promise((flushed) => stream.write("", flushed));
+  process.exit();
 }

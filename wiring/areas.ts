@@ -1,15 +1,11 @@
-import * as automation from "./automation.ts";
 import * as webConsole from "./console.ts";
 import type { Area } from "./core.ts";
 import * as self from "./self.ts";
 import * as skills from "./skills.ts";
-import * as tasks from "./tasks.ts";
 
 /** In the order in which their features start. */
 export const areas: Record<string, Area> = {
   skills,
-  automation,
-  tasks,
   console: webConsole,
   self,
 };

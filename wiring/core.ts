@@ -9,6 +9,7 @@ import type { Conversations, People } from "../core/ports/people.ts";
 import type { Places } from "../core/ports/place.ts";
 import type { Runner } from "../core/ports/runner.ts";
 import type { Declarations, Environment } from "../core/ports/settings.ts";
+import type { Automation } from "../features/automation/index.ts";
 import type { Changes } from "../features/changes/index.ts";
 import type { Chat } from "../features/chat/index.ts";
 import type { Memory } from "../features/memory/index.ts";
@@ -20,10 +21,10 @@ export interface Core {
   base: Base;
   runs: Runs;
   chat: Chat;
-  concerns?(language: Language): string[];
   changes: Changes;
   memory: Memory;
   projects: Projects;
+  automation: Automation;
   home: Home;
   /** Every setting, secrets included. */
   environment: Environment;

@@ -7,6 +7,8 @@ import { createAgents } from "../adapters/agents/available.ts";
 import { openTerminal } from "../adapters/channels/terminal/index.ts";
 import { installCommand } from "../adapters/host/command/index.ts";
 import { type Call, serveControl } from "../adapters/host/control/server.ts";
+import { writePrivately } from "../adapters/host/home/files.ts";
+import { loadEnvironment } from "../adapters/host/home/index.ts";
 import { listen } from "../adapters/host/http/index.ts";
 import { openInFlight } from "../adapters/host/in-flight/index.ts";
 import { createMirror } from "../adapters/host/mirror/index.ts";
@@ -15,6 +17,8 @@ import { openPower } from "../adapters/host/power/index.ts";
 import { openDatabase } from "../adapters/host/sqlite/index.ts";
 import { createPlaces } from "../adapters/places/index.ts";
 import { createSpeech, settings as speechSettings } from "../adapters/speech/index.ts";
+import { triggers } from "../adapters/triggers/registry.ts";
+import { post } from "../adapters/triggers/webhook/post.ts";
 import { writeLauncher } from "../cli/supervisor/node-path.ts";
 import { readState } from "../cli/supervisor/state.ts";
 import { createBase } from "../core/domain/index.ts";
@@ -22,6 +26,7 @@ import type { Health } from "../core/ports/channel.ts";
 import type { Feature, Route } from "../core/ports/feature.ts";
 import type { Reason } from "../core/ports/reason.ts";
 import { readSettings } from "../core/ports/settings.ts";
+import { type Automation, createAutomation } from "../features/automation/index.ts";
 import { createChanges } from "../features/changes/index.ts";
 import {
   type Channels,
@@ -43,7 +48,6 @@ import {
   SESSIONS,
 } from "../features/runs/index.ts";
 import { areas } from "./areas.ts";
-import { ruleBookOf } from "./automation.ts";
 import { settings as basicSettings } from "./basics.ts";
 import type { Core } from "./core.ts";
 import { install } from "./install.ts";
@@ -138,7 +142,7 @@ export async function assemble({
         skills: async () => (await core.request("skills.list")) as { name: string }[],
       },
       failures: (reader, since) => projects.failures(reader, since),
-      concerns: (language) => core.concerns?.(language) ?? [],
+      concerns: (language) => automation.concerns(language),
       troubles: () => ({
         warning,
         misspelt,
@@ -182,6 +186,9 @@ export async function assemble({
     get projects() {
       return projects;
     },
+    get automation() {
+      return automation;
+    },
     ...ground,
     addAgent: agents.add,
     childEnvironment,
@@ -210,16 +217,28 @@ export async function assemble({
     {
       openDatabase,
       services: () => projects.services(),
-      rules: () => ruleBookOf(core).current,
+      rules: () => automation.rules(),
       restorable: () => projects.restorable,
     },
   );
-  features.push({ name: "memory", schedules: memory.schedules });
   const projects: Projects = createProjects(base, core, {
     permissions,
     checkout: () => core.request("self.source"),
   });
+  const automation: Automation = createAutomation(
+    base,
+    { runs, chat, memory, projects },
+    {
+      triggers,
+      permissions,
+      readSetting: (name) =>
+        loadEnvironment(home, process.env).environment[name] || environment[name],
+      write: writePrivately,
+      post: (...call) => post(environment, ...call),
+    },
+  );
   for (const area of Object.values(areas)) add(...(await area.wire(core)));
+  for (const it of features.flatMap(({ schedules = [] }) => schedules)) automation.addSchedule(it);
   const misspelt = misspeltSettings(environment, fromFiles);
 
   let control: { close(): Promise<void> } | undefined;
@@ -231,7 +250,7 @@ export async function assemble({
     features,
     async open(): Promise<void> {
       chat.open();
-      serve(features.flatMap((feature) => feature.routes ?? []));
+      serve([automation.route, ...features.flatMap((feature) => feature.routes ?? [])]);
       control = await serveControl(home.socket, handle);
     },
     async close(): Promise<void> {

@@ -6,6 +6,7 @@ import { channelPlugins } from "../adapters/channels/registry.ts";
 import { pluginSettings } from "../adapters/host/plugins/settings.ts";
 import { settings as speech } from "../adapters/speech/index.ts";
 import { type Declarations, type Environment, readSettings } from "../core/ports/settings.ts";
+import { settings as automation } from "../features/automation/index.ts";
 import { settingGroups as chat } from "../features/chat/index.ts";
 import { settingGroups as projects } from "../features/projects/index.ts";
 import { settingGroups as runs } from "../features/runs/index.ts";
@@ -23,6 +24,7 @@ export const settingGroups: [name: string, Declarations][] = [
   ]),
   ["agents", pluginSettings],
   ...Object.entries(projects),
+  ["automation", automation],
   ...Object.entries(areas).map(([name, area]): [string, Declarations] => [name, area.settings]),
 ];
 

@@ -2,6 +2,7 @@
 // comes during one leads to one more.
 import { reasonOf } from "../../core/ports/log.ts";
 import type { TriggerHost } from "../../core/ports/trigger.ts";
+import { createLock } from "../../core/system/lock.ts";
 
 const SETTLE = 200;
 const RETRY = 30_000;
@@ -30,11 +31,10 @@ export function rescan(host: TriggerHost, look: () => Promise<void>): Rescan {
       retry = setTimeout(hint, RETRY).unref();
     }
   };
-  let looking = Promise.resolve().then(attempt);
+  const lock = createLock();
+  void lock(attempt);
   function hint(): void {
-    timer ??= setTimeout(() => {
-      looking = looking.then(attempt);
-    }, SETTLE).unref();
+    timer ??= setTimeout(() => lock(attempt), SETTLE).unref();
   }
   return {
     hint,
@@ -42,7 +42,7 @@ export function rescan(host: TriggerHost, look: () => Promise<void>): Rescan {
       stopped = true;
       clearTimeout(timer);
       clearTimeout(retry);
-      return looking;
+      return lock(() => {});
     },
   };
 }

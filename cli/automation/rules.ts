@@ -1,20 +1,19 @@
 // `spotter rules`. Checking and trying work on the file alone when there is no gateway.
 import { existsSync, readFileSync } from "node:fs";
 import { GatewayDown } from "../../adapters/host/control/client.ts";
-import { resolvePath, type TriggerPlugin } from "../../core/ports/trigger.ts";
-import { excerpt, formatTime } from "../../core/ports/wording.ts";
+import type { TriggerPlugin } from "../../core/ports/trigger.ts";
+import { excerpt } from "../../core/ports/wording.ts";
+import { resolvePath } from "../../core/system/paths.ts";
+import { triggerText } from "../../features/automation/rules/controls.ts";
+import { explain, nextTimes, type Verdict } from "../../features/automation/rules/explain.ts";
 import {
   describeProblems,
-  explain,
-  jsonSchemaOf,
-  loadRule,
-  nextTimes,
   type Parsed,
   parseRules,
-  type RuleSummary,
-  triggerText,
-  type Verdict,
-} from "../../features/automation/rules/index.ts";
+} from "../../features/automation/rules/parse.ts";
+import { plainTimes } from "../../features/automation/rules/report.ts";
+import { loadRule } from "../../features/automation/rules/rule.ts";
+import { jsonSchemaOf } from "../../features/automation/rules/schema.ts";
 import { type Context, UsageError } from "../context.ts";
 import { table } from "../table.ts";
 import { readPayload } from "./emit.ts";
@@ -38,24 +37,6 @@ function read(
   return parsed;
 }
 
-function times(next: number[], zone: string): string {
-  return next.length > 0
-    ? `next ${next.map((time) => formatTime(time, zone)).join(", ")} (${zone})`
-    : "";
-}
-
-export async function list(context: Context, options: Options): Promise<void> {
-  const listed = await context.request<{ rules: RuleSummary[]; problem?: string }>("rules.list");
-  const rows = listed.rules.map(({ name, trigger, paused, problem, next, timezone, last }) => [
-    name,
-    trigger,
-    last ? `run ${last.run} ${last.state}` : "",
-    paused ? `paused (${paused})` : (problem ?? times(next.slice(0, 1), timezone)),
-  ]);
-  context.show(options, listed, table(rows) || "There are no rules.");
-  if (listed.problem) context.warn(`The last edit is not in force.\n${listed.problem}`);
-}
-
 export async function check(
   context: Context,
   file: string | undefined,
@@ -68,7 +49,7 @@ export async function check(
   const rows = parsed.rules.map((spec) => {
     const rule = loadRule(spec, triggers);
     const zone = String(spec.on.timezone ?? usual);
-    return [spec.name, triggerText(rule), times(nextTimes(rule, usual, Date.now(), 2), zone)];
+    return [spec.name, triggerText(rule), plainTimes(nextTimes(rule, usual, Date.now(), 2), zone)];
   });
   context.show(options, parsed, `${table(rows)}\nValid. Rules: ${rows.length}.`.trim());
 }

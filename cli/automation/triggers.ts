@@ -7,9 +7,11 @@ import { readSettings } from "../../core/ports/settings.ts";
 import type { TriggerPlugin } from "../../core/ports/trigger.ts";
 import type { Context } from "../context.ts";
 
-export async function allTriggers({ environment, home, warn }: Context): Promise<TriggerPlugin[]> {
+export async function allTriggers(context: Context): Promise<TriggerPlugin[]> {
+  const { environment, home, warn } = context;
   const all = [...triggers];
   for (const source of readSettings(pluginSettings, environment).SPOTTER_PLUGINS) {
+    context.hasPlugins = true;
     try {
       const { triggers: own = [] } = await loadPlugin(source, home);
       const twin = own.find(({ name }) => all.some((it) => it.name === name));

@@ -1,14 +1,6 @@
 import type { Command } from "commander";
 import type { Context } from "../context.ts";
 
-const ACTIONS = {
-  pause: "stop a rule from acting",
-  resume: "let a paused rule act again",
-  run: "run a rule now",
-  delete: "remove a rule from rules.json",
-  history: "show a rule's last runs",
-};
-
 export function register(program: Command, context: Context): void {
   const rulesPart = () => import("../automation/rules.ts");
   const deskPart = () => import("../automation/desk.ts");
@@ -24,12 +16,6 @@ export function register(program: Command, context: Context): void {
     );
 
   const rules = program.command("rules").description("list, check and try the rules");
-  rules
-    .command("list", { isDefault: true })
-    .description("list the rules with their next times")
-    .option("--json", "print JSON")
-    .allowExcessArguments(false)
-    .action(async (options) => (await rulesPart()).list(context, options));
   rules
     .command("check")
     .description("check rules.json, or another file; needs no gateway")
@@ -47,17 +33,6 @@ export function register(program: Command, context: Context): void {
     .command("schema")
     .description("print the JSON Schema of rules.json")
     .action(async () => (await rulesPart()).schema(context));
-  for (const [action, about] of Object.entries(ACTIONS)) {
-    rules
-      .command(action)
-      .description(about)
-      .argument("<name>")
-      .action(async (name) => {
-        const input = { name: "rule", input: { action, name } };
-        const said = await context.request<string>("tools.call", input);
-        context.print((await import("../markdown.ts")).renderMarkdown(said, context.paint));
-      });
-  }
 
   const desk = program
     .command("desk")

@@ -3,7 +3,7 @@ import {
   describeRecipe,
   listRecipes,
   parseValues,
-} from "../../features/automation/recipes/index.ts";
+} from "../../features/automation/recipes/recipe.ts";
 import type { Context } from "../context.ts";
 import { renderMarkdown } from "../markdown.ts";
 

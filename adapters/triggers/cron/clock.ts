@@ -1,5 +1,6 @@
 // The ledger knows up to when a schedule was served; a timer is only a reason to look. However many
-// ticks were missed, they become one event, whose key is the first of them.
+// ticks were missed, they become one event, whose key is the first of them. node-cron's own timer
+// cannot do this: it runs no tick that passed during sleep or downtime.
 import { reasonOf } from "../../../core/ports/log.ts";
 import type { Tick, TriggerHost, Watch } from "../../../core/ports/trigger.ts";
 import { instantOf, offsetAt } from "./zone.ts";

@@ -1,25 +1,16 @@
-// What a pattern means to Unix cron. node-cron reads the fields; the sum is done here, because it
-// joins the two day fields with "and", drops a time that daylight saving skips, and counts only
-// from the present.
-import { type ParsedFields, validateDetailed } from "node-cron";
+// What a pattern means to Unix cron. node-cron reads it, and says which days fit each day field.
+// The next time is worked out here, because node-cron joins the two day fields with "and", drops a
+// time that daylight saving skips, and counts only from the present, so it cannot find a missed one.
+import { createTask, type ParsedFields, validateDetailed } from "node-cron";
 import { changeBetween, DAY, instantOf, offsetAt, SECOND } from "./zone.ts";
 
 export interface Pattern extends ParsedFields {
-  /** Both day fields are restricted, so a day that fits either one counts. */
-  eitherDay: boolean;
+  /** Whether it is due on the day that begins at this wall time. */
+  fitsDay(day: Date): boolean;
   /** It names its hours and minutes, so it runs once for each, whatever the clocks do. */
   fixed: boolean;
 }
 
-const NICKNAMES: Record<string, string> = {
-  "@hourly": "0 * * * *",
-  "@daily": "0 0 * * *",
-  "@midnight": "0 0 * * *",
-  "@weekly": "0 0 * * 0",
-  "@monthly": "0 0 1 * *",
-  "@yearly": "0 0 1 1 *",
-  "@annually": "0 0 1 1 *",
-};
 /** A leap day on a given weekday can be 40 years off. */
 const HORIZON = 41 * 366 * DAY;
 
@@ -28,21 +19,25 @@ export function parsePattern(text: string): Pattern | string {
   if (text.trim().toLowerCase() === "@reboot") {
     return '@reboot is no schedule. To act at each start of Spotter, write "on": { "event": "spotter.started" }';
   }
-  const parts = (NICKNAMES[text.trim().toLowerCase()] ?? text).trim().split(/\s+/);
+  const parts = text.trim().split(/\s+/);
   const { fields, errors } = validateDetailed(parts.join(" "));
   if (!fields) {
     const example = '"0 9 * * 1-5" is minute, hour, day, month, weekday';
     return `${errors.map(({ message }) => message).join("; ")} (${example})`;
   }
   const [minute, hour, day, , weekday] = parts.slice(-5).map((part) => !/^[*?]/.test(part));
+  const byDay = matcherOf(`0 0 ${fields.dayOfMonth.join()} * *`);
+  const byWeekday = matcherOf(`0 0 * * ${fields.dayOfWeek.join()}`);
   const rising = (values: number[]): number[] => values.toSorted((one, other) => one - other);
   return {
     ...fields,
     second: rising(fields.second),
     minute: rising(fields.minute),
     hour: rising(fields.hour),
-    eitherDay: Boolean(day && weekday),
-    fixed: Boolean(minute && hour),
+    // A day that fits either field counts if both are restricted.
+    fitsDay: (date) =>
+      day && weekday ? byDay(date) || byWeekday(date) : byDay(date) && byWeekday(date),
+    fixed: parts.length === 1 ? fields.hour.length === 1 : Boolean(minute && hour),
   };
 }
 
@@ -72,7 +67,8 @@ export function nextTime(pattern: Pattern, zone: string, after: number): number 
 
 function nextWall(pattern: Pattern, from: number): number | undefined {
   for (let day = Math.floor(from / DAY) * DAY; day < from + HORIZON; day += DAY) {
-    if (!fitsDay(pattern, new Date(day))) continue;
+    const date = new Date(day);
+    if (!pattern.month.includes(date.getUTCMonth() + 1) || !pattern.fitsDay(date)) continue;
     for (const hour of pattern.hour) {
       for (const minute of pattern.minute) {
         const start = day + (hour * 60 + minute) * 60 * SECOND;
@@ -85,32 +81,9 @@ function nextWall(pattern: Pattern, from: number): number | undefined {
   return undefined;
 }
 
-function fitsDay(pattern: Pattern, date: Date): boolean {
-  if (!pattern.month.includes(date.getUTCMonth() + 1)) return false;
-  const [day, weekday] = [date.getUTCDate(), date.getUTCDay()];
-  const last = new Date(Date.UTC(date.getUTCFullYear(), date.getUTCMonth() + 1, 0)).getUTCDate();
-  const dayNames = [
-    day,
-    day === last ? "L" : `L-${last - day}`,
-    ...workdayNames(day, weekday, last),
-  ];
-  const weekdayNames = [weekday, weekday || 7].flatMap((it) => [
-    it,
-    `${it}#${Math.ceil(day / 7)}`,
-    ...(day + 7 > last ? [`${it}L`] : []),
-  ]);
-  const byDay = dayNames.some((name) => pattern.dayOfMonth.includes(name));
-  const byWeekday = weekdayNames.some((name) => pattern.dayOfWeek.includes(name));
-  return pattern.eitherDay ? byDay || byWeekday : byDay && byWeekday;
-}
-
-/** `15W` is the working day nearest to the 15th, within the month. These are a day's such names. */
-function workdayNames(day: number, weekday: number, last: number): string[] {
-  if (weekday === 0 || weekday === 6) return [];
-  const stoodFor = [day];
-  if (weekday === 1) stoodFor.push(day - 1, ...(day === 3 ? [1] : []));
-  if (weekday === 5) stoodFor.push(day + 1, ...(day + 2 === last ? [last] : []));
-  return stoodFor
-    .filter((it) => it <= last)
-    .flatMap((it) => (it === last ? [`${it}W`, "LW"] : [`${it}W`]));
+/** node-cron matches dates only through a task. This one is never started. */
+function matcherOf(pattern: string): (date: Date) => boolean {
+  const task = createTask(pattern, () => {}, { timezone: "UTC" });
+  void task.destroy();
+  return (date) => task.match(date);
 }

@@ -2,7 +2,7 @@
 import { existsSync, type Stats, statSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
-import { resolvePath } from "../../../core/ports/trigger.ts";
+import { resolvePath } from "../../../core/system/paths.ts";
 import type { FolderWatch } from "../folders.ts";
 
 const MOST_ENTRIES = 20_000;

@@ -5,7 +5,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { fitsPattern, resolvePath, trigger } from "../../../core/ports/trigger.ts";
+import { fitsPattern, trigger } from "../../../core/ports/trigger.ts";
+import { resolvePath } from "../../../core/system/paths.ts";
+import { runProgram } from "../../../core/system/process.ts";
 import { interval, words } from "../fields.ts";
 import { FolderWatch } from "../folders.ts";
 import { rescan } from "../rescan.ts";
@@ -40,12 +42,11 @@ export const git = trigger({
     let fetchDue = on.fetch !== undefined;
 
     async function run(args: string[], input = ""): Promise<string> {
-      const { execa } = await import("execa");
+      // With the user's own settings, which a fetch needs to sign in.
       const env = { ...host.environment, GIT_TERMINAL_PROMPT: "0" };
-      const limits = { timeout: 120_000, cancelSignal: stopping.signal, reject: false };
-      const result = await execa("git", args, { cwd, env, extendEnv: false, input, ...limits });
-      if (result.failed)
-        throw new Error(`git ${args[0]} in ${cwd}: ${result.stderr || result.message}`);
+      const options = { cwd, env, input, timeoutMs: 120_000, signal: stopping.signal };
+      const result = await runProgram(["git", ...args], options);
+      if (result.failed) throw new Error(`git ${args[0]} in ${cwd}: ${result.reason}`);
       return result.stdout;
     }
 

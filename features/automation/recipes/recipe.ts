@@ -5,7 +5,7 @@ import { basename, join } from "node:path";
 import { z } from "zod";
 import type { Language } from "../../../core/kernel/index.ts";
 import { fill } from "../../../core/ports/wording.ts";
-import type { RuleSpec } from "../rules/index.ts";
+import type { RuleSpec } from "../rules/schema.ts";
 import { type Fault, wording } from "./wording.ts";
 
 const about = z.strictObject({ en: z.string(), zh: z.string() });
@@ -70,12 +70,12 @@ function faultOf({ kind }: z.output<typeof field>, value: string): Fault | undef
 }
 
 /** Throws, naming each field that is missing, unknown or wrong. */
-export async function ruleOf(
+export function ruleOf(
   recipe: Recipe,
   { name = recipe.name, ...given }: Record<string, string>,
-  directoryOf: (project: string) => Promise<string>,
+  directoryOf: (project: string) => string,
   language: Language,
-): Promise<RuleSpec> {
+): RuleSpec {
   const unknown = Object.keys(given).filter((key) => !Object.hasOwn(recipe.fields, key));
   const words = wording[language];
   const faults = unknown.map(words.noField);
@@ -84,7 +84,7 @@ export async function ruleOf(
     const value = given[key] || it.default;
     const fault = value && faultOf(it, value);
     if (fault || value === undefined) faults.push(`${key}: ${words.faults[fault || "missing"]}`);
-    else values[key] = it.kind === "project" ? await directoryOf(value) : value;
+    else values[key] = it.kind === "project" ? directoryOf(value) : value;
   }
   if (faults.length > 0)
     throw new Error(`${faults.join("\n")}\n\n${describeRecipe(recipe, language)}`);

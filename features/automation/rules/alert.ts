@@ -1,17 +1,11 @@
 // Before the person reads what an agent makes of outside text, or is asked anything for it, they
 // are shown that text itself. A run that ends with nothing to say stays silent.
-import { isOutside, type Kernel, type LetterDraft, type Run } from "../../../core/kernel/index.ts";
-import { fence, literal } from "../../../core/ports/wording.ts";
-import type { Evidence } from "./evidence.ts";
-import type { Roster } from "./roster.ts";
-import { markOf } from "./rule.ts";
-import { wording } from "./wording.ts";
 
-interface AlertNeeds {
-  kernel: Kernel;
-  roster: Pick<Roster, "ownerChat">;
-  evidence: Evidence;
-}
+import { isOutside, type LetterDraft, type Run } from "../../../core/kernel/index.ts";
+import { fence, literal } from "../../../core/ports/wording.ts";
+import { ruleStep, urgent } from "../../runs/index.ts";
+import type { Parts } from "./parts.ts";
+import { wording } from "./wording.ts";
 
 const LONGEST = 500;
 const MOST_LINES = 12;
@@ -43,8 +37,8 @@ export function textOf(payload: unknown): string {
 }
 
 /** As Markdown, unless something of this work has reached the person already. */
-function alertOf({ kernel, evidence }: AlertNeeds, run: Run): string | undefined {
-  if (run.kind !== "agent" || !isOutside(run.trust) || markOf(run)?.stage !== "action")
+function alertOf({ kernel, evidence }: Parts, run: Run): string | undefined {
+  if (run.kind !== "agent" || !isOutside(run.trust) || ruleStep.of(run)?.stage !== "action")
     return undefined;
   if (kernel.runs.lineage(run).some(({ id }) => kernel.outbox.of(id).length > 0)) return undefined;
   for (const { payload } of evidence.behind(run)) {
@@ -59,10 +53,10 @@ function alertOf({ kernel, evidence }: AlertNeeds, run: Run): string | undefined
  * It is a letter of its own, so that a reply to the report does not quote it into the person's
  * session. Ahead of a `report`, it goes where that goes, and leaves the ringing to it.
  */
-export function showAlert(needs: AlertNeeds, run: Run, report?: LetterDraft): void {
-  const text = alertOf(needs, run);
-  const to = report?.to ?? run.to ?? needs.roster.ownerChat();
-  const unprompted = report?.unprompted ?? run.labels?.urgent !== true;
+export function showAlert(parts: Parts, run: Run, report?: LetterDraft): void {
+  const text = alertOf(parts, run);
+  const to = report?.to ?? run.to ?? parts.active.ownerChat();
+  const unprompted = report?.unprompted ?? !urgent.of(run);
   const silent = report !== undefined;
-  if (text) needs.kernel.outbox.post({ to, message: { text }, run: run.id, unprompted, silent });
+  if (text) parts.kernel.outbox.post({ to, message: { text }, run: run.id, unprompted, silent });
 }

@@ -1,23 +1,18 @@
 // The rules that are not in rules.json. One there with the same name takes its place.
+
 import { join } from "node:path";
 import type { Language } from "../../../core/kernel/index.ts";
 import type { Schedule } from "../../../core/ports/feature.ts";
-import type { TriggerPlugin } from "../../../core/ports/trigger.ts";
 import { translated } from "../../../core/ports/wording.ts";
-import { readText } from "../../memory/workspace/index.ts";
+import { readText } from "../../memory/index.ts";
 import { listsWork } from "./heartbeat.ts";
+import type { Parts } from "./parts.ts";
 import heartbeatPrompt from "./prompts/heartbeat.md?raw";
 import { type LoadedRule, loadRule } from "./rule.ts";
 import { wording } from "./wording.ts";
 
-export interface BuiltInNeeds {
-  triggers: readonly TriggerPlugin[];
-  workspace: string;
-  heartbeatMs: number;
-}
-
 export function builtInRules(
-  { triggers, workspace, heartbeatMs }: BuiltInNeeds,
+  { triggers, home, heartbeatMs }: Parts,
   schedules: Schedule[],
   language: Language,
 ): LoadedRule[] {
@@ -37,7 +32,7 @@ export function builtInRules(
     about: translated(wording, "heartbeat"),
     housekeeping: true,
     idle: () =>
-      listsWork(readText(join(workspace, "HEARTBEAT.md")) ?? "")
+      listsWork(readText(join(home.workspace, "HEARTBEAT.md")) ?? "")
         ? undefined
         : "HEARTBEAT.md lists nothing",
   });

@@ -1,17 +1,12 @@
 // /rules, and /cron for the schedules among them.
+
+import { type ChatContext, inChat } from "../../../core/domain/index.ts";
 import type { CommandButton, Language, Message } from "../../../core/kernel/index.ts";
-import type { ChatCommand } from "../../../core/ports/feature.ts";
 import { code, fence, literal } from "../../../core/ports/wording.ts";
-import type { RuleBook } from "./book.ts";
-import { ACTIONS, type Controls, type RuleSummary, type Viewer } from "./controls.ts";
+import { type RuleSummary, VERBS, type Viewer } from "./controls.ts";
+import type { Parts } from "./parts.ts";
 import { detailOf, historyOf, lineOf } from "./report.ts";
 import { wording } from "./wording.ts";
-
-export interface CommandNeeds {
-  book: RuleBook;
-  controls: Controls;
-  timezone: string;
-}
 
 const MOST_BUTTONS = 12;
 const USAGE = "[NAME | pause, resume, run, delete, undo or history NAME]";
@@ -36,30 +31,26 @@ export function undoButton(name: string, language: Language): CommandButton {
 }
 
 /** Brings back the rule as it was before it was deleted or replaced. */
-function undo({ book, controls }: CommandNeeds, name: string, viewer: Viewer): Message {
+function undo({ store, controls }: Parts, name: string, viewer: Viewer): Message {
   const { language } = viewer;
-  const former = book.former(name);
+  const former = store.former(name);
   if (!former) return { text: wording[language].nothingToUndo(code(name)) };
-  book.check(former);
-  book.setAside(name);
-  book.put(former);
+  store.check(former);
+  store.setAside(name);
+  store.put(former);
   const summary = controls.summary(controls.find(name, viewer), language);
   return { text: `${wording[language].restored} ${detailOf(summary, language)}` };
 }
 
-function overview(
-  { book, controls }: CommandNeeds,
-  viewer: Viewer,
-  onlySchedules: boolean,
-): Message {
+function overview({ store, controls }: Parts, viewer: Viewer, onlySchedules: boolean): Message {
   const words = wording[viewer.language];
   const rules = controls.list(viewer).filter(({ schedule }) => schedule || !onlySchedules);
   const seesAll = viewer.isOwner && !viewer.group;
-  const orders = seesAll && !onlySchedules ? book.current.orders : [];
+  const orders = seesAll && !onlySchedules ? store.current.orders : [];
   const text = [
     seesAll &&
-      book.problem &&
-      `${words.badFile(book.isVoid)}\n${fence(book.problemIn(viewer.language))}`,
+      store.problem &&
+      `${words.badFile(store.isVoid)}\n${fence(store.problemIn(viewer.language))}`,
     rules.map((rule) => lineOf(rule, viewer.language)).join("\n"),
     rules.every(({ builtIn }) => builtIn) && words.none,
     orders.length > 0 &&
@@ -74,20 +65,20 @@ function overview(
 
 /** Throws for a rule that is not there. */
 export async function answer(
-  needs: CommandNeeds,
+  parts: Parts,
   args: string,
   viewer: Viewer,
   onlySchedules = false,
 ): Promise<Message> {
-  const { book, controls, timezone } = needs;
+  const { store, controls, timezone } = parts;
   const { language } = viewer;
   const [first = "list", name] = args.trim().split(/\s+/).filter(Boolean);
   const verb = first.toLowerCase();
-  if (!name && verb === "reload" && viewer.isOwner) book.reload();
+  if (!name && verb === "reload" && viewer.isOwner) store.reload();
   if (!name && (verb === "list" || verb === "reload"))
-    return overview(needs, viewer, onlySchedules);
-  if (name && verb === "undo" && viewer.isOwner) return undo(needs, name, viewer);
-  const action = ACTIONS.find((it) => it === (verb === "remove" ? "delete" : verb));
+    return overview(parts, viewer, onlySchedules);
+  if (name && verb === "undo" && viewer.isOwner) return undo(parts, name, viewer);
+  const action = VERBS.find((it) => it === (verb === "remove" ? "delete" : verb));
   const isVerb = action !== undefined || verb === "show" || verb === "history";
   if (isVerb !== (name !== undefined)) return { text: wording[language].usage(literal(USAGE)) };
   const rule = controls.find(name ?? first, viewer);
@@ -112,20 +103,26 @@ export async function answer(
   };
 }
 
-export function createCommands(needs: CommandNeeds): ChatCommand[] {
-  return (["rules", "cron"] as const).map((name) => ({
-    name,
-    usage: USAGE,
-    about: { en: wording.en.about[name], zh: wording.zh.about[name] },
-    members: true,
-    run(args, { person, language, event }) {
-      const viewer = { language, account: person.account, isOwner: person.role === "owner" };
-      const hasTapped = (event?.payload as { tapped?: boolean } | undefined)?.tapped;
-      return answer(needs, args, { ...viewer, hasTapped }, name === "cron");
-    },
-    groupPart(args, { person, language, at: group }) {
-      const viewer = { language, account: person.account, isOwner: person.role === "owner", group };
-      return args ? undefined : overview(needs, viewer, name === "cron");
-    },
-  }));
+function viewerIn({ person, language, event }: ChatContext): Viewer {
+  const hasTapped = (event?.payload as { tapped?: boolean } | undefined)?.tapped;
+  return { language, account: person.account, isOwner: person.role === "owner", hasTapped };
+}
+
+export function addCommands(parts: Parts): void {
+  for (const name of ["rules", "cron"] as const) {
+    parts.actions.add({
+      name,
+      about: { en: wording.en.about[name], zh: wording.zh.about[name] },
+      who: ["owner", "member"],
+      run: (args, caller) => answer(parts, args, viewerIn(inChat(caller)), name === "cron"),
+      chat: {
+        usage: USAGE,
+        section: "work",
+        groupPart: (args, context) =>
+          args
+            ? undefined
+            : overview(parts, { ...viewerIn(context), group: context.at }, name === "cron"),
+      },
+    });
+  }
 }

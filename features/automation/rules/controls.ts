@@ -1,18 +1,11 @@
 // What people and agents see of rules and do to them, for chat, tools, the CLI and the console.
-import {
-  type Address,
-  chatOf,
-  type Kernel,
-  type Language,
-  type Run,
-} from "../../../core/kernel/index.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
+
+import { type Address, chatOf, type Language, type Run } from "../../../core/kernel/index.ts";
 import { code } from "../../../core/ports/wording.ts";
-import type { RuleBook } from "./book.ts";
-import type { Roster } from "./roster.ts";
-import { destinationsOf, type LoadedRule, markOf } from "./rule.ts";
+import { ruleStep } from "../../runs/index.ts";
+import type { Parts } from "./parts.ts";
+import { destinationsOf, type LoadedRule } from "./rule.ts";
 import type { RuleSpec } from "./schema.ts";
-import type { Watches } from "./watches.ts";
 import { wording } from "./wording.ts";
 
 export interface RuleSummary {
@@ -35,8 +28,8 @@ export interface RuleSummary {
   last?: { run: number; state: Run["state"]; at: number };
 }
 
-export const ACTIONS = ["pause", "resume", "run", "delete"] as const;
-export type Action = (typeof ACTIONS)[number];
+export const VERBS = ["pause", "resume", "run", "delete"] as const;
+export type Verb = (typeof VERBS)[number];
 
 /** An owner, or a member, who reaches only the rules that they made. */
 export interface Viewer {
@@ -48,15 +41,6 @@ export interface Viewer {
   run?: number;
   /** The order came from a button. */
   hasTapped?: boolean;
-}
-
-export interface ControlNeeds {
-  kernel: Kernel;
-  book: RuleBook;
-  roster: Roster;
-  watches: Watches;
-  runner: Pick<Runner, "stop">;
-  timezone: string;
 }
 
 export function triggerText({ on, trigger }: LoadedRule): string {
@@ -73,10 +57,10 @@ function reportsTo(rule: LoadedRule, group: Address): boolean {
 }
 
 export class Controls {
-  readonly #needs: ControlNeeds;
+  readonly #parts: Parts;
 
-  constructor(needs: ControlNeeds) {
-    this.#needs = needs;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   list(viewer: Viewer): RuleSummary[] {
@@ -88,7 +72,7 @@ export class Controls {
   }
 
   summary(rule: LoadedRule, language: Language): RuleSummary {
-    const { roster, watches, timezone } = this.#needs;
+    const { active, watches, timezone } = this.#parts;
     const { name, version, builtIn } = rule;
     const action = (["prompt", "command", "notify"] as const).find((field) => rule[field]);
     const [last] = this.history(rule, 1);
@@ -100,7 +84,7 @@ export class Controls {
       action: action ?? "job",
       schedule: rule.trigger.timed === true,
       builtIn: builtIn !== undefined,
-      paused: roster.pauseOf(rule),
+      paused: active.pauseOf(rule),
       problem: watches.problem(name),
       waiting: this.#asking(rule)?.id,
       next: watches.next(name, 3),
@@ -110,7 +94,7 @@ export class Controls {
   }
 
   history({ name }: LoadedRule, count: number): Run[] {
-    return this.#needs.kernel.runs.recent({ rule: name }, count);
+    return this.#parts.kernel.runs.recent({ rule: name }, count);
   }
 
   /** Throws, naming the rules that there are. */
@@ -131,47 +115,47 @@ export class Controls {
   }
 
   /** Gives what to tell the person, in Markdown. */
-  async act(action: Action, rule: LoadedRule, viewer: Viewer): Promise<string> {
-    const { book, roster } = this.#needs;
+  async act(action: Verb, rule: LoadedRule, viewer: Viewer): Promise<string> {
+    const { store, active } = this.#parts;
     const [words, name] = [wording[viewer.language], code(rule.name)];
     if (action === "run") {
       const begun = viewer.hasTapped && this.#runningNow(rule);
       if (begun) return words.alreadyStarted(name, begun.id);
-      const run = roster.runNow(rule, { actor: viewer.account, cause: viewer.run });
+      const run = active.runNow(rule, { actor: viewer.account, cause: viewer.run });
       if (typeof run === "string") throw new Error(run);
       const asking = this.#asking(rule);
       if (asking) return words.queuedBehind(name, run, asking.id);
-      const { kernel } = this.#needs;
+      const { kernel } = this.#parts;
       const [first] = kernel.runs.open(kernel.runs.get(run)?.lane).filter(({ aside }) => !aside);
       const isNext = !first || (first.id === run && first.state !== "held");
       return isNext ? words.started(name, run) : words.queued(name, run);
     }
     if (action === "resume") {
-      if (rule.enabled === false) book.put({ ...this.#written(rule), enabled: undefined });
-      roster.update(roster.get(rule.name) ?? rule, {
+      if (rule.enabled === false) store.put({ ...this.#written(rule), enabled: undefined });
+      active.update(active.get(rule.name) ?? rule, {
         paused: undefined,
         failures: undefined,
         told: undefined,
       });
       return words.resumed(name);
     }
-    if (action === "pause") roster.update(rule, { paused: "person" });
+    if (action === "pause") active.update(rule, { paused: "person" });
     else if (rule.builtIn) throw new Error(words.builtInStays(rule.name));
-    else if (book.setAside(rule.name)) book.remove(rule.name);
+    else if (store.setAside(rule.name)) store.remove(rule.name);
     await this.dropWaiting(rule.name);
     return action === "pause" ? words.paused(name) : words.deleted(name);
   }
 
   /** Work that a rule queued but did not begin goes with it. Results are still delivered. */
   async dropWaiting(name: string): Promise<void> {
-    const { kernel, runner } = this.#needs;
+    const { kernel, runner } = this.#parts;
     const waiting = kernel.runs
       .open()
       .filter(
         (run) =>
           run.rule?.name === name &&
           !run.acted &&
-          markOf(run)?.stage !== "delivery" &&
+          ruleStep.of(run)?.stage !== "delivery" &&
           (run.state === "queued" || run.state === "held"),
       );
     await Promise.all(waiting.map(({ id }) => runner.stop(id)));
@@ -179,13 +163,13 @@ export class Controls {
 
   /** A second tap on Run now, while the first one's work goes on, means the same work. */
   #runningNow({ name }: LoadedRule): Run | undefined {
-    const open = this.#needs.kernel.runs.open();
-    return open.find((run) => run.rule?.name === name && markOf(run)?.asked && !run.aside);
+    const open = this.#parts.kernel.runs.open();
+    return open.find((run) => run.rule?.name === name && ruleStep.of(run)?.asked && !run.aside);
   }
 
   /** A rule never overlaps itself, so this run holds up its next ones until it has its answer. */
   #asking({ name }: LoadedRule): Run | undefined {
-    const waiting = this.#needs.kernel.runs.inState("waiting");
+    const waiting = this.#parts.kernel.runs.inState("waiting");
     return waiting.find(({ rule, aside }) => rule?.name === name && !aside);
   }
 
@@ -194,7 +178,7 @@ export class Controls {
   }
 
   #visible({ isOwner, account, group }: Viewer): LoadedRule[] {
-    return this.#needs.roster
+    return this.#parts.active
       .all()
       .filter(({ by }) => isOwner || (by && by === account))
       .filter((rule) => !group || reportsTo(rule, group));

@@ -1,31 +1,16 @@
 // Where rules meet chat: standing intents, and replies to reports.
 
 import { randomUUID } from "node:crypto";
-import {
-  isOutside,
-  type Kernel,
-  lesserPermissions,
-  type Permissions,
-  type Work,
-} from "../../../core/kernel/index.ts";
+import type { ChatContext } from "../../../core/domain/index.ts";
+import { isOutside, lesserPermissions, type Work } from "../../../core/kernel/index.ts";
 import { isPublic } from "../../../core/ports/audience.ts";
-import type { ChatContext } from "../../../core/ports/feature.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
 import { SAID } from "../../../core/ports/trigger.ts";
 import { fill } from "../../../core/ports/wording.ts";
 import { isInside } from "../../../core/system/paths.ts";
+import { ruleStep } from "../../runs/index.ts";
 import { decide } from "./decide.ts";
+import type { Parts } from "./parts.ts";
 import intentNote from "./prompts/intent.md?raw";
-import type { Roster } from "./roster.ts";
-import { type Mark, markOf } from "./rule.ts";
-
-export interface ConversationNeeds {
-  kernel: Kernel;
-  roster: Roster;
-  runner: Pick<Runner, "note">;
-  permissions: Permissions;
-  workspace: string;
-}
 
 /** The title is the person's own words without what they quoted, unless it had to be cut. */
 function wordsOf({ title, prompt }: Work): string {
@@ -33,7 +18,7 @@ function wordsOf({ title, prompt }: Work): string {
 }
 
 export function noticeTopics(
-  { kernel, roster, runner }: ConversationNeeds,
+  { kernel, active, runner }: Parts,
   work: Work,
   context: ChatContext,
 ): void {
@@ -46,30 +31,31 @@ export function noticeTopics(
     payload: { text: wordsOf(work), at },
   };
   const arrival = { ...draft, at: kernel.now(), hops: 0 };
-  const woken = roster.all().filter((rule) => typeof decide(rule, arrival, roster) === "object");
+  const woken = active.all().filter((rule) => typeof decide(rule, arrival, active) === "object");
   if (woken.length > 0) kernel.events.record(draft);
   for (const { name } of woken) runner.note(work.lane, fill(intentNote, { name }));
 }
 
 /** The turn goes on in the report's session and directory, but in the person's lane. */
 export function continueReport(
-  { kernel, permissions, workspace }: ConversationNeeds,
+  { kernel, permissions, home: { workspace } }: Parts,
   work: Work,
   { quoted, person }: ChatContext,
 ): Work | undefined {
   const replied = kernel.runs.get(quoted?.run ?? 0);
   const report =
-    markOf(replied)?.stage === "reply" ? kernel.runs.get(markOf(replied)?.of ?? 0) : replied;
+    ruleStep.of(replied)?.stage === "reply"
+      ? kernel.runs.get(ruleStep.of(replied)?.of ?? 0)
+      : replied;
   if (!replied || !report || report.priority === "person" || work.kind !== "agent")
     return undefined;
   if (person.role !== "owner" && report.actor !== person.account) return undefined;
   // A session that others read learns nothing private, and a private one is not opened to them.
   if (isPublic(work) && replied.audience === "owner") return undefined;
-  const mark: Mark = { stage: "reply", of: report.id };
-  const labels = { ...work.labels, rules: mark };
+  const labels = ruleStep.set({ stage: "reply", of: report.id }, work);
   const { directory = work.directory, profile, sandbox, sessionId } = replied;
   if (replied.kind !== "agent" || !sessionId)
-    return markOf(report) && { ...work, directory, labels };
+    return ruleStep.of(report) && { ...work, directory, labels };
   // That session has read outside text, which must not gain the person's rights unseen. It may do
   // what can be taken back in a project, but not in the workspace, whose notes are later obeyed.
   const isWorkspace =

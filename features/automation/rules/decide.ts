@@ -12,6 +12,8 @@ import {
 import { parseDuration } from "../../../core/ports/settings.ts";
 import { SAID, type Tick } from "../../../core/ports/trigger.ts";
 import { fill } from "../../../core/ports/wording.ts";
+import { catchUp } from "../../chat/index.ts";
+import { type RuleStep, ruleStep, urgent } from "../../runs/index.ts";
 import { filteredOut } from "./filter.ts";
 import withSkills from "./prompts/skills.md?raw";
 import {
@@ -19,8 +21,6 @@ import {
   EMITTED,
   isRulesOwn,
   type LoadedRule,
-  type Mark,
-  markOf,
   sourceOf,
   timeoutOf,
 } from "./rule.ts";
@@ -59,7 +59,7 @@ export function addressOf(
 function takes(rule: LoadedRule, event: Arrival, cause: Run | undefined): boolean {
   if (isRulesOwn(event.source)) return event.source.replace(/^\w+:/, "") === rule.name;
   // A gate that fails is news for its rule alone, and a rule's own end is none for itself.
-  const isEcho = markOf(cause)?.stage === "gate" || cause?.rule?.name === rule.name;
+  const isEcho = ruleStep.of(cause)?.stage === "gate" || cause?.rule?.name === rule.name;
   if (event.type.startsWith("spotter.run.") && isEcho) return false;
   const isMakers = rule.by ? event.actor === rule.by : event.trust === "owner";
   if (event.source === SAID.source && !isMakers) return false;
@@ -68,7 +68,9 @@ function takes(rule: LoadedRule, event: Arrival, cause: Run | undefined): boolea
 
 function originOf({ source, payload }: Arrival, cause: Run | undefined): Address | undefined {
   if (source === SAID.source) return (payload as { at?: Address }).at;
-  return markOf(cause)?.origin ?? (markOf(cause)?.stage === "gate" ? undefined : cause?.to);
+  return (
+    ruleStep.of(cause)?.origin ?? (ruleStep.of(cause)?.stage === "gate" ? undefined : cause?.to)
+  );
 }
 
 export function decide(
@@ -101,10 +103,10 @@ export function decide(
     chats.length > 1 && chats.some((at) => at && around.audienceOf(at, rule.by) === "others");
   // What a run emits gives it no rights that it did not have.
   const emitters = event.source === EMITTED && cause?.kind === "agent" && cause.permissions;
-  const ceiling = emitters || (isPastGate && markOf(cause)?.ceiling) || undefined;
-  const asked = isManual || (isPastGate && markOf(cause)?.asked) || undefined;
+  const ceiling = emitters || (isPastGate && ruleStep.of(cause)?.ceiling) || undefined;
+  const asked = isManual || (isPastGate && ruleStep.of(cause)?.asked) || undefined;
   const stage = rule.gate && !isPastGate ? "gate" : "action";
-  const mark: Mark = { stage, asked, origin, ceiling, needsEnv: rule.env && true };
+  const mark: RuleStep = { stage, asked, origin, ceiling, needsEnv: rule.env && true };
   const isLate = isFresh && rule.trigger.timed && (event.payload as Tick | undefined)?.late;
   const wait = isFresh ? gatherOf(rule) : 0;
   const shared = {
@@ -121,11 +123,11 @@ export function decide(
     safe: rule.safe,
     notBefore: wait > 0 ? event.at + wait : undefined,
     timeoutMs: stage === "gate" || rule.command ? timeoutOf(rule, stage) : undefined,
-    labels: {
-      rules: mark,
-      urgent: rule.urgent || asked,
-      catchUp: isLate || (isPastGate && cause?.labels?.catchUp) || undefined,
-    },
+    labels: Object.assign(
+      ruleStep.set(mark),
+      urgent.set(rule.urgent || asked),
+      catchUp.set(isLate || (isPastGate && catchUp.of(cause)) || undefined),
+    ),
   };
   // Results for two chats of origin must not become one.
   const apart = origin ? ` ${Object.values(origin).join(":")}` : "";

@@ -1,39 +1,26 @@
 // A result's way to places other than its run's chat. Each is a run of its own, so that it outlives
 // a crash, and its failure is told like any other.
+
 import { createHmac } from "node:crypto";
 import { appendFile, mkdir } from "node:fs/promises";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Address, chatOf, type Kernel, type Run } from "../../../core/kernel/index.ts";
+import { type Address, chatOf, type Run } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { resolvePath } from "../../../core/ports/trigger.ts";
 import { formatDay, formatTime } from "../../../core/ports/wording.ts";
+import { resolvePath } from "../../../core/system/paths.ts";
+import { ruleStep } from "../../runs/index.ts";
 import { addressOf } from "./decide.ts";
-import type { Roster } from "./roster.ts";
-import { destinationsOf, type LoadedRule, type Mark, markOf, timeoutOf } from "./rule.ts";
-import { fillSettings, type SettingSource } from "./variables.ts";
+import type { Parts } from "./parts.ts";
+import { destinationsOf, type LoadedRule, timeoutOf } from "./rule.ts";
+import { fillSettings } from "./variables.ts";
 
 export const DELIVER = "rules.deliver";
 const WAITS = [0, 2000, 15_000, 60_000];
 
-export interface DeliveryNeeds {
-  kernel: Kernel;
-  roster: Roster;
-  settings: SettingSource;
-  timezone: string;
-  mask(text: string): string;
-  /** Gives the status. Rejects if no answer came. */
-  post(
-    url: string,
-    headers: Record<string, string>,
-    body: string,
-    signal: AbortSignal,
-  ): Promise<number>;
-}
-
 /** In the transaction that ends the run. */
 export function dispatch(
-  { kernel, roster }: DeliveryNeeds,
+  { kernel, active }: Parts,
   rule: LoadedRule,
   run: Run,
   text: string,
@@ -41,7 +28,7 @@ export function dispatch(
 ): void {
   const placeOf = (to: Address): string => `${chatOf(to)} ${to.thread}`;
   const served = new Set(run.to ? [placeOf(run.to)] : []);
-  const chats = destinationsOf(rule).flatMap((to) => addressOf(to, roster.ownerChat, origin) ?? []);
+  const chats = destinationsOf(rule).flatMap((to) => addressOf(to, active.ownerChat, origin) ?? []);
   for (const to of chats) {
     if (served.has(placeOf(to))) continue;
     served.add(placeOf(to));
@@ -57,10 +44,10 @@ export function dispatch(
         : { kind: DELIVER, prompt: JSON.stringify(to), safe: "url" in to };
     const { trust, language, directory, hops, chain } = run;
     const { name, version } = rule;
-    const mark: Mark = { stage: "delivery", of: run.id, needsEnv: rule.env && true };
+    const labels = ruleStep.set({ stage: "delivery", of: run.id, needsEnv: rule.env && true });
     const title = `${rule.name} → ${Object.keys(to)[0]}`;
     const lane = `rule:${rule.name} delivery ${index}`;
-    const shared = { trust, language, directory, rule: { name, version }, labels: { rules: mark } };
+    const shared = { trust, language, directory, rule: { name, version }, labels };
     kernel.runs.enqueue(
       { ...work, ...shared, title, lane, priority: "background" },
       { hops, chain },
@@ -68,18 +55,14 @@ export function dispatch(
   }
 }
 
-export async function deliver(
-  needs: DeliveryNeeds,
-  job: Run,
-  signal: AbortSignal,
-): Promise<undefined> {
-  const { kernel, roster, settings, timezone, mask, post } = needs;
-  const run = kernel.runs.table.require(markOf(job)?.of ?? 0);
-  const [text, at] = [mask(run.answer ?? ""), run.endedAt ?? kernel.now()];
+export async function deliver(parts: Parts, job: Run, signal: AbortSignal): Promise<undefined> {
+  const { kernel, active, variables, timezone, secrets, post } = parts;
+  const run = kernel.runs.table.require(ruleStep.of(job)?.of ?? 0);
+  const [text, at] = [secrets.mask(run.answer ?? ""), run.endedAt ?? kernel.now()];
   const to: { file: string } | { url: string; secret?: string } = JSON.parse(job.prompt);
   if ("file" in to) {
     const name = to.file.replaceAll("{{date}}", formatDay(at, timezone));
-    const path = resolvePath(job.directory ?? roster.directoryOf("."), name);
+    const path = resolvePath(job.directory ?? active.directoryOf("."), name);
     await mkdir(dirname(path), { recursive: true });
     const entry = /\.md$/i.test(path)
       ? `## ${formatTime(at, timezone)}\n\n${text}\n\n`
@@ -87,7 +70,7 @@ export async function deliver(
     return void (await appendFile(path, entry, { flush: true }));
   }
 
-  const { url, secret } = fillSettings(to, settings);
+  const { url, secret } = fillSettings(to, variables);
   const body = JSON.stringify({ rule: job.rule?.name, run: run.id, at: new Date(at), text });
   const signature = secret && `sha256=${createHmac("sha256", secret).update(body).digest("hex")}`;
   const headers = {

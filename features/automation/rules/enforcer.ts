@@ -1,69 +1,52 @@
 // Puts rules.json and the built-in rules in force, and tells the owner once of what is wrong.
-import type { Change, Kernel, Language } from "../../../core/kernel/index.ts";
-import type { Feature } from "../../../core/ports/feature.ts";
-import { type Log, reasonOf } from "../../../core/ports/log.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
+
+import type { Change, Language } from "../../../core/kernel/index.ts";
+import { reasonOf } from "../../../core/ports/log.ts";
 import { code, fence, literal } from "../../../core/ports/wording.ts";
-import type { RuleBook } from "./book.ts";
-import { type BuiltInNeeds, builtInRules } from "./builtin.ts";
-import type { Controls } from "./controls.ts";
+import { ruleStep } from "../../runs/index.ts";
+import { builtInRules } from "./builtin.ts";
 import { faultIn } from "./faults.ts";
 import { versionOf } from "./parse.ts";
-import type { Roster } from "./roster.ts";
-import { type LoadedRule, loadRule, markOf } from "./rule.ts";
+import type { Parts } from "./parts.ts";
+import { type LoadedRule, loadRule } from "./rule.ts";
 import { afterEvents } from "./storms.ts";
-import { type SettingSource, type SettledProfiles, settleProfiles } from "./variables.ts";
-import type { Watches } from "./watches.ts";
+import { type SettledProfiles, settleProfiles } from "./variables.ts";
 import { wording } from "./wording.ts";
-
-export interface EnforcerNeeds extends BuiltInNeeds {
-  kernel: Kernel;
-  people: People;
-  runner: Pick<Runner, "renew">;
-  features: readonly Feature[];
-  book: RuleBook;
-  roster: Roster;
-  watches: Watches;
-  controls: Controls;
-  settings: SettingSource;
-  log: Log;
-}
 
 const FILE = "rules.json";
 const TOLD = "rules.told";
 
 export class Enforcer {
-  readonly #needs: EnforcerNeeds;
+  readonly #parts: Parts;
   #orders: string | undefined;
   #profiles: SettledProfiles | undefined;
   #unlisten = (): void => {};
 
-  constructor(needs: EnforcerNeeds) {
-    this.#needs = needs;
+  constructor(parts: Parts) {
+    this.#parts = parts;
   }
 
   start(): void {
-    this.#unlisten = this.#needs.kernel.listen((changes) =>
+    this.#unlisten = this.#parts.kernel.listen((changes) =>
       this.#guarded(() => this.#committed(changes)),
     );
-    this.#needs.book.follow(() => this.#enforce());
+    this.#parts.store.follow(() => this.#enforce());
   }
 
   stop(): Promise<void> {
     this.#unlisten();
-    this.#needs.book.close();
-    return this.#needs.watches.close();
+    this.#parts.store.close();
+    return this.#parts.watches.close();
   }
 
   profiles(): SettledProfiles {
-    const { book, settings, workspace } = this.#needs;
-    this.#profiles ??= settleProfiles(book.current.profiles, settings, workspace);
+    const { store, variables, home } = this.#parts;
+    this.#profiles ??= settleProfiles(store.current.profiles, variables, home.workspace);
     return this.#profiles;
   }
 
   alert({ name }: LoadedRule, problem: string | undefined): void {
-    const language = this.#needs.people.ownerLanguage();
+    const language = this.#parts.people.ownerLanguage();
     const words = wording[language];
     const text = problem
       ? words.trouble(code(name), literal(faultIn(problem, language)))
@@ -73,16 +56,18 @@ export class Enforcer {
 
   /** What needs the owner, as Markdown. */
   concerns(language: Language): string[] {
-    const { book, roster, watches } = this.#needs;
+    const { store, active, watches } = this.#parts;
     const words = wording[language];
-    const troubled = roster.all().flatMap((rule) => {
+    const troubled = active.all().flatMap((rule) => {
       const problem = watches.problem(rule.name);
-      if (roster.pauseOf(rule) === "failures")
+      if (active.pauseOf(rule) === "failures")
         return `${code(rule.name)}: ${words.pauses.failures} (${code(`/rules resume ${rule.name}`)})`;
       return problem ? words.trouble(code(rule.name), literal(faultIn(problem, language))) : [];
     });
     return [
-      ...(book.problem ? [`${words.badFile(book.isVoid)} ${code(book.problemIn(language))}`] : []),
+      ...(store.problem
+        ? [`${words.badFile(store.isVoid)} ${code(store.problemIn(language))}`]
+        : []),
       ...troubled,
       ...this.profiles().problems.map((problem) =>
         words.profileTrouble(literal(faultIn(problem, language))),
@@ -91,25 +76,24 @@ export class Enforcer {
   }
 
   #enforce(): void {
-    const { book, roster, watches, controls, features, triggers, people, runner } = this.#needs;
-    const { rules, orders } = book.current;
+    const { store, active, watches, controls, schedules, triggers, people, runner } = this.#parts;
+    const { rules, orders } = store.current;
     this.#profiles = undefined;
-    const schedules = features.flatMap((feature) => feature.schedules ?? []);
-    const builtIn = builtInRules(this.#needs, schedules, people.ownerLanguage());
-    const gone = roster.replace([...builtIn, ...rules.map((rule) => loadRule(rule, triggers))]);
+    const builtIn = builtInRules(this.#parts, schedules, people.ownerLanguage());
+    const gone = active.replace([...builtIn, ...rules.map((rule) => loadRule(rule, triggers))]);
     watches.align();
     for (const name of gone) {
-      this.#needs.kernel.records(TOLD).delete(`rule ${name}`);
+      this.#parts.kernel.records(TOLD).delete(`rule ${name}`);
       controls.dropWaiting(name).catch((error) => this.#failed(error));
     }
     if (this.#orders && this.#orders !== versionOf(orders)) runner.renew();
     this.#orders = versionOf(orders);
     const words = wording[people.ownerLanguage()];
-    if (book.problem)
+    if (store.problem)
       this.#tell(
         FILE,
-        book.problem,
-        `${words.badFile(book.isVoid)}\n${fence(book.problemIn(people.ownerLanguage()))}`,
+        store.problem,
+        `${words.badFile(store.isVoid)}\n${fence(store.problemIn(people.ownerLanguage()))}`,
       );
     else this.#tell(FILE, undefined, words.goodAgain);
     for (const problem of this.profiles().problems)
@@ -122,29 +106,29 @@ export class Enforcer {
   }
 
   #committed(changes: Change[]): void {
-    const { kernel, roster, watches } = this.#needs;
-    const isRepaused = changes.some(({ noun }) => noun === "records") && roster.refresh();
+    const { kernel, active, watches } = this.#parts;
+    const isRepaused = changes.some(({ noun }) => noun === "records") && active.refresh();
     if (isRepaused) watches.align();
     if (isRepaused || changes.some(({ noun }) => noun === "runs")) this.#removeSpent();
-    afterEvents(kernel, roster, changes);
+    afterEvents(kernel, active, changes);
   }
 
   /** While the file is broken or their result is on its way, they stay in it, at rest. */
   #removeSpent(): void {
-    const { kernel, book, roster } = this.#needs;
+    const { kernel, store, active } = this.#parts;
     const isDelivering = ({ name }: LoadedRule): boolean =>
       kernel.runs
         .open()
-        .some((run) => run.rule?.name === name && markOf(run)?.stage === "delivery");
-    const spent = roster
+        .some((run) => run.rule?.name === name && ruleStep.of(run)?.stage === "delivery");
+    const spent = active
       .all()
-      .find((rule) => roster.pauseOf(rule) === "done" && !isDelivering(rule));
-    if (spent && !book.problem) this.#guarded(() => book.remove(spent.name));
+      .find((rule) => active.pauseOf(rule) === "done" && !isDelivering(rule));
+    if (spent && !store.problem) this.#guarded(() => store.remove(spent.name));
   }
 
   /** Says it unless it was the last thing said of that subject. `undefined` is "all is well". */
   #tell(subject: string, state: unknown, text: string): void {
-    const { kernel, people } = this.#needs;
+    const { kernel, people } = this.#parts;
     const told = kernel.records<string>(TOLD);
     const digest = state === undefined ? undefined : versionOf(state);
     if (told.get(subject) === digest) return;
@@ -165,6 +149,6 @@ export class Enforcer {
   }
 
   #failed(error: unknown): void {
-    this.#needs.log.error("The rules' upkeep failed", { reason: reasonOf(error) });
+    this.#parts.log.error("The rules' upkeep failed", { reason: reasonOf(error) });
   }
 }

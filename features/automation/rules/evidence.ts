@@ -1,12 +1,12 @@
 // Outside text reaches a run only here: in a file, which a note or a variable names.
 import { randomUUID } from "node:crypto";
-import { statSync } from "node:fs";
-import { mkdir, open, readdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, open, rm, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import type { Event, Kernel, Run } from "../../../core/kernel/index.ts";
 import type { Occurrence } from "../../../core/ports/trigger.ts";
+import { removeOlder } from "../../../core/system/files.ts";
 import { writeJson } from "../../../core/system/json.ts";
-import { markOf } from "./rule.ts";
+import { ruleStep } from "../../runs/index.ts";
 
 const PAGE = 200;
 const DAY = 86_400_000;
@@ -52,7 +52,7 @@ export class Evidence {
       for (let page = events.behind(id, { limit: PAGE }); page.length > 0; ) {
         for (const event of page) {
           const gate = event.source.startsWith("gate:") ? runs.get(event.cause ?? 0) : undefined;
-          if (gate && markOf(gate)?.stage === "gate") yield* this.behind(gate);
+          if (gate && ruleStep.of(gate)?.stage === "gate") yield* this.behind(gate);
           yield event;
         }
         page = events.behind(id, { after: page.at(-1)?.id, limit: PAGE });
@@ -102,21 +102,14 @@ export class Evidence {
     if (now - this.#sweptAt < DAY) return;
     this.#sweptAt = now;
     const awaited = this.#awaited();
-    for (const parent of [this.#attachments, this.#runs]) {
-      // There is no folder until its first file has come.
-      for (const name of await readdir(parent).catch(() => [])) {
-        const folder = join(parent, name);
-        if (awaited.has(folder)) continue;
-        const found = statSync(folder, { throwIfNoEntry: false });
-        if (found && found.mtimeMs < now - KEPT_FOR) await rm(folder, { recursive: true });
-      }
-    }
+    for (const parent of [this.#attachments, this.#runs])
+      await removeOlder(parent, now - KEPT_FOR, (_, folder) => awaited.has(folder));
   }
 
   /** The folders of the files that a run has yet to read, however long it waits. */
   #awaited(): Set<string> {
     const folders = new Set<string>();
-    for (const run of this.#kernel.runs.open().filter(markOf)) {
+    for (const run of this.#kernel.runs.open().filter(ruleStep.of)) {
       for (const { payload } of this.behind(run)) {
         for (const path of this.#attachedTo(payload)) folders.add(dirname(path));
       }

@@ -1,16 +1,19 @@
 // What an event would do, and when schedules are due, without doing anything.
+import { z } from "zod";
 import { type Arrival, isOutside, lesserTrust } from "../../../core/kernel/index.ts";
 import { SAID, type TriggerHost } from "../../../core/ports/trigger.ts";
+import { ruleStep } from "../../runs/index.ts";
 import { decide, NOTIFY, type Surroundings } from "./decide.ts";
-import { destinationsOf, EMITTED, type LoadedRule, markOf, sourceOf } from "./rule.ts";
+import { destinationsOf, EMITTED, type LoadedRule, sourceOf } from "./rule.ts";
 
-export interface Trial {
+export const trial = z.object({
   /** An event's type, or the name of a rule whose trigger sends it. */
-  subject: string;
+  subject: z.string(),
   /** For a rule's own event, such as `webhook.push`. */
-  type?: string;
-  payload?: unknown;
-}
+  type: z.string().optional(),
+  payload: z.unknown().optional(),
+});
+type Trial = z.output<typeof trial>;
 
 export interface Verdict {
   rule: string;
@@ -67,7 +70,7 @@ export function explain(
     if (typeof work !== "object") return work ? [{ rule: rule.name, declined: work }] : [];
     const usual = isOutside(lesserTrust(work.trust, event.trust)) ? "read" : "the default";
     const action =
-      markOf(work)?.stage === "gate" ? "gate" : work.kind === NOTIFY ? "notify" : work.kind;
+      ruleStep.of(work)?.stage === "gate" ? "gate" : work.kind === NOTIFY ? "notify" : work.kind;
     const permissions = work.kind === "agent" ? (work.permissions ?? usual) : undefined;
     const to = destinationsOf(rule).map((it) =>
       typeof it === "string" ? it : (Object.entries(it)[0]?.join(" ") ?? ""),

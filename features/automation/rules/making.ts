@@ -1,6 +1,8 @@
 // How a run changes rules.json. A rule never has more rights than the run that made it, unless an
 // owner has seen it whole and allowed it.
+
 import {
+  type Address,
   isOutside,
   type Kernel,
   lesserPermissions,
@@ -9,19 +11,17 @@ import {
   type Run,
   type Work,
 } from "../../../core/kernel/index.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { TriggerPlugin } from "../../../core/ports/trigger.ts";
 import { code, fence, literal } from "../../../core/ports/wording.ts";
-import { originOf } from "../../projects/steps/index.ts";
-import type { RuleBook } from "./book.ts";
+import { originOf } from "../../projects/index.ts";
+import { ruleStep } from "../../runs/index.ts";
 import { buttonsOf, undoButton } from "./commands.ts";
-import type { Controls } from "./controls.ts";
+import { describeRule } from "./describe.ts";
 import { nextTimes } from "./explain.ts";
 import { versionOf } from "./parse.ts";
+import type { Parts } from "./parts.ts";
 import { detailOf, moment } from "./report.ts";
-import type { Roster } from "./roster.ts";
-import { type LoadedRule, loadRule, markOf } from "./rule.ts";
-import type { RuleSpec } from "./schema.ts";
+import { type LoadedRule, loadRule } from "./rule.ts";
+import type { Destination, RuleSpec } from "./schema.ts";
 import { wording } from "./wording.ts";
 
 /** The kind of the question, and of the job that follows a yes. */
@@ -29,19 +29,7 @@ export const PROPOSAL = "rules.proposal";
 
 export type Proposal = { rule: RuleSpec } | { order: string; remove?: boolean };
 
-export interface MakingNeeds {
-  kernel: Kernel;
-  people: People;
-  book: RuleBook;
-  roster: Roster;
-  controls: Controls;
-  triggers: readonly TriggerPlugin[];
-  timezone: string;
-  /** Whether a project of this name, or with this directory, is on the list. */
-  isProject(project: string): boolean;
-}
-
-function chatField({ to }: Run): RuleSpec["to"] {
+function chatField(to: Address | undefined): Destination | undefined {
   return to && { chat: `${to.channel}:${to.chat}`, thread: to.thread };
 }
 
@@ -64,26 +52,26 @@ function inherit(rule: RuleSpec, run: Run, workspace: string): RuleSpec {
   const by = run.trust === "member" ? run.actor : undefined;
   const given = Object.entries(rule).filter(([, value]) => value !== undefined);
   return JSON.parse(
-    JSON.stringify({ ...rule, ...limits, to: chatField(run), ...Object.fromEntries(given), by }),
+    JSON.stringify({ ...rule, ...limits, to: chatField(run.to), ...Object.fromEntries(given), by }),
   );
 }
 
 /** Whether the run's session holds outside text: its own, or that of a report which it goes on from. */
 export function hasReadOutside({ runs }: Kernel, run: Work): boolean {
-  const mark = markOf(run);
+  const mark = ruleStep.of(run);
   const report = mark?.stage === "reply" ? runs.get(mark.of ?? 0) : undefined;
   return isOutside(run.trust) || (report !== undefined && isOutside(report.trust));
 }
 
-function exceeds(needs: MakingNeeds, rule: LoadedRule, run: Run, inherited: RuleSpec): boolean {
+function exceeds(parts: Parts, rule: LoadedRule, run: Run, inherited: RuleSpec): boolean {
   const { timed, trusted } = rule.trigger;
-  if (hasReadOutside(needs.kernel, run)) return true;
+  if (hasReadOutside(parts.kernel, run)) return true;
   // Work that nobody watches may put off its next step, but neither start nor end anything lasting.
-  const replaced = needs.roster.get(rule.name);
+  const replaced = parts.active.get(rule.name);
   const isOwnStep = !replaced || (replaced.once && replaced.name === run.rule?.name);
   if (run.priority !== "person" && !(rule.once && timed && isOwnStep)) return true;
   if ((rule.budget ?? 0) > (run.budget ?? Infinity)) return true;
-  if (originOf(run, needs.people).shell) return false;
+  if (originOf(run, parts.people).shell) return false;
   const differs = (field: keyof RuleSpec): boolean =>
     versionOf([rule[field]]) !== versionOf([inherited[field]]);
   const ceiling = run.permissions ?? "read";
@@ -92,18 +80,18 @@ function exceeds(needs: MakingNeeds, rule: LoadedRule, run: Run, inherited: Rule
   const executes = rule.command || rule.gate || rule.env || !trusted;
   // An owner's chat can work in any of their projects, so a rule in one gains nothing.
   const moves =
-    differs("project") && !(run.trust === "owner" && needs.isProject(rule.project ?? ""));
+    differs("project") && !(run.trust === "owner" && parts.isProject(rule.project ?? ""));
   return Boolean(
     executes || isHigher || moves || (["to", "profile", "sandbox"] as const).some(differs),
   );
 }
 
 /** Gives what to tell the agent. Throws for a rule that is not valid. */
-export function makeRule(needs: MakingNeeds, given: RuleSpec, run: Run | undefined): string {
-  const { kernel, book, roster, triggers, timezone } = needs;
-  const workspace = roster.directoryOf(".");
+export function makeRule(parts: Parts, given: RuleSpec, run: Run | undefined): string {
+  const { kernel, store, active, triggers, timezone } = parts;
+  const workspace = active.directoryOf(".");
   const spec = run ? inherit(given, run, workspace) : given;
-  book.check(spec);
+  store.check(spec);
   const rule = loadRule(spec, triggers);
   const [first] = nextTimes(rule, timezone, kernel.now(), 1);
   if (rule.trigger.timed && (first ?? 0) < kernel.now()) {
@@ -113,34 +101,36 @@ export function makeRule(needs: MakingNeeds, given: RuleSpec, run: Run | undefin
   }
   if (run) {
     const { to, project, profile, sandbox, ...bare } = given;
-    if (exceeds(needs, rule, run, inherit(bare, run, workspace)))
-      return propose(needs, { rule: spec }, run);
+    if (exceeds(parts, rule, run, inherit(bare, run, workspace)))
+      return propose(parts, { rule: spec }, run);
   }
-  const message = apply(needs, { rule: spec }, run?.language);
+  const message = apply(parts, { rule: spec }, run?.language);
   if (!run) return message.text;
-  if (run.priority !== "person") roster.update(rule, { maker: run.id });
+  if (run.priority !== "person") active.update(rule, { maker: run.id });
   else if (run.to) kernel.outbox.post({ to: run.to, message, run: run.id, silent: true });
   return `${message.text}\n\n${run.priority === "person" ? "The person has been shown this. Do not repeat it." : ""}`.trim();
 }
 
-export function changeOrders(needs: MakingNeeds, proposal: Proposal, run: Run | undefined): string {
+export function changeOrders(parts: Parts, proposal: Proposal, run: Run | undefined): string {
   if (
     run &&
-    (run.trust !== "owner" || run.priority !== "person" || hasReadOutside(needs.kernel, run))
+    (run.trust !== "owner" || run.priority !== "person" || hasReadOutside(parts.kernel, run))
   )
-    return propose(needs, proposal, run);
-  const message = apply(needs, proposal, run?.language);
-  if (run?.to) needs.kernel.outbox.post({ to: run.to, message, run: run.id, silent: true });
+    return propose(parts, proposal, run);
+  const message = apply(parts, proposal, run?.language);
+  if (run?.to) parts.kernel.outbox.post({ to: run.to, message, run: run.id, silent: true });
   return message.text;
 }
 
-function propose({ kernel, people, roster }: MakingNeeds, proposal: Proposal, run: Run): string {
+function propose({ kernel, people, active }: Parts, proposal: Proposal, run: Run): string {
   const language = run.trust === "owner" && run.language ? run.language : people.ownerLanguage();
   const words = wording[language];
-  const replaces = "rule" in proposal && roster.get(proposal.rule.name) && words.replaces;
+  const to = people.reach(run.trust === "owner" ? run.to : undefined);
+  const here = to.length === 1 ? chatField(to[0]) : undefined;
+  const replaces = "rule" in proposal && active.get(proposal.rule.name) && words.replaces;
   const text =
     "rule" in proposal
-      ? `${words.mayAdd(run.id, code(proposal.rule.name))}\n${fence(JSON.stringify(proposal.rule, null, 2), "json")}`
+      ? `${words.mayAdd(run.id, code(proposal.rule.name))}\n${describeRule(proposal.rule, language, here)}`
       : `${words.mayOrder(run.id, proposal.remove === true)}\n${fence(proposal.order)}`;
   // It names no run, so that it stays open when the run has ended.
   kernel.questions.ask({
@@ -153,14 +143,14 @@ function propose({ kernel, people, roster }: MakingNeeds, proposal: Proposal, ru
       { id: "allow", label: words.allow },
       { id: "deny", label: words.deny },
     ],
-    to: people.reach(run.trust === "owner" ? run.to : undefined),
+    to,
     language,
     data: proposal,
   });
   return "This needs the owner's approval, and they have been asked. It is not in force yet. Spotter will confirm it to them, so do not wait or ask again.";
 }
 
-export function answered({ kernel }: MakingNeeds, { answer, data, to, language }: Question): void {
+export function answered({ kernel }: Parts, { answer, data, to, language }: Question): void {
   if (answer?.option !== "allow") return;
   const work = { kind: PROPOSAL, lane: "rules", prompt: JSON.stringify(data), title: "rules.json" };
   kernel.runs.enqueue({
@@ -173,23 +163,23 @@ export function answered({ kernel }: MakingNeeds, { answer, data, to, language }
   });
 }
 
-export function apply(needs: MakingNeeds, proposal: Proposal, given?: Run["language"]): Message {
-  const { book, roster, controls, people } = needs;
+export function apply(parts: Parts, proposal: Proposal, given?: Run["language"]): Message {
+  const { store, active, controls, people } = parts;
   const language = given ?? people.ownerLanguage();
   const words = wording[language];
   if ("order" in proposal) {
-    if (proposal.remove) book.removeOrder(proposal.order);
-    else book.addOrder(proposal.order);
+    if (proposal.remove) store.removeOrder(proposal.order);
+    else store.addOrder(proposal.order);
     return {
       text: (proposal.remove ? words.orderRemoved : words.orderAdded)(literal(proposal.order)),
     };
   }
   const { name, by } = proposal.rule;
   // After a crash this is done again, and must not set the new rule aside in place of the old.
-  const isNew = roster.get(name)?.version !== versionOf(proposal.rule);
-  const mayUndo = isNew && book.setAside(name) && !by;
-  book.put(proposal.rule);
-  const summary = controls.summary(roster.get(name) as LoadedRule, language);
+  const isNew = active.get(name)?.version !== versionOf(proposal.rule);
+  const mayUndo = isNew && store.setAside(name) && !by;
+  store.put(proposal.rule);
+  const summary = controls.summary(active.get(name) as LoadedRule, language);
   return {
     text: `${words.made} ${detailOf(summary, language)}`,
     buttons: [...buttonsOf(summary, language), ...(mayUndo ? [[undoButton(name, language)]] : [])],

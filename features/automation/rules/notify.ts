@@ -2,6 +2,7 @@
 import type { Event, Run } from "../../../core/kernel/index.ts";
 import type { Tick } from "../../../core/ports/trigger.ts";
 import { excerpt, formatTime, literal } from "../../../core/ports/wording.ts";
+import { catchUp } from "../../chat/index.ts";
 import { valuesAt } from "./filter.ts";
 import { wording } from "./wording.ts";
 
@@ -27,7 +28,7 @@ export function notification(run: Run, events: Iterable<Event>, timezone: string
     else more += 1;
   };
   for (const event of events) {
-    if (run.labels?.catchUp) due ||= (event.payload as Tick | undefined)?.due ?? "";
+    if (catchUp.of(run)) due ||= (event.payload as Tick | undefined)?.due ?? "";
     if (event.source.startsWith("gate:")) gated = event;
     else add(event);
   }

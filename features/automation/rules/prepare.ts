@@ -1,25 +1,17 @@
 // What a rule's run is handed beside its prompt or its shell line.
 
-import type { Event, Kernel, Run } from "../../../core/kernel/index.ts";
-import type { Preparation } from "../../../core/ports/feature.ts";
+import type { Event, Run } from "../../../core/kernel/index.ts";
 import type { Tick } from "../../../core/ports/trigger.ts";
 import { fill, formatTime } from "../../../core/ports/wording.ts";
 import { isSecretName } from "../../../core/system/secrets.ts";
-import type { Evidence } from "./evidence.ts";
+import { catchUp } from "../../chat/index.ts";
+import type { Preparation } from "../../runs/index.ts";
+import { ruleStep } from "../../runs/index.ts";
+import type { Parts } from "./parts.ts";
 import eventsNote from "./prompts/events.md?raw";
 import lateNote from "./prompts/late.md?raw";
 import replyNote from "./prompts/reply.md?raw";
-import type { Roster } from "./roster.ts";
-import { markOf } from "./rule.ts";
 import { fillSettings, type SettingSource } from "./variables.ts";
-
-export interface PrepareNeeds {
-  kernel: Kernel;
-  roster: Roster;
-  evidence: Evidence;
-  settings: SettingSource;
-  timezone: string;
-}
 
 /** The runner and the place set these for each run. */
 const INHERITED = /^(PATH|HOME|PWD|TMPDIR|SPOTTER_\w+)$/;
@@ -30,11 +22,11 @@ function firstOccurrence(events: Iterable<Event>): Event | undefined {
 }
 
 /** Programs inherit nothing of `.env`, so a line gets the settings that it names. Secrets need `env`. */
-function settingsNamedIn(line: string, settings: SettingSource): Record<string, string> {
+function settingsNamedIn(line: string, variables: SettingSource): Record<string, string> {
   const names = [...line.matchAll(/\$\{?([A-Za-z_]\w*)/g)].map(([, name = ""]) => name);
   return Object.fromEntries(
     names.flatMap((name) => {
-      const value = settings.get(name);
+      const value = variables.get(name);
       return value === undefined || INHERITED.test(name) || isSecretName(name)
         ? []
         : [[name, value]];
@@ -43,18 +35,18 @@ function settingsNamedIn(line: string, settings: SettingSource): Record<string, 
 }
 
 /** Throws if a command cannot have what its rule gives it. */
-export async function prepare(needs: PrepareNeeds, run: Run): Promise<Preparation | undefined> {
-  const { kernel, roster, evidence, settings, timezone } = needs;
-  const mark = markOf(run);
+export async function prepare(parts: Parts, run: Run): Promise<Preparation | undefined> {
+  const { kernel, active, evidence, variables, timezone } = parts;
+  const mark = ruleStep.of(run);
   if (!mark) return undefined;
   const subject = kernel.runs.get(mark.of ?? run.id) ?? run;
   const { name = "" } = run.rule ?? subject.rule ?? {};
-  const rule = roster.get(name);
+  const rule = active.get(name);
   if (!rule && run.kind === "command" && mark.needsEnv)
     throw new Error(`The rule ${name} has been deleted, and its env with it.`);
   const own =
     run.kind === "command"
-      ? { ...settingsNamedIn(run.prompt, settings), ...fillSettings(rule?.env ?? {}, settings) }
+      ? { ...settingsNamedIn(run.prompt, variables), ...fillSettings(rule?.env ?? {}, variables) }
       : {};
   const env = { ...own, SPOTTER_RULE: name };
   if (mark.stage === "delivery") {
@@ -66,7 +58,7 @@ export async function prepare(needs: PrepareNeeds, run: Run): Promise<Preparatio
   const isPastGate = rule?.gate && mark.stage !== "gate";
   // A tick, or a person's "run it now", holds nothing to read.
   if (!isPastGate && (rule?.trigger.timed || (!first && run.kind === "agent"))) {
-    if (!run.labels?.catchUp || !first?.payload) return { env };
+    if (!catchUp.of(run) || !first?.payload) return { env };
     const due = formatTime(Date.parse((first.payload as Tick).due), timezone);
     return { env, note: fill(lateNote, { due, now: formatTime(kernel.now(), timezone) }) };
   }

@@ -1,9 +1,9 @@
-// Rules in words, as Markdown.
+// Rules in words: as Markdown, and for a terminal.
 import type { Language, Run } from "../../../core/kernel/index.ts";
 import { code, excerpt, formatTime, literal } from "../../../core/ports/wording.ts";
+import { ruleStep } from "../../runs/index.ts";
 import type { RuleSummary } from "./controls.ts";
 import { faultIn } from "./faults.ts";
-import { markOf } from "./rule.ts";
 import { wording } from "./wording.ts";
 
 /** `Mon 2027-04-15 09:00`: the weekday shows at a glance whether a pattern means what was meant. */
@@ -46,7 +46,7 @@ export function detailOf(rule: RuleSummary, language: Language): string {
 export function historyOf(runs: Run[], timezone: string, language: Language): string {
   const words = wording[language];
   const lines = runs.map((run) => {
-    const stage = markOf(run)?.stage;
+    const stage = ruleStep.of(run)?.stage;
     const what = stage === "gate" || stage === "delivery" ? `${words.stages[stage]} ` : "";
     const said = literal(
       excerpt((run.failure?.message ?? run.answer ?? "").replaceAll("```", ""), 60),
@@ -54,4 +54,17 @@ export function historyOf(runs: Run[], timezone: string, language: Language): st
     return `- ${formatTime(run.createdAt, timezone)} · ${words.run(run.id)} · ${what}${words.states[run.state]}${said && `: ${said}`}`;
   });
   return lines.join("\n") || words.neverRan;
+}
+
+export function plainTimes(next: number[], zone: string): string {
+  return next.length > 0
+    ? `next ${next.map((time) => formatTime(time, zone)).join(", ")} (${zone})`
+    : "";
+}
+
+export function rowOf(rule: RuleSummary): string[] {
+  const { name, trigger, paused, problem, next, timezone, last } = rule;
+  const outlook = problem ?? plainTimes(next.slice(0, 1), timezone);
+  const lastRun = last ? `run ${last.run} ${last.state}` : "";
+  return [name, trigger, lastRun, paused ? `paused (${paused})` : outlook];
 }

@@ -1,8 +1,8 @@
-// A rule as it is in force, and the marks by which its events and runs are known.
-import type { Address, Permissions, Run } from "../../../core/kernel/index.ts";
+// A rule as it is in force, and the sources by which its events are known.
 import { parseDuration } from "../../../core/ports/settings.ts";
 import type { TriggerPlugin } from "../../../core/ports/trigger.ts";
 import type { Wording } from "../../../core/ports/wording.ts";
+import type { RuleStep } from "../../runs/index.ts";
 import { triggerOf, versionOf } from "./parse.ts";
 import type { Destination, RuleSpec } from "./schema.ts";
 
@@ -38,7 +38,7 @@ export function loadRule(
 }
 
 /** How long each of its commands may take. A gate is cheap, so one that is slow has hung. */
-export function timeoutOf({ timeout }: RuleSpec, stage: Mark["stage"]): number {
+export function timeoutOf({ timeout }: RuleSpec, stage: RuleStep["stage"]): number {
   return parseDuration(timeout ?? "") ?? (stage === "gate" ? 5 : 60) * 60_000;
 }
 
@@ -56,22 +56,3 @@ export function isRulesOwn(source: string): boolean {
 }
 
 export const EMITTED = "emit";
-
-/** In a run's `labels.rules`. */
-export interface Mark {
-  stage: "gate" | "action" | "delivery" | "reply";
-  /** A person said "run it now". */
-  asked?: boolean;
-  /** Its rule has an `env`, without which its shell line must not run. */
-  needsEnv?: boolean;
-  /** The chat that `"to": "origin"` means. */
-  origin?: Address;
-  /** A gate hands on the rights of the agent that emitted its event. */
-  ceiling?: Permissions;
-  /** The run whose result is delivered, or replied to. */
-  of?: number;
-}
-
-export function markOf(run: Pick<Run, "labels"> | undefined): Mark | undefined {
-  return run?.labels?.rules as Mark | undefined;
-}

@@ -1,8 +1,8 @@
 // The files that rules execute. They run later with nobody asked, so no run changes them unasked.
 import { statSync } from "node:fs";
-import { resolvePath } from "../../../core/ports/trigger.ts";
-import { innermost, programOf } from "../../runs/runner/index.ts";
-import type { Roster } from "./roster.ts";
+import { resolvePath } from "../../../core/system/paths.ts";
+import { innermost, programOf } from "../../runs/index.ts";
+import type { ActiveRules } from "./active.ts";
 import { commandsOf } from "./schema.ts";
 
 /** A word that names a script, though there may be none yet. */
@@ -24,16 +24,16 @@ export function scriptsIn(line: string, start: string): string[] {
     if (words[0] === "cd") directory = resolvePath(directory, words[1] ?? "~");
     const manifest = /^(npm|pnpm|yarn|bun)$/.test(programOf(command)) ? ["package.json"] : [];
     return [...words, ...reads, ...manifest].flatMap((word) => {
-      const path = resolvePath(directory, word.replace(/^\$\{?HOME\}?\//, "~/"));
+      const path = resolvePath(directory, word);
       return isScript(word, path) ? path : [];
     });
   });
 }
 
-export function scriptsOf(roster: Roster): string[] {
-  return roster
+export function scriptsOf(active: ActiveRules): string[] {
+  return active
     .all()
     .flatMap((rule) =>
-      commandsOf(rule).flatMap((line) => scriptsIn(line, roster.directoryOf(rule.project ?? "."))),
+      commandsOf(rule).flatMap((line) => scriptsIn(line, active.directoryOf(rule.project ?? "."))),
     );
 }

@@ -1,25 +1,25 @@
-// After each commit of events: a storm that is still blowing keeps its run waiting a little longer,
+// After each commit of events: a burst that goes on keeps its run waiting a little longer,
 // and a chain that was cut off is told of.
 import { type Change, type Kernel, MAX_HOPS, type Run } from "../../../core/kernel/index.ts";
 import { literal } from "../../../core/ports/wording.ts";
+import type { ActiveRules } from "./active.ts";
 import { gatherOf } from "./decide.ts";
 import { recount } from "./echoes.ts";
-import type { Roster } from "./roster.ts";
 import { wording } from "./wording.ts";
 
 /** A run waits at most this many times its rule's `gather`. */
 const PATIENCE = 10;
 
-export function afterEvents(kernel: Kernel, roster: Roster, changes: Change[]): void {
+export function afterEvents(kernel: Kernel, active: ActiveRules, changes: Change[]): void {
   const stored = changes.filter(({ noun, kind }) => noun === "events" && kind === "stored");
   const [first, last] = [stored[0]?.subject, stored.at(-1)?.subject];
   if (first === undefined || last === undefined) return;
 
   const newest = kernel.events.get(last);
-  if (newest?.runs.length) recount(kernel, roster, newest);
+  if (newest?.runs.length) recount(kernel, active, newest);
   for (const id of newest?.runs ?? []) {
     const run = kernel.runs.get(id);
-    const rule = roster.get(run?.rule?.name);
+    const rule = active.get(run?.rule?.name);
     if (!rule || run?.state !== "queued" || !run.notBefore || run.attempts > 0) continue;
     const gather = gatherOf(rule);
     const notBefore = Math.min(kernel.now() + gather, run.createdAt + PATIENCE * gather);
@@ -36,7 +36,7 @@ export function afterEvents(kernel: Kernel, roster: Roster, changes: Change[]): 
     const message = { text: words.cutOff(MAX_HOPS, literal(outcome.replace(/:.*/s, ""))), buttons };
     kernel.transaction(() => {
       told.set(String(run.chain), true);
-      kernel.outbox.post({ to: roster.ownerChat(), message, run: run.id, unprompted: true });
+      kernel.outbox.post({ to: active.ownerChat(), message, run: run.id, unprompted: true });
     });
   }
 }

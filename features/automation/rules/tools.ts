@@ -3,20 +3,27 @@
 import { z } from "zod";
 import { isOutside, type Run } from "../../../core/kernel/index.ts";
 import { isPublic } from "../../../core/ports/audience.ts";
-import { type Tool, tool } from "../../../core/ports/feature.ts";
 import { parseDuration } from "../../../core/ports/settings.ts";
 import { code } from "../../../core/ports/wording.ts";
-import { originOf } from "../../projects/steps/index.ts";
+import { originOf } from "../../projects/index.ts";
 import { answer, undoButton } from "./commands.ts";
-import { ACTIONS, type Viewer } from "./controls.ts";
-import { changeOrders, hasReadOutside, type MakingNeeds, makeRule } from "./making.ts";
+import { VERBS, type Viewer } from "./controls.ts";
+import { changeOrders, hasReadOutside, makeRule } from "./making.ts";
 import { versionOf } from "./parse.ts";
+import type { Parts } from "./parts.ts";
 import scheduleText from "./prompts/schedule-tool.md?raw";
 import { type RuleSpec, ruleFields } from "./schema.ts";
 import { wording } from "./wording.ts";
 
 /** For a run that others read by way of its parent: no rule reports there. */
 const NOWHERE = { channel: "", chat: "" };
+const SUBCOMMANDS = {
+  pause: "stop a rule from acting",
+  resume: "let a paused rule act again",
+  run: "run a rule now",
+  delete: "remove a rule from rules.json",
+  history: "show a rule's last runs",
+};
 const WHEN = ["in", "at", "cron", "every", "topic", "on"] as const;
 const optional = (about: string): z.ZodOptional<z.ZodString> =>
   z.string().optional().describe(about);
@@ -89,7 +96,7 @@ function viewerOf(run: Run | undefined): Viewer {
 
 /** No rule ends by a run's doing without the person seeing it, and having the way back. */
 function tellOfEnd(
-  { kernel, people }: MakingNeeds,
+  { kernel, people }: Parts,
   action: "pause" | "delete",
   name: string,
   run: Run,
@@ -104,15 +111,16 @@ function tellOfEnd(
   kernel.outbox.post({ to, message, run: run.id, silent: true, unprompted });
 }
 
-export function createTools(needs: MakingNeeds): Tool[] {
-  const { kernel, people, book, roster, timezone } = needs;
+export function addTools(parts: Parts): void {
+  const { kernel, people, actions, store, active, timezone } = parts;
 
-  const schedule = tool({
+  actions.add({
     name: "schedule",
+    who: ["owner", "any run"],
     audience: "others",
-    description: scheduleText.trim().replaceAll("\n", " "),
+    tool: { description: scheduleText.trim().replaceAll("\n", " ") },
     input: scheduleInput,
-    call(input, run): string {
+    run(input, { run }): string {
       const on = triggerOf(input, kernel.now(), timezone);
       const { about, notify, prompt, command, gate, wake, project, more } = input;
       const once = input.once ?? ("at" in on || "topic" in on || undefined);
@@ -136,7 +144,7 @@ export function createTools(needs: MakingNeeds): Tool[] {
       const name =
         input.name ??
         `${notify ? "reminder" : "rule"}-${versionOf([body, run?.actor]).slice(0, 4)}`;
-      const existing = roster.get(name);
+      const existing = active.get(name);
       const viewer = viewerOf(run);
       if (
         existing &&
@@ -147,26 +155,33 @@ export function createTools(needs: MakingNeeds): Tool[] {
         );
       }
       return makeRule(
-        needs,
+        parts,
         JSON.parse(JSON.stringify(Object.assign({ name }, body, { name }))),
         run,
       );
     },
   });
 
-  const rule = tool({
+  actions.add({
     name: "rule",
+    who: ["owner", "any run"],
     audience: "others",
-    description:
-      "List the person's rules, reminders and schedules with their next times, or act on one.",
-    input: z.object({
-      action: z.enum(["list", "history", ...ACTIONS]),
-      name: z.string().optional(),
-    }),
-    async call({ action, name = "" }, run): Promise<string> {
+    tool: {
+      description:
+        "List the person's rules, reminders and schedules with their next times, or act on one.",
+    },
+    cli: Object.entries(SUBCOMMANDS).map(([action, about]) => ({
+      command: `rules ${action}`,
+      about,
+      arguments: ["name"],
+      fixed: { action },
+    })),
+    input: z
+      .object({ action: z.enum(["list", "history", ...VERBS]), name: z.string().optional() })
+      .refine(({ action, name }) => action === "list" || name, "Give the name of the rule."),
+    async run({ action, name = "" }, { run }): Promise<string> {
       if (run && isOutside(run.trust))
         throw new Error("A run fed by outside text cannot reach the rules.");
-      if (action !== "list" && !name) throw new Error(`Give the name of the rule to ${action}.`);
       // A rule's work may have more rights than the run that would set it going.
       const startsWork = action === "run" || action === "resume";
       const isAsked =
@@ -175,27 +190,28 @@ export function createTools(needs: MakingNeeds): Tool[] {
         throw new Error(`Only the person can do that: /rules ${action} ${name}`);
       }
       const viewer = viewerOf(run);
-      if (action === "list") return (await answer(needs, "", viewer)).text;
-      const found = needs.controls.find(name, viewer).name;
-      const { text } = await answer(needs, `${action} ${found}`, viewer);
-      if (run && (action === "pause" || action === "delete")) tellOfEnd(needs, action, found, run);
+      if (action === "list") return (await answer(parts, "", viewer)).text;
+      const found = parts.controls.find(name, viewer).name;
+      const { text } = await answer(parts, `${action} ${found}`, viewer);
+      if (run && (action === "pause" || action === "delete")) tellOfEnd(parts, action, found, run);
       return text;
     },
   });
 
-  const standingOrder = tool({
+  actions.add({
     name: "standing_order",
+    who: ["owner", "any run"],
     audience: "others",
-    description:
-      'Add or remove an order that every later run is to follow, such as "never deploy on Fridays". Only when the person says that it is to last.',
+    tool: {
+      description:
+        'Add or remove an order that every later run is to follow, such as "never deploy on Fridays". Only when the person says that it is to last.',
+    },
     input: z.object({ order: z.string().trim().min(1).max(1000), remove: z.boolean().optional() }),
-    call({ order, remove }, run): string {
-      const { orders } = book.current;
+    run({ order, remove }, { run }): string {
+      const { orders } = store.current;
       if (remove && !orders.includes(order))
         throw new Error(`Give the order's exact words, one of: ${JSON.stringify(orders)}`);
-      return changeOrders(needs, { order, remove }, run);
+      return changeOrders(parts, { order, remove }, run);
     },
   });
-
-  return [schedule, rule, standingOrder];
 }

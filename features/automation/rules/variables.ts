@@ -1,7 +1,7 @@
 // `"$NAME"` in rules.json stands for a setting, so that no secret is written there.
 import type { Profile } from "../../../core/ports/agent.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { resolvePath } from "../../../core/ports/trigger.ts";
+import { resolvePath } from "../../../core/system/paths.ts";
 
 export interface SettingSource {
   get(name: string): string | undefined;

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { linesOf } from "../../../cli/tasks/page.ts";
-import { parseValues } from "../../../features/automation/recipes/index.ts";
+import { parseValues } from "../../../features/automation/recipes/recipe.ts";
 
 test("a page gives only what a reader sees", () => {
   const page = `<!doctype html><script>if (a<b) "<p>$1</p>"</script><!-- <p>old</p> -->

@@ -137,8 +137,8 @@ test("wrong values add nothing, and are told with the recipe's fields", async ()
 test("a recipe speaks Chinese too, and takes a full-width equals sign", async () => {
   const price = (await listRecipes("dist/recipes")).find(({ name }) => name === "price");
   const made = (...words) => ruleOf(price, parseValues(words), undefined, "zh");
-  await expect(made()).rejects.toThrow(/url: 缺少.*商品页面/s);
-  expect(await made(`url＝${site}`)).toMatchObject({
+  expect(made).toThrow(/url: 缺少.*商品页面/s);
+  expect(made(`url＝${site}`)).toMatchObject({
     about: "关注一件商品的价格。",
     env: { URL: site },
   });

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { triggers } from "../../../../adapters/triggers/registry.ts";
-import { describeProblems, parseRules } from "../../../../features/automation/rules/index.ts";
+import { describeProblems, parseRules } from "../../../../features/automation/rules/parse.ts";
 
 const said = (text: string, language: "en" | "zh") =>
   describeProblems(parseRules(text, triggers).problems, "rules.json", language);

@@ -4,11 +4,8 @@ import { expect, test } from "vitest";
 import { triggers } from "../../../../adapters/triggers/registry.ts";
 import { putItem, removeItem } from "../../../../features/automation/rules/edit.ts";
 import { filteredOut } from "../../../../features/automation/rules/filter.ts";
-import {
-  describeProblems,
-  jsonSchemaOf,
-  parseRules,
-} from "../../../../features/automation/rules/index.ts";
+import { describeProblems, parseRules } from "../../../../features/automation/rules/parse.ts";
+import { jsonSchemaOf } from "../../../../features/automation/rules/schema.ts";
 
 const rule = (name: string) => ({ name, on: { cron: "0 9 * * *" }, notify: "早上好" });
 const problemsOf = (text: string) => describeProblems(parseRules(text, triggers).problems);

@@ -2,10 +2,11 @@ import { expect, test } from "vitest";
 import { triggers } from "../../../../adapters/triggers/registry.ts";
 import type { Run } from "../../../../core/kernel/index.ts";
 import type { People } from "../../../../core/ports/people.ts";
+import { ActiveRules } from "../../../../features/automation/rules/active.ts";
 import { echoed, restAfter } from "../../../../features/automation/rules/echoes.ts";
-import { draftOf, loadRule } from "../../../../features/automation/rules/index.ts";
+import { draftOf } from "../../../../features/automation/rules/emit.ts";
 import { notification } from "../../../../features/automation/rules/notify.ts";
-import { Roster } from "../../../../features/automation/rules/roster.ts";
+import { loadRule } from "../../../../features/automation/rules/rule.ts";
 import { afterEvents } from "../../../../features/automation/rules/storms.ts";
 import { testKernel } from "../../../support/kernel.ts";
 
@@ -15,12 +16,12 @@ function ruled(action: object) {
     ownerChat: () => ({ channel: "c", chat: "1" }),
     ownerLanguage: () => "en",
   } as People;
-  const roster = new Roster({ kernel, people, directoryOf: (name) => name });
-  roster.replace([loadRule({ name: "errors", on: { event: "app.*" }, ...action }, triggers)]);
-  kernel.listen((changes) => afterEvents(kernel, roster, changes));
+  const active = new ActiveRules({ kernel, people, directoryOf: (name) => name });
+  active.replace([loadRule({ name: "errors", on: { event: "app.*" }, ...action }, triggers)]);
+  kernel.listen((changes) => afterEvents(kernel, active, changes));
   const emit = (payload: unknown, cause?: number) =>
     kernel.events.record(draftOf({ type: "app.error", payload }, cause));
-  return { kernel, clock, roster, emit };
+  return { kernel, clock, active, emit };
 }
 
 test("a storm of 1,000 over five seconds is one run that sees them all", () => {
@@ -49,15 +50,15 @@ test("a storm that never ends does not keep its run waiting for ever", () => {
 
 /** Ten minutes of a file rule whose runs take 10 s. Gives how many events came, and were cut off. */
 function watched(hasChanged: (tenth: number, isWorking: boolean) => boolean) {
-  const { kernel, clock, roster } = ruled({ on: { file: "inbox/" }, command: "true" });
+  const { kernel, clock, active } = ruled({ on: { file: "inbox/" }, command: "true" });
   const { runs, events } = kernel;
   const file = { source: "rule:errors", type: "file.added", trust: "outside" } as const;
   for (let tenth = 0; tenth < 6000; tenth += 5, clock.now += 500) {
     const [run] = runs.inState("running");
     if (hasChanged(tenth, Boolean(run)))
-      events.record({ ...file, key: `${tenth}`, cause: echoed(kernel, roster) });
+      events.record({ ...file, key: `${tenth}`, cause: echoed(kernel, active) });
     if (run && clock.now - run.startedAt >= 10_000)
-      restAfter(kernel, roster, runs.end(run.id, { state: "done" }));
+      restAfter(kernel, active, runs.end(run.id, { state: "done" }));
     for (const { id } of runs.due(4)) runs.start(id);
   }
   const cut = events.recent(2000).filter((it) => it.runs.length === 0);
@@ -75,8 +76,8 @@ test("changes that come only while the rule works are a loop", () => {
 });
 
 test("a kept session that outside text feeds has no more rights when it is run by hand", () => {
-  const { kernel, roster } = ruled({ prompt: "Sum up.", session: "keep" });
-  roster.runNow(roster.all()[0], {});
+  const { kernel, active } = ruled({ prompt: "Sum up.", session: "keep" });
+  active.runNow(active.all()[0], {});
   expect(kernel.runs.open()).toMatchObject([{ trust: "outside" }]);
 });
 

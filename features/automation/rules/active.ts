@@ -3,16 +3,16 @@ import { randomUUID } from "node:crypto";
 import type {
   Address,
   Audience,
-  Kernel,
   Language,
   Records,
   Run,
   Trust,
 } from "../../../core/kernel/index.ts";
-import type { People } from "../../../core/ports/people.ts";
+import { ruleStep } from "../../runs/index.ts";
 import { decide, type Surroundings } from "./decide.ts";
 import type { GateState } from "./gate.ts";
-import { type LoadedRule, markOf, sourceOf } from "./rule.ts";
+import type { Parts } from "./parts.ts";
+import { type LoadedRule, sourceOf } from "./rule.ts";
 
 export interface Standing {
   /** `failures` and `done` hold for one version of the rule: an edit lifts them. */
@@ -28,11 +28,7 @@ export interface Standing {
   maker?: number;
 }
 
-export interface RosterNeeds {
-  kernel: Kernel;
-  people: People;
-  directoryOf(project: string): string;
-}
+type Needs = Pick<Parts, "kernel" | "people" | "directoryOf">;
 
 const REASONS = {
   person: "it is paused",
@@ -40,14 +36,14 @@ const REASONS = {
   done: "it has done its work",
 };
 
-export class Roster implements Surroundings {
-  readonly #needs: RosterNeeds;
+export class ActiveRules implements Surroundings {
+  readonly #needs: Needs;
   readonly #stored: Records<Standing>;
   /** A storm asks about every event, so pauses are also held here. */
   #paused = new Map<string, Standing["paused"]>();
   #rules = new Map<string, LoadedRule>();
 
-  constructor(needs: RosterNeeds) {
+  constructor(needs: Needs) {
     this.#needs = needs;
     this.#stored = needs.kernel.records("rules");
   }
@@ -110,7 +106,7 @@ export class Roster implements Surroundings {
     const pause = this.pauseOf(rule);
     if (pause) return pause === "off" ? "it is switched off in rules.json" : REASONS[pause];
     const isAtWork = (run: Run): boolean =>
-      run.rule?.name === rule.name && run.attempts > 0 && markOf(run)?.stage === "action";
+      run.rule?.name === rule.name && run.attempts > 0 && ruleStep.of(run)?.stage === "action";
     return rule.once && this.#needs.kernel.runs.open().some(isAtWork)
       ? "it acts only once"
       : undefined;

@@ -17,7 +17,7 @@ import {
 } from "./parse.ts";
 import { jsonSchemaOf, type RuleSpec } from "./schema.ts";
 
-export interface BookNeeds {
+export interface StoreOptions {
   file: string;
   /** Where the last good text is kept. Rules that were set aside are kept beside it. */
   goodCopy: string;
@@ -32,16 +32,16 @@ export interface BookNeeds {
 /** An editor may empty or remove the file before it writes. */
 const SETTLE = 250;
 
-export class RuleBook {
-  readonly #needs: BookNeeds;
+export class RuleStore {
+  readonly #options: StoreOptions;
   #current: RulesFile | undefined;
   #problems: Problem[] = [];
   #watchers: FSWatcher[] = [];
   #timer: NodeJS.Timeout | undefined;
   #onChange = (): void => {};
 
-  constructor(needs: BookNeeds) {
-    this.#needs = needs;
+  constructor(options: StoreOptions) {
+    this.#options = options;
   }
 
   /** Read on first use, by when plugins have added their triggers. */
@@ -76,7 +76,7 @@ export class RuleBook {
   /** Keeps a copy of the rule as it is, ahead of a change. Says whether the file has that rule. */
   setAside(name: string): boolean {
     const rule = this.current.rules.find((it) => it.name === name);
-    if (rule) this.#needs.write(this.#asideOf(name), JSON.stringify(rule));
+    if (rule) this.#options.write(this.#asideOf(name), JSON.stringify(rule));
     return rule !== undefined;
   }
 
@@ -100,7 +100,7 @@ export class RuleBook {
 
   /** Calls `onChange` now, and after each edit, good or bad. */
   follow(onChange: () => void): void {
-    const { file, log } = this.#needs;
+    const { file, log } = this.#options;
     this.#onChange = onChange;
     const failed = (error: unknown): void =>
       log.error("rules.json is not being watched", { reason: reasonOf(error) });
@@ -131,11 +131,11 @@ export class RuleBook {
   }
 
   #asideOf(name: string): string {
-    return join(dirname(this.#needs.goodCopy), "former", `${versionOf(name)}.json`);
+    return join(dirname(this.#options.goodCopy), "former", `${versionOf(name)}.json`);
   }
 
   #refuseFaults(text: string): void {
-    const { problems } = parseRules(text, this.#needs.triggers);
+    const { problems } = parseRules(text, this.#options.triggers);
     if (problems.length > 0)
       throw new Error(problems.map(({ message }) => `${message.en}.`).join("\n"));
   }
@@ -144,7 +144,7 @@ export class RuleBook {
     try {
       this.reload();
     } catch (error) {
-      this.#needs.log.error("The rules could not be reloaded", { reason: reasonOf(error) });
+      this.#options.log.error("The rules could not be reloaded", { reason: reasonOf(error) });
     }
   }
 
@@ -152,11 +152,11 @@ export class RuleBook {
     try {
       const bytes = readFileSync(file);
       const read = {
-        ...parseRules(bytes, this.#needs.triggers),
+        ...parseRules(bytes, this.#options.triggers),
         text: decodeText(bytes).replace(/^\uFEFF/, ""),
       };
       // A save that failed leaves an empty file, which must not end every rule unnoticed.
-      const { goodCopy } = this.#needs;
+      const { goodCopy } = this.#options;
       if (bytes.length === 0 && file !== goodCopy && this.#read(goodCopy).rules.length > 0) {
         read.problems.push(problemAt(1, "the file is empty. To have no rules, write {}"));
       }
@@ -169,7 +169,7 @@ export class RuleBook {
   }
 
   #load(): RulesFile {
-    const { file, goodCopy, write, log } = this.#needs;
+    const { file, goodCopy, write, log } = this.#options;
     const { problems, text, ...read } = this.#read(file);
     this.#problems = problems;
     this.#current = this.problem ? (this.#current ?? this.#read(goodCopy)) : read;
@@ -187,10 +187,10 @@ export class RuleBook {
   }
 
   #edit(change: (text: string, file: RulesFile) => string): void {
-    const { file, triggers, write } = this.#needs;
+    const { file, triggers, write } = this.#options;
     const before = this.#read(file);
     if (before.problems.length > 0) {
-      const language = this.#needs.language?.() ?? "en";
+      const language = this.#options.language?.() ?? "en";
       const faults = describeProblems(before.problems, "rules.json", language);
       throw new Error(
         `${language === "zh" ? `请先修正 ${file}。` : `${file} must be mended first.`}\n${faults}`,

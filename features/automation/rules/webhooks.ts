@@ -20,7 +20,7 @@ async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
   return size <= LARGEST_BODY ? Buffer.concat(chunks) : undefined;
 }
 
-export class Hooks {
+export class Webhooks {
   readonly #served = new Set<{ name: string; handler: Handler }>();
 
   readonly route: Route = {
