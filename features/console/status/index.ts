@@ -1,7 +1,8 @@
 // `/status` and `spotter status`: what is running, and whatever is not well.
 
-import type { Base } from "../../../core/domain/index.ts";
-import { type Kernel, type Language, mayAnswer, type Work } from "../../../core/kernel/index.ts";
+import { z } from "zod";
+import { type Base, type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
+import { type Language, mayAnswer, type Work } from "../../../core/kernel/index.ts";
 import {
   fitsAudience,
   isPublic,
@@ -9,40 +10,20 @@ import {
   readerOf,
   seesPrivate,
 } from "../../../core/ports/audience.ts";
-import type { Health } from "../../../core/ports/channel.ts";
-import type { ChatContext, Feature, Reply } from "../../../core/ports/feature.ts";
-import type { Conversations } from "../../../core/ports/people.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
-import {
-  code,
-  formatDuration,
-  languageIn,
-  literal,
-  translated,
-} from "../../../core/ports/wording.ts";
-import type { Pairing, StoredPeople } from "../../chat/people/index.ts";
-import type { Quota } from "../../runs/quota/index.ts";
-import type { Profiles, Sessions } from "../../runs/runner/index.ts";
+import { code, formatDuration, literal, translated } from "../../../core/ports/wording.ts";
+import type { Chat } from "../../chat/index.ts";
+import type { Runs } from "../../runs/index.ts";
 import { Inspections } from "./inspections.ts";
-import { healthRoutes } from "./metrics.ts";
 import { describeRuns, stopButtons } from "./runs.ts";
 import { type Words, wording } from "./wording.ts";
 
-export interface StatusNeeds {
-  kernel: Kernel;
-  status: Base["status"];
-  roster: StoredPeople;
-  door: Pairing;
-  conversations: Conversations;
-  profiles: Profiles;
-  sessions: Sessions;
-  quota: Quota;
-  health(): Record<string, Health>;
-  port(): number | undefined;
-}
-
-export function createStatus(needs: StatusNeeds): Feature {
-  const { kernel, status, roster, door, conversations, profiles, sessions, health } = needs;
+export function addStatus(
+  { kernel, status, actions }: Base,
+  { profiles, sessions }: Runs,
+  { people, pairing, conversations, channels }: Chat,
+  port: () => number | undefined,
+): void {
   const inspections = new Inspections(profiles);
 
   async function describeAgent(
@@ -63,7 +44,7 @@ export function createStatus(needs: StatusNeeds): Feature {
 
   function describeChannels(language: Language): string[] {
     const words = wording[language];
-    return Object.entries(health()).map(([name, it]) =>
+    return Object.entries(channels.health()).map(([name, it]) =>
       "reason" in it
         ? `- ⚠️ ${name}: ${words.health[it.state]}. ${literal(reasonIn(it, language))}`
         : `- ${name}: ${words.health[it.state]}`,
@@ -74,7 +55,7 @@ export function createStatus(needs: StatusNeeds): Feature {
   const uptime = (words: Words): string => words.up(formatDuration(process.uptime() * 1000));
   const join = (...sections: (string | false)[]): string => sections.filter(Boolean).join("\n\n");
 
-  async function inChat(context: ChatContext): Promise<Reply> {
+  async function report(context: ChatContext): Promise<Reply> {
     const { person, conversation, language } = context;
     const reader = readerOf(context);
     const words = wording[language];
@@ -104,48 +85,49 @@ export function createStatus(needs: StatusNeeds): Feature {
     };
   }
 
-  return {
+  actions.add({
     name: "status",
-    commands: [
-      {
-        name: "status",
-        about: translated(wording, "about"),
-        members: true,
-        run: (_args, context) => inChat(context),
-        groupPart: (_args, context) => inChat(context),
-      },
-    ],
-    routes: healthRoutes(needs),
-    requests: {
-      ping: { runs: "ended", handle: () => ({ pid: process.pid }) },
-      status: {
-        runs: "ended",
-        async handle(input, { run, inPerson }): Promise<object> {
-          const language = languageIn(input) ?? roster.ownerLanguage();
-          const words = wording[language];
-          const mayKnowAll = inPerson || (run !== undefined && seesPrivate(run));
-          const open = mayKnowAll ? kernel.runs.open() : [];
-          const facts = [
-            ...(await describeAgent({ trust: "owner", priority: "person" }, language)),
-            ...describeChannels(language),
-          ];
-          return {
-            pid: process.pid,
-            text: join(
-              uptime(words),
-              facts.join("\n"),
-              mayKnowAll && describeRuns(open, kernel.now(), words),
-              ...(mayKnowAll ? troubles(language) : []),
-            ),
-            channels: health(),
-            openRuns: open.length,
-            undelivered: kernel.outbox.count("failed"),
-            owner: roster.owners().length > 0,
-            pairingCode: inPerson ? door.pairingCode() : undefined,
-            port: needs.port(),
-          };
-        },
-      },
+    about: translated(wording, "about"),
+    who: ["owner", "member"],
+    chat: { section: "talk", timeless: true, groupPart: (_, context) => report(context) },
+    run: (_, caller) => report(inChat(caller)),
+  });
+  actions.add({
+    name: "ping",
+    who: ["owner", "any run", "ended run"],
+    audience: "others",
+    socket: true,
+    run: () => ({ pid: process.pid }),
+  });
+  actions.add({
+    name: "status",
+    who: ["owner", "any run", "ended run"],
+    audience: "others",
+    input: z.object({ language: z.enum(["en", "zh"]).optional() }),
+    console: true,
+    async run({ language = people.ownerLanguage() }, { run, inPerson }) {
+      const words = wording[language];
+      const mayKnowAll = inPerson || (run !== undefined && seesPrivate(run));
+      const open = mayKnowAll ? kernel.runs.open() : [];
+      const facts = [
+        ...(await describeAgent({ trust: "owner", priority: "person" }, language)),
+        ...describeChannels(language),
+      ];
+      return {
+        pid: process.pid,
+        text: join(
+          uptime(words),
+          facts.join("\n"),
+          mayKnowAll && describeRuns(open, kernel.now(), words),
+          ...(mayKnowAll ? troubles(language) : []),
+        ),
+        channels: channels.health(),
+        openRuns: open.length,
+        undelivered: kernel.outbox.count("failed"),
+        owner: people.owners().length > 0,
+        pairingCode: inPerson ? pairing.pairingCode() : undefined,
+        port: port(),
+      };
     },
-  };
+  });
 }

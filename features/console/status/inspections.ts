@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Language } from "../../../core/kernel/index.ts";
 import type { AgentHealth } from "../../../core/ports/agent.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import type { Profiles, Setup } from "../../runs/runner/index.ts";
+import type { Profiles, Setup } from "../../runs/index.ts";
 
 const FRESH_MS = 300_000;
 const FIRST_WAIT = 1500;

@@ -2,26 +2,19 @@
 import type { Kernel } from "../../../core/kernel/index.ts";
 import type { Health } from "../../../core/ports/channel.ts";
 import type { Route } from "../../../core/ports/feature.ts";
-import type { Quota } from "../../runs/quota/index.ts";
-
-interface Needs {
-  kernel: Kernel;
-  quota: Quota;
-  health(): Record<string, Health>;
-}
+import type { Quota } from "../../runs/index.ts";
+import { LOOPBACK } from "../loopback.ts";
 
 type Metric = [name: string, type: "gauge" | "counter", help: string, samples: [string, number][]];
 
-const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/i;
-
-function metrics({ kernel, quota, health }: Needs): Metric[] {
+function metrics(kernel: Kernel, quota: Quota, health: Record<string, Health>): Metric[] {
   const { runs, outbox, questions, events } = kernel;
   const one = (value: number): [string, number][] => [["", value]];
   const byState = <State extends string>(
     states: State[],
     count: (state: State) => number,
   ): [string, number][] => states.map((state) => [`{state="${state}"}`, count(state)]);
-  const channels = Object.entries(health()).map(([name, { state }]): [string, number] => [
+  const channels = Object.entries(health).map(([name, { state }]): [string, number] => [
     `{channel=${JSON.stringify(name)}}`,
     Number(state === "connected"),
   ]);
@@ -61,12 +54,16 @@ function metrics({ kernel, quota, health }: Needs): Metric[] {
   ];
 }
 
-export function healthRoutes(needs: Needs): Route[] {
+export function healthRoutes(
+  kernel: Kernel,
+  quota: Quota,
+  health: () => Record<string, Health>,
+): Route[] {
   return [
     {
       prefix: "/healthz",
       handle(_request, response): void {
-        const states = Object.entries(needs.health()).map(([name, { state }]) => [name, state]);
+        const states = Object.entries(health()).map(([name, { state }]) => [name, state]);
         const ok = states.every(([, state]) => state === "connected" || state === "connecting");
         response.writeHead(ok ? 200 : 503, { "content-type": "application/json" });
         response.end(JSON.stringify({ ok, channels: Object.fromEntries(states) }));
@@ -78,7 +75,7 @@ export function healthRoutes(needs: Needs): Route[] {
         // A tunnel for webhooks, or a web page under another name, also reaches this port.
         if (!LOOPBACK.test(headers.host ?? ""))
           return void response.writeHead(403).end("Ask for /metrics at localhost.\n");
-        const lines = metrics(needs).flatMap(([name, type, help, samples]) => [
+        const lines = metrics(kernel, quota, health()).flatMap(([name, type, help, samples]) => [
           `# HELP ${name} ${help}`,
           `# TYPE ${name} ${type}`,
           ...samples.map(([labels, value]) => `${name}${labels} ${value}`),

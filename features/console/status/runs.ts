@@ -2,7 +2,7 @@
 import type { CommandButton, Run } from "../../../core/kernel/index.ts";
 import { projectOf } from "../../../core/ports/people.ts";
 import { formatDuration, literal } from "../../../core/ports/wording.ts";
-import { titleOf } from "../../runs/runner/index.ts";
+import { titleOf } from "../../runs/index.ts";
 import type { Words } from "./wording.ts";
 
 const MOST_NOT_BEGUN = 12;

@@ -1,15 +1,9 @@
 // The console's chat as the ledger has it, so it outlives a restart and obeys `/forget`.
-import type { Kernel, Letter } from "../../../core/kernel/index.ts";
+import type { Base } from "../../../core/domain/index.ts";
+import type { Letter } from "../../../core/kernel/index.ts";
 import type { IncomingMessage } from "../../../core/ports/channel.ts";
 import { type Bubble, bubbleOf, CONSOLE } from "../../../core/ports/console.ts";
-import type { People } from "../../../core/ports/people.ts";
-import { courierWording, render } from "../../chat/outbox/index.ts";
-
-export interface HistoryNeeds {
-  kernel: Kernel;
-  people: Pick<People, "ownerLanguage">;
-  mask(text: string): string;
-}
+import { outboxWording, render } from "../../chat/index.ts";
 
 export interface History {
   /** Oldest first. */
@@ -20,7 +14,7 @@ export interface History {
 const CHAT = `${CONSOLE}:owner`;
 const NEWEST = "ORDER BY id DESC LIMIT ?";
 
-function said({ kernel, mask }: HistoryNeeds, limit: number): Bubble[] {
+function said({ kernel, secrets: { mask } }: Base, limit: number): Bubble[] {
   // A message that was refused has no text.
   const typed = "texts ->> '$.payload.text' IS NOT NULL AND texts ->> '$.payload.tapped' IS NULL";
   return kernel.events.table
@@ -31,7 +25,7 @@ function said({ kernel, mask }: HistoryNeeds, limit: number): Bubble[] {
     });
 }
 
-function answered({ kernel, people, mask }: HistoryNeeds, limit: number): Bubble[] {
+function answered({ kernel, people, secrets: { mask } }: Base, limit: number): Bubble[] {
   const { table } = kernel.outbox;
   const sent = table.select(`state = 'sent' AND chat = ? ${NEWEST}`, CHAT, limit);
   const edits = "state = 'folded' AND chat = ? AND id > ? AND doc ->> 'updates' ORDER BY id";
@@ -41,14 +35,14 @@ function answered({ kernel, people, mask }: HistoryNeeds, limit: number): Bubble
   return sent.map((first: Letter) => {
     const letter = latest.get(first.id) ?? first;
     const question = kernel.questions.get(letter.question ?? 0);
-    const words = courierWording[question?.language ?? people.ownerLanguage()];
+    const words = outboxWording[question?.language ?? people.ownerLanguage()];
     const part = render(letter, { question, canTap: true, longest: Infinity, words, mask });
     return bubbleOf(first.parts[0] ?? "", first.createdAt, part);
   });
 }
 
-export function historyOf(needs: HistoryNeeds, limit: number): History {
-  const all = [...said(needs, limit + 1).reverse(), ...answered(needs, limit + 1).reverse()];
+export function historyOf(base: Base, limit: number): History {
+  const all = [...said(base, limit + 1).reverse(), ...answered(base, limit + 1).reverse()];
   all.sort((one, other) => one.at - other.at);
   return { bubbles: all.slice(-limit), hasEarlier: all.length > limit };
 }

@@ -1,7 +1,9 @@
 // The web console. All but this file is loaded by its first request.
-import type { Feature } from "../../../core/ports/feature.ts";
+import { z } from "zod";
+import type { Base } from "../../../core/domain/index.ts";
+import type { Route } from "../../../core/ports/feature.ts";
 import { setting } from "../../../core/ports/settings.ts";
-import type { ConsoleNeeds, Site } from "./site.ts";
+import type { Site, SiteOptions } from "./site.ts";
 
 export const settings = {
   SPOTTER_CONSOLE_URL: setting.url(
@@ -9,17 +11,20 @@ export const settings = {
   ),
 };
 
-export function createConsole(needs: ConsoleNeeds): Feature {
+export function addSite(base: Base, options: Omit<SiteOptions, "outerUrl">): Route {
+  const outerUrl = base.settings(settings).SPOTTER_CONSOLE_URL;
   let loading: Promise<Site> | undefined;
   function site(): Promise<Site> {
-    loading ??= import("./site.ts").then(({ Site }) => new Site(needs));
+    loading ??= import("./site.ts").then(({ Site }) => new Site(base, { ...options, outerUrl }));
     return loading;
   }
-  return {
-    name: "console",
-    routes: [{ prefix: "/", handle: async (...call) => (await site()).serve(...call) }],
-    requests: {
-      "console.address": { unmasked: true, handle: async (input) => (await site()).address(input) },
-    },
-  };
+  base.actions.add({
+    name: "console.address",
+    who: ["owner"],
+    input: z.object({ reset: z.boolean().optional() }),
+    unmasked: true,
+    socket: true,
+    run: async ({ reset }) => (await site()).address(reset),
+  });
+  return { prefix: "/", handle: async (...call) => (await site()).serve(...call) };
 }

@@ -3,7 +3,7 @@ import type { IncomingMessage } from "node:http";
 import { z } from "zod";
 
 /** Its message is shown on the page. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   readonly status: number;
 
   constructor(status: number, message: string) {
@@ -32,26 +32,7 @@ export const tapped = z.object({
   data: z.string().max(64),
 });
 
-/** The gateway's requests that the page may make. */
-export const asked = z.object({
-  name: z.enum([
-    "status",
-    "inbox.list",
-    "usage",
-    "check.history",
-    "runs.list",
-    "why",
-    "rules.list",
-    "rules.command",
-    "tasks.list",
-    "deliveries.list",
-    "memory.list",
-    "memory.read",
-    "memory.history",
-    "memory.diff",
-  ]),
-  input: z.unknown().optional(),
-});
+export const asked = z.object({ name: z.string().max(100), input: z.unknown().optional() });
 
 export async function readBody(request: IncomingMessage, most: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
@@ -61,7 +42,7 @@ export async function readBody(request: IncomingMessage, most: number): Promise<
     bytes += chunk.length;
     if (bytes <= most) chunks.push(chunk);
   }
-  if (bytes > most) throw new Refusal(413, `It is over the limit of ${most / MEGABYTE} MB.`);
+  if (bytes > most) throw new HttpError(413, `It is over the limit of ${most / MEGABYTE} MB.`);
   return Buffer.concat(chunks);
 }
 
@@ -70,7 +51,7 @@ export async function readJson<T>(request: IncomingMessage, shape: z.ZodType<T>)
   try {
     return shape.parse(JSON.parse(body.toString()));
   } catch (error) {
-    throw new Refusal(
+    throw new HttpError(
       400,
       error instanceof z.ZodError ? z.prettifyError(error) : "It is not JSON.",
     );

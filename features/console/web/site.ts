@@ -3,25 +3,30 @@
 import { readFile } from "node:fs/promises";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { join } from "node:path";
-import { type Actions, nameOn } from "../../../core/domain/index.ts";
+import { type Base, localCaller, nameOn } from "../../../core/domain/index.ts";
 import type { Language } from "../../../core/kernel/index.ts";
 import { type ChatUpdate, type ConsoleChat, LARGEST_UPLOAD } from "../../../core/ports/console.ts";
-import type { ChatCommand } from "../../../core/ports/feature.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { type History, type HistoryNeeds, historyOf } from "./history.ts";
-import { asked, Refusal, readBody, readJson, tapped, typed } from "./input.ts";
-import { Tokens, type TokensNeeds } from "./tokens.ts";
+import type { Wording } from "../../../core/ports/wording.ts";
+import { type History, historyOf } from "./history.ts";
+import { asked, HttpError, readBody, readJson, tapped, typed } from "./input.ts";
+import { Tokens } from "./tokens.ts";
 
-export interface ConsoleNeeds extends TokensNeeds, HistoryNeeds {
-  chat: ConsoleChat;
-  actions: Actions;
+export interface SiteOptions {
+  channel: ConsoleChat;
+  /** Undefined while another program has the port. */
+  port(): number | undefined;
+  /** The one that the settings choose, if they do. */
   language: Language | undefined;
-  timezone: string;
   pageFolder: string;
-  request(name: string, input?: unknown): Promise<unknown>;
+  outerUrl: string | undefined;
 }
 
-export type CommandHint = Pick<ChatCommand, "name" | "usage" | "about">;
+export interface CommandHint {
+  name: string;
+  usage?: string;
+  about: Wording<string>;
+}
 
 /** One line of /api/stream. `changed` says that what the page has fetched may be out of date. */
 export type News =
@@ -56,27 +61,29 @@ const MOST_UNREAD_BYTES = 8 * 1024 * 1024;
 const refuse =
   (status: number) =>
   (error: unknown): never => {
-    throw new Refusal(status, reasonOf(error));
+    throw new HttpError(status, reasonOf(error));
   };
 
 export class Site {
-  readonly #needs: ConsoleNeeds;
+  readonly #base: Base;
+  readonly #options: SiteOptions;
   readonly #tokens: Tokens;
   readonly #streams = new Set<ServerResponse>();
 
-  constructor(needs: ConsoleNeeds) {
-    this.#needs = needs;
-    this.#tokens = new Tokens(needs);
+  constructor(base: Base, options: SiteOptions) {
+    this.#base = base;
+    this.#options = options;
+    this.#tokens = new Tokens(base, options.outerUrl);
   }
 
   /** The token is in the fragment, which a browser sends to no server or proxy. */
-  async address(input: unknown): Promise<{ url: string }> {
-    const { request, outerUrl } = this.#needs;
-    if ((input as { reset?: boolean } | undefined)?.reset) {
+  address(reset = false): { url: string } {
+    const { outerUrl } = this.#options;
+    if (reset) {
       this.#tokens.voidAll();
       this.#cutOffVoided();
     }
-    const { port } = (await request("status")) as { port?: number };
+    const port = this.#options.port();
     if (!port) throw new Error("The console's port is taken. Set SPOTTER_PORT to a free one.");
     const base = outerUrl ?? `http://127.0.0.1:${port}`;
     return { url: new URL(`/#token=${this.#tokens.issue()}`, base).href };
@@ -86,25 +93,25 @@ export class Site {
     for (const [name, value] of HEADERS) response.setHeader(name, value);
     try {
       const objection = this.#tokens.objection(request.headers);
-      if (objection) throw new Refusal(403, objection);
+      if (objection) throw new HttpError(403, objection);
       if (url.pathname.startsWith("/api/")) return await this.#api(request, response, url);
       const [file, type] = PAGE[url.pathname] ?? [];
-      if (!file) throw new Refusal(404, "There is nothing here.");
-      const content = await readFile(join(this.#needs.pageFolder, file));
+      if (!file) throw new HttpError(404, "There is nothing here.");
+      const content = await readFile(join(this.#options.pageFolder, file));
       response.writeHead(200, { "content-type": type }).end(content);
     } catch (error) {
       if (response.headersSent) throw error;
-      const status = error instanceof Refusal ? error.status : 500;
+      const status = error instanceof HttpError ? error.status : 500;
       response.writeHead(status, { "content-type": "text/plain; charset=utf-8" });
-      response.end(`${this.#needs.mask(reasonOf(error))}\n`);
+      response.end(`${this.#base.secrets.mask(reasonOf(error))}\n`);
     }
   }
 
   async #api(request: IncomingMessage, response: ServerResponse, url: URL): Promise<void> {
     if (!this.#tokens.admits(request.headers)) {
-      throw new Refusal(401, "It needs a token. `spotter console` prints an address with one.");
+      throw new HttpError(401, "It needs a token. `spotter console` prints an address with one.");
     }
-    const { chat } = this.#needs;
+    const { channel } = this.#options;
     const query = (name: string): string => url.searchParams.get(name) ?? "";
     const limit = Math.min(
       Math.max(Number.parseInt(query("limit"), 10) || FIRST_SHOWN, 1),
@@ -118,26 +125,32 @@ export class Site {
       case "GET /api/stream":
         return this.#stream(response, limit);
       case "POST /api/say":
-        return answer(await chat.say(await readJson(request, typed)));
+        return answer(await channel.say(await readJson(request, typed)));
       case "POST /api/tap":
-        return answer(await chat.tap(await readJson(request, tapped)));
-      case "POST /api/ask": {
-        const { name, input } = await readJson(request, asked);
-        return answer(await this.#needs.request(name, input).catch(refuse(400)));
-      }
+        return answer(await channel.tap(await readJson(request, tapped)));
+      case "POST /api/ask":
+        return answer(await this.#ask(await readJson(request, asked)).catch(refuse(400)));
       case "POST /api/leave":
         this.#tokens.void(request.headers);
         return answer(this.#cutOffVoided());
       case "POST /api/file":
-        return answer({ reference: await chat.upload(await readBody(request, LARGEST_UPLOAD)) });
+        return answer({ reference: await channel.upload(await readBody(request, LARGEST_UPLOAD)) });
       case "GET /api/file": {
-        const bytes = await chat.download({ reference: query("reference") }).catch(refuse(404));
+        const bytes = await channel.download({ reference: query("reference") }).catch(refuse(404));
         response.writeHead(200, { "content-type": "application/octet-stream" }).end(bytes);
         return;
       }
       default:
-        throw new Refusal(404, "There is nothing here.");
+        throw new HttpError(404, "There is nothing here.");
     }
+  }
+
+  async #ask({ name, input }: { name: string; input?: unknown }): Promise<unknown> {
+    const { actions, secrets } = this.#base;
+    const action = actions.find("console", name);
+    if (!action) throw new Error(`The console has no action named "${name}".`);
+    const json = JSON.stringify((await actions.call(action, input, localCaller())) ?? {});
+    return JSON.parse(json, (_, it) => (typeof it === "string" ? secrets.mask(it) : it));
   }
 
   #cutOffVoided(): void {
@@ -147,12 +160,13 @@ export class Site {
 
   /** History and subscription come about in one tick, so that no message falls between them. */
   #stream(response: ServerResponse, limit: number): void {
-    const { kernel, chat, actions, language, timezone, mask } = this.#needs;
+    const { kernel, actions, timezone, secrets } = this.#base;
+    const { channel, language } = this.#options;
     const tell = (news: News): void => {
       if (response.writableLength > MOST_UNREAD_BYTES) response.destroy();
       else response.write(`${JSON.stringify(news)}\n`);
     };
-    const history = historyOf(this.#needs, limit);
+    const history = historyOf(this.#base, limit);
     const commands = actions.on("chat").map((it) => ({
       name: nameOn("chat", it),
       usage: it.chat.usage,
@@ -160,9 +174,9 @@ export class Site {
     }));
     response.writeHead(200, { "content-type": "application/x-ndjson" });
     tell({ kind: "hello", language, timezone, commands, ...history });
-    const stopWatching = chat.watch((update) => {
+    const stopWatching = channel.watch((update) => {
       if (update.kind === "removed" || !update.bubble.mine) return tell(update);
-      tell({ ...update, bubble: { ...update.bubble, text: mask(update.bubble.text) } });
+      tell({ ...update, bubble: { ...update.bubble, text: secrets.mask(update.bubble.text) } });
     });
     let calm: NodeJS.Timeout | undefined;
     const stopListening = kernel.listen(() => {

@@ -2,13 +2,9 @@
 // console. A token travels in a header: a cookie would also go to every other port of this host.
 import { createHash, randomBytes } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
-import { isStorageError, type Kernel } from "../../../core/kernel/index.ts";
-
-export interface TokensNeeds {
-  kernel: Kernel;
-  outerUrl: string | undefined;
-  addSecret(value: string): void;
-}
+import type { Base } from "../../../core/domain/index.ts";
+import { isStorageError } from "../../../core/kernel/index.ts";
+import { LOOPBACK } from "../loopback.ts";
 
 /** A bare number is when the token was issued, and does not tell whether it was used. */
 type Stored = number | { lapsesAt: number };
@@ -20,27 +16,26 @@ const IDLE_MS = 30 * 24 * HOUR;
 const lapseOf = (stored: Stored): number =>
   typeof stored === "number" ? stored + IDLE_MS : stored.lapsesAt;
 
-/** On any port, since a tunnel may choose another. */
-const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
-
 const digestOf = (token: string): string => createHash("sha256").update(token).digest("hex");
 const tokenIn = ({ authorization = "" }: IncomingHttpHeaders): string =>
   /^Bearer (\S+)$/.exec(authorization)?.[1] ?? "";
 
 export class Tokens {
-  readonly #needs: TokensNeeds;
+  readonly #base: Base;
+  readonly #outerUrl: string | undefined;
   readonly #digests;
   readonly #masked = new Set<string>();
 
-  constructor(needs: TokensNeeds) {
-    this.#needs = needs;
-    this.#digests = needs.kernel.records<Stored>("console.tokens");
+  constructor(base: Base, outerUrl?: string) {
+    this.#base = base;
+    this.#outerUrl = outerUrl;
+    this.#digests = base.kernel.records<Stored>("console.tokens");
   }
 
   issue(): string {
     const token = randomBytes(24).toString("base64url");
-    const now = this.#needs.kernel.now();
-    this.#needs.kernel.transaction(() => {
+    const now = this.#base.kernel.now();
+    this.#base.kernel.transaction(() => {
       for (const [digest, stored] of this.#digests.entries())
         if (lapseOf(stored) <= now) this.#digests.delete(digest);
       this.#digests.set(digestOf(token), { lapsesAt: now + UNUSED_MS });
@@ -50,7 +45,7 @@ export class Tokens {
   }
 
   voidAll(): void {
-    this.#needs.kernel.transaction(() => {
+    this.#base.kernel.transaction(() => {
       for (const [digest] of this.#digests.entries()) this.#digests.delete(digest);
     });
   }
@@ -62,7 +57,7 @@ export class Tokens {
   admits(headers: IncomingHttpHeaders): boolean {
     const token = tokenIn(headers);
     const stored = token ? this.#digests.get(digestOf(token)) : undefined;
-    const now = this.#needs.kernel.now();
+    const now = this.#base.kernel.now();
     if (stored === undefined || lapseOf(stored) <= now) return false;
     // Noted once an hour, so that reading the console does not fill the ledger.
     if (now + IDLE_MS - lapseOf(stored) > HOUR) this.#prolong(token, now + IDLE_MS);
@@ -72,8 +67,7 @@ export class Tokens {
 
   /** Why a request is not meant for this console, if it is not. */
   objection({ host = "", origin }: IncomingHttpHeaders): string | undefined {
-    const { outerUrl } = this.#needs;
-    const outer = outerUrl ? new URL(outerUrl) : undefined;
+    const outer = this.#outerUrl ? new URL(this.#outerUrl) : undefined;
     const name = host.toLowerCase();
     if (!LOOPBACK.test(name) && name !== outer?.host) {
       return "The console is not served under this name. If it is yours, set SPOTTER_CONSOLE_URL.";
@@ -92,7 +86,7 @@ export class Tokens {
   }
 
   #mask(token: string): void {
-    if (!this.#masked.has(token)) this.#needs.addSecret(token);
+    if (!this.#masked.has(token)) this.#base.secrets.add(token);
     this.#masked.add(token);
   }
 }

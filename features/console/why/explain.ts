@@ -1,9 +1,9 @@
 // Reads the story of a run or an event from the ledger. Every `text` is Markdown.
+import type { Base } from "../../../core/domain/index.ts";
 import type { Event, Kernel, Question, Run } from "../../../core/kernel/index.ts";
 import type { People } from "../../../core/ports/people.ts";
 import { code, excerpt, formatDuration, formatTime, literal } from "../../../core/ports/wording.ts";
-import { formatDollars } from "../../runs/quota/index.ts";
-import { answerText, titleOf } from "../../runs/runner/index.ts";
+import { answerText, formatDollars, titleOf } from "../../runs/index.ts";
 import type { Words } from "./wording.ts";
 
 export interface Link {
@@ -33,10 +33,10 @@ export class Explainer {
   readonly #timezone: string;
   readonly #words: Words;
 
-  constructor(needs: { kernel: Kernel; people: People; timezone: string }, words: Words) {
-    this.#kernel = needs.kernel;
-    this.#people = needs.people;
-    this.#timezone = needs.timezone;
+  constructor(base: Base, words: Words) {
+    this.#kernel = base.kernel;
+    this.#people = base.people;
+    this.#timezone = base.timezone;
     this.#words = words;
   }
 

@@ -12,7 +12,7 @@ import { silentLog, testKernel } from "../../../support/kernel.ts";
 async function serve(channels) {
   const { kernel } = testKernel();
   const quota = new Quota({ kernel, timezone: "UTC", settings: readSettings(settings, {}) });
-  const routes = healthRoutes({ kernel, quota, health: () => channels });
+  const routes = healthRoutes(kernel, quota, () => channels);
   const http = await listen(0, async () => routes, silentLog);
   onTestFinished(http.close);
   async function ask(path, host = "localhost") {

@@ -1,15 +1,15 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { Tokens } from "../../../../features/console/web/tokens.ts";
-import { testKernel } from "../../../support/kernel.ts";
+import { testBase } from "../../../support/base.ts";
 
 const DAY = 86_400_000;
 
 test("an unused address lapses in a day, and an idle one in 30", () => {
-  const { kernel, clock } = testKernel();
-  const door = new Tokens({ kernel, outerUrl: undefined, addSecret() {} });
-  const admits = (token: string) => door.admits({ authorization: `Bearer ${token}` });
-  const [used, unused] = [door.issue(), door.issue()];
+  const { base, kernel, clock } = testBase();
+  const tokens = new Tokens(base);
+  const admits = (token: string) => tokens.admits({ authorization: `Bearer ${token}` });
+  const [used, unused] = [tokens.issue(), tokens.issue()];
   const digest = createHash("sha256").update("stored").digest("hex");
   kernel.records("console.tokens").set(digest, clock.now);
   clock.now += DAY - 1;
