@@ -1,7 +1,7 @@
 // The gateway's actions as subcommands. described.ts lists them, so that help needs no gateway.
 import type { Command } from "commander";
 import { expandPath } from "../adapters/host/home/index.ts";
-import type { CommandDescription, CommandOutput } from "../features/console/cli/index.ts";
+import type { CommandDescription, CommandOutput } from "../features/console/index.ts";
 import { type Context, UsageError } from "./context.ts";
 import { addFlags, asUsage, dashed, type Field, helpOf, parseField } from "./fields.ts";
 import { table } from "./table.ts";

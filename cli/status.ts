@@ -1,3 +1,4 @@
+import { chatApps } from "../adapters/channels/registry.ts";
 import type { Health } from "../core/ports/channel.ts";
 import type { Context } from "./context.ts";
 
@@ -12,14 +13,6 @@ export interface Status {
   owner: boolean;
 }
 
-/** The channels on which a person can pair. */
-export const APP_TITLES: Record<string, string> = {
-  telegram: "Telegram",
-  feishu: "Feishu / Lark",
-  dingtalk: "DingTalk",
-  wecom: "WeCom",
-};
-
 const PATIENCE = 10_000;
 
 /** Rejects with GatewayDown if there is no gateway, and in words if it hangs. */
@@ -28,6 +21,6 @@ export async function readStatus({ request }: Context): Promise<Status> {
   const status = await request<Status>("status", {}, { signal }).catch((error) => {
     throw signal.aborted ? new Error("The gateway does not answer. See `spotter logs`.") : error;
   });
-  const hasApp = Object.keys(status.channels).some((name) => name in APP_TITLES);
+  const hasApp = chatApps.some(({ name }) => name in status.channels);
   return { ...status, pairingCode: hasApp ? status.pairingCode : undefined };
 }

@@ -7,3 +7,5 @@ import { wecom } from "./wecom/index.ts";
 
 /** Results go to the owner on the first of these that has one. */
 export const channelPlugins: ChannelPlugin[] = [telegram, feishu, dingtalk, wecom, desktop];
+
+export const chatApps: ChannelPlugin[] = channelPlugins.filter(({ title }) => title);

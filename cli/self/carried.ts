@@ -1,5 +1,6 @@
 // A service has none of the shell's variables. Those that Spotter or its agent work by are carried
 // over, and the few that cannot be are named.
+import { chatApps } from "../../adapters/channels/registry.ts";
 import type { Environment } from "../../core/ports/settings.ts";
 
 export interface Carried {
@@ -13,7 +14,9 @@ export interface Carried {
 
 const EARLY =
   /^(SPOTTER_(SOURCE|WORKSPACE)|LANG|LC_ALL|TZ|SHELL|CLAUDE_CONFIG_DIR|CODEX_HOME|NODE_EXTRA_CA_CERTS|NODE_USE_SYSTEM_CA|SSL_CERT_(FILE|DIR)|SSH_AUTH_SOCK)$/;
-const OURS = /^(SPOTTER|TELEGRAM|FEISHU|DINGTALK|WECOM|SPEECH)_/;
+const OURS = new RegExp(
+  `^(SPOTTER|SPEECH|${chatApps.map(({ name }) => name.toUpperCase()).join("|")})_`,
+);
 const AGENTS =
   /^((ANTHROPIC|AWS|OPENAI|GEMINI|GOOGLE|AZURE|VERTEX|CLOUD_ML|CLAUDE_CODE_(USE|OAUTH|SKIP|CLIENT|DISABLE))_|CODEX_API_KEY$)/;
 const PROXIES = /^(HTTPS?|ALL|NO)_PROXY$/i;

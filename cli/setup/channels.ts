@@ -1,19 +1,16 @@
 // Connects chat apps. Credentials are saved only once their service has accepted them.
 import { renderUnicodeCompact } from "uqr";
-import { channelPlugins } from "../../adapters/channels/registry.ts";
+import { chatApps } from "../../adapters/channels/registry.ts";
 import { loadEnvironment, writeSettings } from "../../adapters/host/home/index.ts";
 import type { ChannelPlugin } from "../../core/ports/channel.ts";
 import { reasonIn } from "../../core/ports/reason.ts";
 import type { Environment } from "../../core/ports/settings.ts";
 import type { Context } from "../context.ts";
 import { checkChannel } from "../doctor/accounts.ts";
-import { APP_TITLES } from "../status.ts";
 import { type Dialog, report } from "./dialog.ts";
 import { languageOf, type Words } from "./wording.ts";
 
 type Values = Record<string, string | undefined>;
-
-const APPS = channelPlugins.filter(({ name }) => name in APP_TITLES);
 
 function credentialsOf({ settings }: ChannelPlugin): string[] {
   return Object.keys(settings).filter((name) => settings[name]?.secret || name.endsWith("_ID"));
@@ -27,7 +24,7 @@ function fromShell({ settings }: ChannelPlugin): Values {
 
 /** The apps with any credential, right or wrong. */
 export function appsIn(environment: Environment): ChannelPlugin[] {
-  return APPS.filter((app) => credentialsOf(app).some((name) => environment[name]?.trim()));
+  return chatApps.filter((app) => credentialsOf(app).some((name) => environment[name]?.trim()));
 }
 
 export class Connector {
@@ -49,13 +46,13 @@ export class Connector {
     for (let isDone = false; !isDone; ) {
       const choice = await dialog.choose(words.whichApp, [
         { value: "create", label: words.createFeishu },
-        ...APPS.map(({ name }) => ({
+        ...chatApps.map(({ name, title = name }) => ({
           value: name,
-          label: words.haveCredentials(APP_TITLES[name] ?? name),
+          label: words.haveCredentials(title),
         })),
         { value: "none", label: words.noApp },
       ]);
-      const app = APPS.find(({ name }) => name === choice);
+      const app = chatApps.find(({ name }) => name === choice);
       if (choice === "none") return;
       isDone = await (app ? this.#enterCredentials(app) : this.#createFeishuApp());
     }
@@ -137,7 +134,7 @@ export class Connector {
     const created = await dialog
       .wait(words.scan, (signal) => registerFeishuApp({ onLink, environment, signal }))
       .catch((error) => dialog.say(reasonIn(error, languageOf(environment)), "failed"));
-    const app = APPS.find(({ name }) => name === "feishu");
+    const app = chatApps.find(({ name }) => name === "feishu");
     if (!created || !app) return false;
     // Saved before it is checked: the secret is given only this once. Open ids are an app's own,
     // so those of an earlier app are dropped.

@@ -1,8 +1,9 @@
 // The steps that happen on the phone: pairing, a real tap, and a first answer.
 import { setTimeout as sleep } from "node:timers/promises";
+import { chatApps } from "../../adapters/channels/registry.ts";
 import { hasEnded, type Run } from "../../core/kernel/index.ts";
 import type { Context } from "../context.ts";
-import { APP_TITLES, readStatus } from "../status.ts";
+import { readStatus } from "../status.ts";
 import type { Dialog } from "./dialog.ts";
 import type { Words } from "./wording.ts";
 
@@ -36,7 +37,8 @@ export async function meetOwner(
 
   const fromPhone = async (): Promise<Run[]> =>
     (await request<Run[]>("runs.list")).filter(
-      ({ priority, lane }) => priority === "person" && (lane.split(":")[0] ?? "") in APP_TITLES,
+      ({ priority, lane }) =>
+        priority === "person" && chatApps.some(({ name }) => lane.startsWith(`${name}:`)),
     );
   const earlier = await fromPhone();
   if (earlier.some(({ state }) => state === "done")) return Boolean(tapped);

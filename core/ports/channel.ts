@@ -199,6 +199,8 @@ export interface Channel {
 /** A channel's line in the registry. Its module loads no SDK until `open` is called. */
 export interface ChannelPlugin {
   readonly name: string;
+  /** The name of a chat app, in which a person can pair. `spotter setup` offers those that have one. */
+  readonly title?: string;
   readonly settings: Declarations;
   /** Throws a SettingsError if the channel is only half configured. */
   isConfigured(environment: Environment): boolean;

@@ -3,14 +3,14 @@ import type { Base } from "../../core/domain/index.ts";
 import type { Route } from "../../core/ports/feature.ts";
 import type { Chat } from "../chat/index.ts";
 import type { Runs } from "../runs/index.ts";
-import { addCli } from "./cli/index.ts";
+import { addCli } from "./commands.ts";
 import { addStatus } from "./status/index.ts";
 import { healthRoutes } from "./status/metrics.ts";
 import { addSite } from "./web/index.ts";
 import type { SiteOptions } from "./web/site.ts";
 import { addWhy } from "./why/index.ts";
 
-export type { CommandDescription, CommandOutput } from "./cli/index.ts";
+export type { CommandDescription, CommandOutput } from "./commands.ts";
 export { settings } from "./web/index.ts";
 
 export interface Console {

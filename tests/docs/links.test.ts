@@ -33,7 +33,7 @@ test.each(pages)("the links and source paths in %s lead somewhere", (page) => {
   const deadPaths = tokens(page, "codespan")
     .map(({ text }) => text)
     .filter((text) =>
-      /^(adapters|bench|cli|features|kernel|ports|tests|wiring)\/[\w./-]*$/.test(text),
+      /^(adapters|bench|cli|core|features|kernel|ports|tests|wiring)\/[\w./-]*$/.test(text),
     )
     .filter((path) => !existsSync(join(root, path)));
   expect([...deadLinks, ...deadPaths]).toEqual([]);

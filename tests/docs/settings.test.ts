@@ -1,6 +1,7 @@
 // Generates docs/settings.md. After a change of settings: npx vitest run tests/docs -u
 import { expect, test } from "vitest";
 import { agentPlugins } from "../../adapters/agents/registry.ts";
+import { chatApps } from "../../adapters/channels/registry.ts";
 import { settingGroups } from "../../wiring/settings.ts";
 
 const OPENING = `# Settings
@@ -21,8 +22,7 @@ A duration has a unit: \`ms\`, \`s\`, \`m\`, \`h\` or \`d\`. A secret is masked 
 the agent. This page is generated from the declarations in the source.`;
 
 const HEADINGS = {
-  dingtalk: "DingTalk",
-  wecom: "WeCom",
+  ...Object.fromEntries(chatApps.map(({ name, title }) => [name, title])),
   media: "Voice and files",
   self: "Changing itself",
   ...Object.fromEntries(agentPlugins.map(({ name }) => [name, "Agents"])),

@@ -6,6 +6,7 @@ import { settings } from "./settings.ts";
 
 export const dingtalk: ChannelPlugin = {
   name: "dingtalk",
+  title: "DingTalk",
   settings,
   isConfigured: (environment) =>
     allOrNone(environment, ["DINGTALK_CLIENT_ID", "DINGTALK_CLIENT_SECRET"], {

@@ -22,6 +22,7 @@ function readApp(environment: Environment): App {
 
 export const feishu: ChannelPlugin = {
   name: "feishu",
+  title: "Feishu / Lark",
   settings,
   isConfigured(environment) {
     const given = environment.FEISHU_APP_ID?.trim() || environment.FEISHU_APP_SECRET?.trim();

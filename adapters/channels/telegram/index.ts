@@ -5,6 +5,7 @@ import { settings } from "./settings.ts";
 
 export const telegram: ChannelPlugin = {
   name: "telegram",
+  title: "Telegram",
   settings,
   isConfigured(environment) {
     const values = readSettings(settings, environment);

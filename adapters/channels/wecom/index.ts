@@ -6,6 +6,7 @@ import { settings } from "./settings.ts";
 
 export const wecom: ChannelPlugin = {
   name: "wecom",
+  title: "WeCom",
   settings,
   isConfigured: (environment) =>
     allOrNone(environment, ["WECOM_BOT_ID", "WECOM_SECRET"], {

@@ -1,6 +1,6 @@
 // Serves the actions' commands to `spotter`. The caller's rights are those of the action that it names.
 import { toJSONSchema, z } from "zod";
-import type { Action, Actions, CliCommand, Reply } from "../../../core/domain/index.ts";
+import type { Action, Actions, CliCommand, Reply } from "../../core/domain/index.ts";
 
 export interface CommandDescription extends Pick<CliCommand, "command" | "about" | "paths"> {
   /** The JSON Schemas of the fields. */
