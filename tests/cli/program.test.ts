@@ -11,6 +11,7 @@ import { tail } from "../../cli/logs.ts";
 import { renderMarkdown } from "../../cli/markdown.ts";
 import { createProgram } from "../../cli/program.ts";
 import { Toolbox } from "../../features/runs/runner/toolbox.ts";
+import { testBase } from "../support/base.ts";
 import { scratchHome } from "../support/scratch-home.ts";
 
 const input = z.object({
@@ -20,20 +21,21 @@ const input = z.object({
   urgent: z.boolean().optional(),
   options: z.array(z.string()).optional(),
 });
-const echo = { description: "Echoes.", input, call: (given) => JSON.stringify(given) };
-const tools = ["make_note", "status"].map((name) => ({ ...echo, name }));
-const toolbox = new Toolbox([{ name: "test", tools }]);
 
 async function spotter(...words: string[]) {
+  const { base, tool } = testBase();
+  for (const name of ["make_note", "status"]) {
+    const run = (given) => JSON.stringify(given);
+    base.actions.add({ name, input, who: ["owner"], tool: { description: "Echoes." }, run });
+  }
+  const toolbox = new Toolbox(base.actions);
   const printed: string[] = [];
   const context = {
     ...createContext(scratchHome().env),
     print: (text) => void printed.push(text),
     stdin: async () => "piped\n",
     request: async (name, call): Promise<never> =>
-      (name === "tools.list"
-        ? toolbox.list()
-        : toolbox.call(call.name, call.input, undefined)) as never,
+      (name === "tools.list" ? toolbox.list() : tool(call.name, call.input)) as never,
   };
   const program = createProgram(context);
   await addTools(program, context, words);
