@@ -62,7 +62,7 @@ export function listen(
         return received;
       } catch (error) {
         if (signal.aborted) return undefined;
-        const reason = because((say) => say.notStored(say.services[service], reasonOf(error)));
+        const reason = because((say) => say.notStored(say.nameOf(service), reasonOf(error)));
         report({ state: "refused", ...reason });
         await pause(backoff(tries), signal);
       }
@@ -93,7 +93,7 @@ export function listen(
     const gap = untold;
     if (gap && !signal.aborted && Math.abs(until - toldAt) >= NOTICE_EVERY) {
       toldAt = until;
-      const reason = because((say) => say.keepsNothing(say.services[service]));
+      const reason = because((say) => say.keepsNothing(say.nameOf(service)));
       void store({ kind: "gap", key: `gap:${gap.since}`, ...gap, ...reason }).then((stored) => {
         if (!stored) return;
         untold = untold && untold !== gap ? { ...untold, since: gap.until } : undefined;
@@ -110,11 +110,11 @@ export function listen(
   }
 
   async function connect(): Promise<Trouble> {
-    const proxy = `${service.toUpperCase()}_PROXY`;
+    const proxy = `${service.en.toUpperCase()}_PROXY`;
     const trouble = await hold({ signal, connected, store }).catch(
       (error): Trouble => ({
         state: "offline",
-        ...because((say) => say.unreachable(say.services[service], reasonOf(error), proxy)),
+        ...because((say) => say.unreachable(say.nameOf(service), reasonOf(error), proxy)),
       }),
     );
     if (pulse) alive();

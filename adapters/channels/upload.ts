@@ -22,9 +22,9 @@ export async function readUpload(
   });
   try {
     const size = file.path ? (await stat(file.path)).size : Buffer.byteLength(file.text ?? "");
-    if (size === 0) return refuse((say) => say.empty(name, say.services[service]));
+    if (size === 0) return refuse((say) => say.empty(name, say.nameOf(service)));
     if (size > limit)
-      return refuse((say) => say.overLimit(name, say.services[service], limit / MEGABYTE));
+      return refuse((say) => say.overLimit(name, say.nameOf(service), limit / MEGABYTE));
     return file.path ? await readFile(file.path) : Buffer.from(file.text ?? "");
   } catch (error) {
     return refuse((say) => say.notRead(name, reasonOf(error)));

@@ -3,8 +3,11 @@ import type { Language } from "../../core/kernel/index.ts";
 import { reasonsFrom } from "../../core/ports/reason.ts";
 import type { Wording } from "../../core/ports/wording.ts";
 
+/** A chat service's name, as it stands inside a sentence. */
+export type Service = Wording<string>;
+
 const en = {
-  services: { Telegram: "Telegram", Feishu: "Feishu", DingTalk: "DingTalk", WeCom: "WeCom" },
+  nameOf: (service: Service) => service.en,
   unreachable: (service: string, cause: string, proxy: string) =>
     `${service} cannot be reached (${cause}). Check the network, or set ${proxy}.`,
   rateLimit: "Waiting for the chat service's rate limit.",
@@ -33,7 +36,7 @@ const en = {
 };
 
 const zh: typeof en = {
-  services: { Telegram: " Telegram ", Feishu: "飞书", DingTalk: "钉钉", WeCom: "企业微信" },
+  nameOf: (service) => service.zh,
   unreachable: (service, cause, proxy) =>
     `无法连接${service}（${cause}）。请检查网络，或设置 ${proxy}。`,
   rateLimit: "正在等待聊天服务解除限流。",
@@ -61,7 +64,6 @@ const zh: typeof en = {
 
 export const shared: Wording<typeof en> = { en, zh };
 export const because = reasonsFrom(shared);
-export type Service = keyof typeof en.services;
 
 /** Names a part of a message that cannot be read. `name` is a file's, or the service's own type. */
 export function unreadablePart(kind: keyof typeof en.parts, name?: string): Wording<string> {

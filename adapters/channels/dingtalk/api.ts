@@ -7,6 +7,7 @@ import { WordedError } from "../../../core/ports/reason.ts";
 import { request, TRANSFER_TIMEOUT } from "../request.ts";
 import { MEGABYTE } from "../upload.ts";
 import { because as sharedReason } from "../wording.ts";
+import { service } from "./settings.ts";
 import { because, type Words } from "./wording.ts";
 
 const TOO_FAST = /too\.?fast|too\.many|qps|flowControl/i;
@@ -23,7 +24,7 @@ export class Refusal extends WordedError {
     super(
       status === 0
         ? sharedReason((say) =>
-            say.unreachable(say.services.DingTalk, String(words), "DINGTALK_PROXY"),
+            say.unreachable(say.nameOf(service), String(words), "DINGTALK_PROXY"),
           )
         : because((say) =>
             say.answered(code || status, typeof words === "string" ? words : words(say)),

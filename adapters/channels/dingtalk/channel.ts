@@ -18,7 +18,7 @@ import { clip } from "../width.ts";
 import { because as sharedReason } from "../wording.ts";
 import { type Account, type Api, connect, Refusal } from "./api.ts";
 import { GROUP, readMessage } from "./incoming.ts";
-import { settings } from "./settings.ts";
+import { service, settings } from "./settings.ts";
 import { DEAF_FOR, holdStream, type Sdk, type Stream } from "./stream.ts";
 import { because, wording } from "./wording.ts";
 
@@ -70,7 +70,7 @@ export function openDingTalk(environment: Environment, log: Log): Channel {
     uploadBytes: UPLOAD_BYTES,
     start(host) {
       listener = listen(
-        "DingTalk",
+        service,
         host,
         (line) => holdStream({ sdk, api, account, log, take }, line),
         DEAF_FOR,
@@ -81,7 +81,7 @@ export function openDingTalk(environment: Environment, log: Log): Channel {
     split: (message) => splitPortable(message, TEXT_BYTES, TEXT_LENGTH),
 
     async send({ chat }, part, { live }) {
-      const bytes = part.file && (await readUpload(part.file, "DingTalk", UPLOAD_BYTES));
+      const bytes = part.file && (await readUpload(part.file, service, UPLOAD_BYTES));
       if (bytes && "ok" in bytes) return bytes;
       const refused = await pacer.turn(chat, live);
       if (refused) return refused;

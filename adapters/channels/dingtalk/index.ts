@@ -2,11 +2,11 @@
 import type { ChannelPlugin } from "../../../core/ports/channel.ts";
 import { readSettings } from "../../../core/ports/settings.ts";
 import { allOrNone } from "../credentials.ts";
-import { settings } from "./settings.ts";
+import { service, settings } from "./settings.ts";
 
 export const dingtalk: ChannelPlugin = {
   name: "dingtalk",
-  title: "DingTalk",
+  title: service.en,
   settings,
   isConfigured: (environment) =>
     allOrNone(environment, ["DINGTALK_CLIENT_ID", "DINGTALK_CLIENT_SECRET"], {

@@ -1,5 +1,7 @@
 import { setting } from "../../../core/ports/settings.ts";
 
+export const service = { en: "DingTalk", zh: "钉钉" };
+
 export const settings = {
   DINGTALK_CLIENT_ID: setting.text("The DingTalk app's Client ID (AppKey)."),
   DINGTALK_CLIENT_SECRET: setting.secret("The DingTalk app's Client Secret (AppSecret)."),

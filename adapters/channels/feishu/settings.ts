@@ -1,5 +1,7 @@
 import { type Setting, setting } from "../../../core/ports/settings.ts";
 
+export const service = { en: "Feishu", zh: "飞书" };
+
 const DOMAINS: Record<string, string> = {
   feishu: "https://open.feishu.cn",
   lark: "https://open.larksuite.com",

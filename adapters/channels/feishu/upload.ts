@@ -1,9 +1,11 @@
 // Uploads a file and gives the message that shows it. What Feishu cannot show as a picture or play
 // as a voice message still arrives, as a file.
+
 import type { AttachedFile } from "../../../core/kernel/index.ts";
 import { readUpload } from "../upload.ts";
 import { type Api, TRANSFER_TIMEOUT_MS } from "./api.ts";
 import { isRefusal, Refusal } from "./refusal.ts";
+import { service } from "./settings.ts";
 
 export const UPLOAD_BYTES = 30 * 1024 * 1024;
 const PICTURE_BYTES = 10 * 1024 * 1024;
@@ -23,7 +25,7 @@ function opusMilliseconds(bytes: Buffer): number | undefined {
 }
 
 export async function upload(api: Api, file: AttachedFile): Promise<Payload> {
-  const bytes = await readUpload(file, "Feishu", UPLOAD_BYTES);
+  const bytes = await readUpload(file, service, UPLOAD_BYTES);
   if ("ok" in bytes) throw new Refusal(bytes, "none");
 
   const post = async (kind: "image" | "file", fields: Record<string, string>): Promise<string> => {

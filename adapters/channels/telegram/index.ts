@@ -1,11 +1,11 @@
 // Telegram's line in the registry. Nothing heavy is loaded until the channel is opened.
 import type { ChannelPlugin } from "../../../core/ports/channel.ts";
 import { readSettings, SettingsError } from "../../../core/ports/settings.ts";
-import { settings } from "./settings.ts";
+import { service, settings } from "./settings.ts";
 
 export const telegram: ChannelPlugin = {
   name: "telegram",
-  title: "Telegram",
+  title: service.en,
   settings,
   isConfigured(environment) {
     const values = readSettings(settings, environment);

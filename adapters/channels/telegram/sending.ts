@@ -8,6 +8,7 @@ import { createPacer } from "../pacing.ts";
 import { MEGABYTE, readUpload } from "../upload.ts";
 import { because } from "../wording.ts";
 import { type Api, Refusal } from "./api.ts";
+import { service } from "./settings.ts";
 
 export const UPLOAD_BYTES = 50 * MEGABYTE;
 const PHOTO_BYTES = 10 * MEGABYTE;
@@ -93,7 +94,7 @@ export function createSender(api: Api, log: Log): Sender {
     async send(to, part, { replyTo, silent, live }) {
       const words = await fieldsOf(part);
       const { file } = part;
-      const source = file && (await readUpload(file, "Telegram", UPLOAD_BYTES));
+      const source = file && (await readUpload(file, service, UPLOAD_BYTES));
       if (source && "ok" in source) return source;
       const refused = await pacer.turn(to.chat, live);
       if (refused) return refused;

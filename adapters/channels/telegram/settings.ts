@@ -1,5 +1,7 @@
 import { setting } from "../../../core/ports/settings.ts";
 
+export const service = { en: "Telegram", zh: " Telegram " };
+
 export const settings = {
   TELEGRAM_BOT_TOKEN: {
     ...setting.secret("The bot's token, from @BotFather."),

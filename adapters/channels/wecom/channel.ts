@@ -21,7 +21,7 @@ import { DEAF_FOR, dial, type Sdk } from "./connection.ts";
 import { createFiles } from "./files.ts";
 import { GROUP, isUnnamed, readMessage } from "./incoming.ts";
 import { RobotName } from "./mention.ts";
-import { settings } from "./settings.ts";
+import { service, settings } from "./settings.ts";
 import { because, wording } from "./wording.ts";
 
 /** A message may take 20,480 bytes. */
@@ -155,7 +155,7 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
     uploadBytes: UPLOAD_BYTES,
     start(host) {
       robotName.keepIn(host.remembered);
-      listener = listen("WeCom", host, hold, DEAF_FOR);
+      listener = listen(service, host, hold, DEAF_FOR);
     },
     async stop() {
       await listener?.stop();
@@ -177,7 +177,7 @@ export async function openWeCom(environment: Environment, log: Log): Promise<Cha
         return { ok: true, id };
       }
       if (part.file) {
-        const bytes = await readUpload(part.file, "WeCom", UPLOAD_BYTES);
+        const bytes = await readUpload(part.file, service, UPLOAD_BYTES);
         if ("ok" in bytes) return bytes;
         if (bytes.length < SMALLEST_UPLOAD) {
           const { name } = part.file;

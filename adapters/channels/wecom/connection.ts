@@ -5,6 +5,7 @@ import type { Agent } from "node:http";
 import type { WSClient } from "@wecom/aibot-node-sdk";
 import type { Trouble } from "../push.ts";
 import { because as sharedReason } from "../wording.ts";
+import { service } from "./settings.ts";
 import { because } from "./wording.ts";
 
 export type Sdk = typeof import("@wecom/aibot-node-sdk");
@@ -40,7 +41,9 @@ export function dial(sdk: Sdk, { agent, ...account }: Account): Connection {
   });
   let end: (trouble: Trouble) => void = quiet;
   const offline = (cause: string): void => {
-    const reason = sharedReason((say) => say.unreachable(say.services.WeCom, cause, "WECOM_PROXY"));
+    const reason = sharedReason((say) =>
+      say.unreachable(say.nameOf(service), cause, "WECOM_PROXY"),
+    );
     end({ state: "offline", ...reason });
   };
   const deadline = setTimeout(offline, SIGN_IN_TIMEOUT, "no answer in time");

@@ -2,11 +2,11 @@
 import type { ChannelPlugin } from "../../../core/ports/channel.ts";
 import { readSettings } from "../../../core/ports/settings.ts";
 import { allOrNone } from "../credentials.ts";
-import { settings } from "./settings.ts";
+import { service, settings } from "./settings.ts";
 
 export const wecom: ChannelPlugin = {
   name: "wecom",
-  title: "WeCom",
+  title: service.en,
   settings,
   isConfigured: (environment) =>
     allOrNone(environment, ["WECOM_BOT_ID", "WECOM_SECRET"], {

@@ -1,5 +1,7 @@
 import { setting } from "../../../core/ports/settings.ts";
 
+export const service = { en: "WeCom", zh: "企业微信" };
+
 export const settings = {
   WECOM_BOT_ID: setting.text("The WeCom smart robot's Bot ID."),
   WECOM_SECRET: setting.secret("The WeCom smart robot's long-connection Secret."),

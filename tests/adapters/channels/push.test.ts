@@ -11,7 +11,7 @@ afterEach(() => vi.useRealTimers());
 function connect(remembered: Map<string, unknown>) {
   const stored = [];
   const host = { remembered, report() {}, receive: async (it) => ({ toast: stored.push(it) }) };
-  const { stop } = listen("DingTalk", host, async ({ connected, signal }) => {
+  const { stop } = listen({ en: "DingTalk", zh: "钉钉" }, host, async ({ connected, signal }) => {
     connected();
     await once(signal, "abort");
     return { state: "offline", reason: "stopped" };
@@ -55,7 +55,7 @@ test("a gap begins when the connection may have died, and flapping is told toget
       cuts.push(() => resolve({ state: "offline", reason: "cut" }));
       signal.addEventListener("abort", cuts.at(-1));
     });
-  const { stop } = listen("WeCom", host, hold, 90_000);
+  const { stop } = listen({ en: "WeCom", zh: "企业微信" }, host, hold, 90_000);
   async function cutAfter(time) {
     vi.advanceTimersByTime(time);
     const count = cuts.length;
