@@ -1,4 +1,3 @@
-import * as webConsole from "./console.ts";
 import type { Area } from "./core.ts";
 import * as self from "./self.ts";
 import * as skills from "./skills.ts";
@@ -6,6 +5,5 @@ import * as skills from "./skills.ts";
 /** In the order in which their features start. */
 export const areas: Record<string, Area> = {
   skills,
-  console: webConsole,
   self,
 };

@@ -3,7 +3,9 @@
 
 import { homedir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { createAgents } from "../adapters/agents/available.ts";
+import { ConsoleChannel } from "../adapters/channels/console/index.ts";
 import { openTerminal } from "../adapters/channels/terminal/index.ts";
 import { installCommand } from "../adapters/host/command/index.ts";
 import { type Call, serveControl } from "../adapters/host/control/server.ts";
@@ -23,6 +25,7 @@ import { writeLauncher } from "../cli/supervisor/node-path.ts";
 import { readState } from "../cli/supervisor/state.ts";
 import { createBase } from "../core/domain/index.ts";
 import type { Health } from "../core/ports/channel.ts";
+import { CONSOLE } from "../core/ports/console.ts";
 import type { Feature, Route } from "../core/ports/feature.ts";
 import type { Reason } from "../core/ports/reason.ts";
 import { readSettings } from "../core/ports/settings.ts";
@@ -33,12 +36,11 @@ import {
   type Chat,
   CONVERSATIONS,
   createChat,
+  fileSettings,
   PEOPLE,
   StoredPeople,
 } from "../features/chat/index.ts";
-import { addCli } from "../features/console/cli/index.ts";
-import { createStatus } from "../features/console/status/index.ts";
-import { addWhy } from "../features/console/why/index.ts";
+import { createConsole } from "../features/console/index.ts";
 import { createMemory, type Memory } from "../features/memory/index.ts";
 import { createProjects, type Projects } from "../features/projects/index.ts";
 import {
@@ -88,7 +90,6 @@ export async function assemble({
     settings.SPOTTER_TIMEZONE ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
   const features: Feature[] = [];
   const inFlight = openInFlight(join(home.state, "in-flight"), log);
-  const shared = { kernel, inFlight, channels, timezone, log, mask };
 
   const people = new StoredPeople(kernel, channels, language);
   const base = createBase(
@@ -103,7 +104,6 @@ export async function assemble({
     },
     environment,
   );
-  const { actions } = base;
   const runs: Runs = createRuns(base, {
     agents: createAgents(environment, log),
     places: createPlaces({
@@ -122,7 +122,7 @@ export async function assemble({
     show: (run, progress) => chat.show(run, progress),
     restorable: () => projects.restorable,
   });
-  const { hooks: runHooks, quota, places, agents } = runs;
+  const { hooks: runHooks, places, agents } = runs;
   const chat: Chat = createChat(
     base,
     { runs },
@@ -156,7 +156,6 @@ export async function assemble({
     features.push(...added);
     for (const feature of added) install(feature, base, runHooks, chat.hooks);
   };
-  const talk = { ...shared, ...runs, roster: people, door: chat.pairing, conversations };
 
   let serve = (_routes: Route[]): void => {};
   const routes = new Promise<Route[]>((resolve) => {
@@ -168,11 +167,7 @@ export async function assemble({
   add(
     createMirror(join(home.state, "people.json"), [PEOPLE], kernel, log),
     createMirror(join(home.state, "sessions.json"), [CONVERSATIONS, SESSIONS], kernel, log),
-    createStatus({ ...talk, status: base.status, quota, health, port: http.port }),
   );
-
-  addWhy(base);
-  addCli(actions);
 
   const changes = createChanges(base, { hide: (text) => memory.hideForgotten(text) });
   const core: Core = {
@@ -239,6 +234,16 @@ export async function assemble({
   );
   for (const area of Object.values(areas)) add(...(await area.wire(core)));
   for (const it of features.flatMap(({ schedules = [] }) => schedules)) automation.addSchedule(it);
+  const { SPOTTER_KEEP_FILES } = base.settings(fileSettings);
+  const channel = new ConsoleChannel(join(home.state, CONSOLE), SPOTTER_KEEP_FILES);
+  channels.add(channel);
+  // The build puts the page beside the bundles.
+  const pageFolder = fileURLToPath(new URL("console", import.meta.url));
+  const { routes: consoleRoutes } = createConsole(
+    base,
+    { runs, chat },
+    { channel, port: http.port, language, pageFolder },
+  );
   const misspelt = misspeltSettings(environment, fromFiles);
 
   let control: { close(): Promise<void> } | undefined;
@@ -250,7 +255,11 @@ export async function assemble({
     features,
     async open(): Promise<void> {
       chat.open();
-      serve([automation.route, ...features.flatMap((feature) => feature.routes ?? [])]);
+      serve([
+        automation.route,
+        ...consoleRoutes,
+        ...features.flatMap((feature) => feature.routes ?? []),
+      ]);
       control = await serveControl(home.socket, handle);
     },
     async close(): Promise<void> {

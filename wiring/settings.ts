@@ -8,6 +8,7 @@ import { settings as speech } from "../adapters/speech/index.ts";
 import { type Declarations, type Environment, readSettings } from "../core/ports/settings.ts";
 import { settings as automation } from "../features/automation/index.ts";
 import { settingGroups as chat } from "../features/chat/index.ts";
+import { settings as webConsole } from "../features/console/index.ts";
 import { settingGroups as projects } from "../features/projects/index.ts";
 import { settingGroups as runs } from "../features/runs/index.ts";
 import { areas } from "./areas.ts";
@@ -26,6 +27,7 @@ export const settingGroups: [name: string, Declarations][] = [
   ...Object.entries(projects),
   ["automation", automation],
   ...Object.entries(areas).map(([name, area]): [string, Declarations] => [name, area.settings]),
+  ["console", webConsole],
 ];
 
 export const allSettings: Declarations = Object.assign(

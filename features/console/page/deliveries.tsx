@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { DeliverySummary } from "../../projects/delivery/index.ts";
+import type { DeliverySummary } from "../../projects/index.ts";
 import { Badge, Card, Loaded, Time, type Tone } from "./parts.tsx";
 import { useAnswer, useScene } from "./scene.ts";
 

@@ -2,7 +2,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Commit, FileDiff } from "../../changes/index.ts";
-import type { WorkspaceFile } from "../../memory/notes/index.ts";
+import type { WorkspaceFile } from "../../memory/index.ts";
 import { Back, Card, DiffLine, Empty, Loaded, Time } from "./parts.tsx";
 import { useAnswer, useScene } from "./scene.ts";
 

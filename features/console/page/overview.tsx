@@ -1,8 +1,8 @@
 // What needs the owner, cost and score over time, and health.
 import type { VNode } from "preact";
 import type { Health } from "../../../core/ports/channel.ts";
-import type { Item } from "../../chat/inbox/index.ts";
-import type { UsageReport } from "../../runs/quota/index.ts";
+import type { InboxItem } from "../../chat/index.ts";
+import type { UsageReport } from "../../runs/index.ts";
 import type { Day } from "../../skills/evolve/index.ts";
 import { Chart } from "./chart.tsx";
 import { Markdown } from "./markdown.tsx";
@@ -10,12 +10,12 @@ import { Badge, Card, dollars, Empty, Loaded, Time } from "./parts.tsx";
 import { type Answer, useAnswer, useScene } from "./scene.ts";
 
 export interface Inbox {
-  items: Item[];
+  items: InboxItem[];
 }
 
 const DAYS = 30;
 
-function Need({ kind, text, at, command }: Item): VNode {
+function Need({ kind, text, at, command }: InboxItem): VNode {
   const { words, order } = useScene();
   return (
     <li class="row">

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { RuleSummary } from "../../automation/rules/index.ts";
+import type { RuleSummary } from "../../automation/index.ts";
 import { ask } from "./calls.ts";
 import { Badge, Card, Empty, Loaded, Time } from "./parts.tsx";
 import { RunBadge } from "./runs.tsx";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { TaskSummary } from "../../projects/tasks/index.ts";
+import type { TaskSummary } from "../../projects/index.ts";
 import { Deliveries } from "./deliveries.tsx";
 import { Badge, Empty, Loaded, type Tone } from "./parts.tsx";
 import { useAnswer, useScene } from "./scene.ts";
