@@ -18,7 +18,7 @@ export interface Change {
 }
 
 export interface ApprovalDraft {
-  /** Names the feature's `answers` handler. */
+  /** The kind of question, whose handler gets the answer. */
   kind: string;
   lane: string;
   to: Address[];

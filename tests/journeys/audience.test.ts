@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { createHome, locateHome } from "../../adapters/host/home/index.ts";
 import { createMask } from "../../adapters/host/secrets/index.ts";
+import { localCaller } from "../../core/domain/index.ts";
 import type { Channel, ChannelHost } from "../../core/ports/channel.ts";
 import { Channels, StoredPeople } from "../../features/chat/index.ts";
 import { Toolbox } from "../../features/runs/runner/toolbox.ts";
@@ -196,8 +197,8 @@ async function privateThings() {
   kernel.runs.end(run.id, { state: "failed", failure: { kind: "other", message: "annsecret" } });
   const [text, options] = ["annsecret?", [{ id: "1", label: "Go" }]];
   const draft = { kind: "none", key: "k", lane: "k", text, options, to: [at("ann")] };
-  const changes = gateway.features.find(({ name }) => name === "changes")?.requests;
-  const commits = (await changes?.["changes.list"]?.handle({}, {} as never)) as object[];
+  const { actions } = gateway.base;
+  const commits = await actions.call(actions.find("socket", "changes.list"), {}, localCaller());
   return {
     RUN: run.id,
     QUESTION: kernel.questions.ask(draft).id,
