@@ -11,7 +11,7 @@ import { reasonOf } from "../core/ports/log.ts";
 import { excerpt } from "../core/ports/wording.ts";
 import { type Present, readPresent, settleRestored } from "../features/chat/index.ts";
 import { abandonWorkflows } from "../features/projects/index.ts";
-import { Orders } from "../features/self/order.ts";
+import { Orders } from "../features/self/index.ts";
 import { BACKUPS, LOCAL, MANIFEST, type Manifest, tar, withStage } from "./backup.ts";
 import { type Context, UsageError } from "./context.ts";
 import { keepRevocations } from "./revocations.ts";

@@ -17,10 +17,12 @@ import { createMirror } from "../adapters/host/mirror/index.ts";
 import { addPlugins } from "../adapters/host/plugins/add.ts";
 import { openPower } from "../adapters/host/power/index.ts";
 import { openDatabase } from "../adapters/host/sqlite/index.ts";
+import { openSelfHost } from "../adapters/host/supervisor/index.ts";
 import { createPlaces } from "../adapters/places/index.ts";
 import { createSpeech, settings as speechSettings } from "../adapters/speech/index.ts";
 import { triggers } from "../adapters/triggers/registry.ts";
 import { post } from "../adapters/triggers/webhook/post.ts";
+import { stamp } from "../cli/supervisor/node.ts";
 import { writeLauncher } from "../cli/supervisor/node-path.ts";
 import { readState } from "../cli/supervisor/state.ts";
 import { createBase } from "../core/domain/index.ts";
@@ -49,6 +51,8 @@ import {
   settings as runsSettings,
   SESSIONS,
 } from "../features/runs/index.ts";
+import { createSelf, type Self, settings as selfSettings } from "../features/self/index.ts";
+import { createSkills, type Skills } from "../features/skills/index.ts";
 import { areas } from "./areas.ts";
 import { settings as basicSettings } from "./basics.ts";
 import type { Core } from "./core.ts";
@@ -139,7 +143,7 @@ export async function assemble({
       names: {
         projects: () => projects.list.all(),
         services: () => projects.services(),
-        skills: async () => (await core.request("skills.list")) as { name: string }[],
+        skills: () => skills.list("en"),
       },
       failures: (reader, since) => projects.failures(reader, since),
       concerns: (language) => automation.concerns(language),
@@ -218,7 +222,7 @@ export async function assemble({
   );
   const projects: Projects = createProjects(base, core, {
     permissions,
-    checkout: () => core.request("self.source"),
+    checkout: () => self.checkout(),
   });
   const automation: Automation = createAutomation(
     base,
@@ -232,8 +236,15 @@ export async function assemble({
       post: (...call) => post(environment, ...call),
     },
   );
+  const skills: Skills = createSkills(
+    base,
+    { runs, changes, chat, memory, automation },
+    { triggers },
+  );
+  const patience = base.settings(selfSettings).SPOTTER_START_LIMIT;
+  const host = openSelfHost({ ...ground, childEnvironment, patience, readState, stamp });
+  const self: Self = createSelf(base, { runs, chat }, { ...host, permissions });
   for (const area of Object.values(areas)) add(...(await area.wire(core)));
-  for (const it of features.flatMap(({ schedules = [] }) => schedules)) automation.addSchedule(it);
   const { SPOTTER_KEEP_FILES } = base.settings(fileSettings);
   const channel = new ConsoleChannel(join(home.state, CONSOLE), SPOTTER_KEEP_FILES);
   channels.add(channel);

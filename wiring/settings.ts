@@ -11,6 +11,8 @@ import { settingGroups as chat } from "../features/chat/index.ts";
 import { settings as webConsole } from "../features/console/index.ts";
 import { settingGroups as projects } from "../features/projects/index.ts";
 import { settingGroups as runs } from "../features/runs/index.ts";
+import { settings as self } from "../features/self/index.ts";
+import { settings as skills } from "../features/skills/index.ts";
 import { areas } from "./areas.ts";
 import { settings as basics } from "./basics.ts";
 
@@ -26,6 +28,8 @@ export const settingGroups: [name: string, Declarations][] = [
   ["agents", pluginSettings],
   ...Object.entries(projects),
   ["automation", automation],
+  ["skills", skills],
+  ["self", self],
   ...Object.entries(areas).map(([name, area]): [string, Declarations] => [name, area.settings]),
   ["console", webConsole],
 ];

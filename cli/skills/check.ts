@@ -3,14 +3,14 @@ import { existsSync } from "node:fs";
 import { createMask } from "../../adapters/host/secrets/index.ts";
 import { openDatabase } from "../../adapters/host/sqlite/index.ts";
 import { createKernel } from "../../core/kernel/index.ts";
-import { runCheck, WEIGHTS } from "../../features/skills/check/index.ts";
+import { runCheck, WEIGHTS } from "../../features/skills/index.ts";
 import { allTriggers } from "../automation/triggers.ts";
 import type { Context } from "../context.ts";
-import { requireWorkspace, shelvesOf } from "./skills.ts";
+import { requireWorkspace, skillFoldersOf } from "./skills.ts";
 
 export async function check(context: Context, options: { json?: boolean }): Promise<void> {
   const { home, environment, paint } = context;
-  const workspace = shelvesOf(home);
+  const workspace = skillFoldersOf(home);
   requireWorkspace(home);
   const database = existsSync(home.ledger)
     ? openDatabase(home.ledger, { readonly: true })

@@ -9,8 +9,8 @@ import {
   type InstallOptions,
   installSkills,
   listSkills,
-  type Shelves,
-} from "../../features/skills/library/index.ts";
+  type SkillFolders,
+} from "../../features/skills/index.ts";
 import type { Context } from "../context.ts";
 
 export function requireWorkspace({ workspace }: Home): void {
@@ -18,13 +18,13 @@ export function requireWorkspace({ workspace }: Home): void {
   throw new Error(`There is no workspace at ${workspace} yet. \`spotter start\` makes it.`);
 }
 
-export function shelvesOf(home: Home): Shelves {
+export function skillFoldersOf(home: Home): SkillFolders {
   const builtInSkills = isAdopted(home) ? join(home.program, "skills") : undefined;
   return { directory: home.workspace, builtInSkills };
 }
 
 export async function list(context: Context, options: { json?: boolean }): Promise<void> {
-  const skills = await listSkills(shelvesOf(context.home), "en");
+  const skills = await listSkills(skillFoldersOf(context.home), "en");
   const width = Math.max(...skills.map(({ name }) => name.length));
   const lines = skills.map(({ name, description, problems: [problem] }) => {
     const about = problem ? context.paint("yellow", problem) : excerpt(description, 80);

@@ -14,7 +14,7 @@ export interface Start {
 }
 
 /** What a gateway reads from its own folder. */
-const PROGRAM = ["dist", "bin", "package.json", "skills", "memory", "todo"];
+export const PROGRAM = ["dist", "bin", "package.json", "skills", "memory", "todo"];
 const PATIENCE = 60_000;
 
 export function adopt({ home, origin, build, isRelease }: Start): State {

@@ -1,3 +1,5 @@
+import type { Language } from "../kernel/index.ts";
+
 /** How a checkout's content differs from the running release's. */
 export interface Difference {
   /** Both name content, and never change: building `tree` builds exactly what `patch` shows. */
@@ -20,7 +22,7 @@ export interface Tested {
 }
 
 /** A candidate failed this step. The message is what the step printed. */
-export class Refusal extends Error {
+export class StepFailure extends Error {
   constructor(
     readonly step: Step,
     message: string,
@@ -43,7 +45,7 @@ export interface Releases {
   difference(): Promise<Difference | undefined>;
   /** Runs none of the candidate's code. False if that cannot be done without an install. */
   checkTypes(tree: string): Promise<boolean>;
-  /** Gives the name of a release that has passed every step, or rejects with a Refusal. */
+  /** Gives the name of a release that has passed every step, or rejects with a StepFailure. */
   build(
     tree: string,
     onStep: (step: Step) => void,
@@ -76,4 +78,12 @@ export interface Supervisor {
       | { type: "failed"; reason: string }
       | { type: "swap"; release: string; patience: number },
   ): void;
+}
+
+/** What a gateway needs of its machine to replace itself. */
+export interface SelfHost {
+  releases: Releases;
+  supervisor: Supervisor;
+  /** Why a gateway started on `.env` as it is now would be of no use in that channel. */
+  settingsFaults(channel: string, language: Language): Promise<string>;
 }

@@ -1,19 +1,12 @@
 // Waits for the moment at which a swap cuts nothing short. Runs that are queued, or that wait for a
 // person, are in the ledger and go on under the next gateway.
 import type { Kernel, Question, Run } from "../../core/kernel/index.ts";
-import type { People } from "../../core/ports/people.ts";
-import type { Runner } from "../../core/ports/runner.ts";
 import { formatDuration } from "../../core/ports/wording.ts";
-import { titleOf } from "../runs/runner/index.ts";
+import { wakeOnCommit } from "../../core/system/wake.ts";
+import { titleOf } from "../runs/index.ts";
+import type { Context } from "./context.ts";
 import type { Order } from "./order.ts";
 import { wording } from "./wording.ts";
-
-export interface DrainNeeds {
-  kernel: Kernel;
-  people: People;
-  runner: Pick<Runner, "pause">;
-  askAfterMs: number;
-}
 
 export const DRAIN_QUESTION = "self.drain";
 export const LANE = "self:restart";
@@ -37,18 +30,16 @@ export function listOf(runs: Run[]): string {
 }
 
 /** Calls `swap` once, with the runner paused. Gives the way to call it off. */
-export function drain(needs: DrainNeeds, order: Order, swap: () => void): () => void {
-  const { kernel, people, runner, askAfterMs } = needs;
+export function drain(context: Context, order: Order, swap: () => void): () => void {
+  const { kernel, people, runner, settings } = context;
   const words = wording[order.language];
   const began = kernel.now();
   let resume: (() => void) | undefined = runner.pause();
   let quietSince: number | undefined;
-  let isOver = false;
 
   const blockers = (): Run[] => blockersOf(kernel, order);
 
   function look(): void {
-    if (isOver) return;
     const runs = blockers();
     // A job that waits for runs of its own would never end if they could not start.
     const jobs = runs.filter(({ kind }) => kind !== "agent").map(({ id }) => id);
@@ -87,16 +78,15 @@ export function drain(needs: DrainNeeds, order: Order, swap: () => void): () => 
     });
   }
 
-  const stopListening = kernel.listen(() => void setImmediate(look));
-  setImmediate(look);
+  const loop = wakeOnCommit(kernel, undefined, look);
+  loop.start();
   const timers = [
-    setInterval(look, 1000),
+    setInterval(loop.wake, 1000),
     setTimeout(notice, NOTICE_AFTER),
-    setInterval(ask, askAfterMs),
+    setInterval(ask, settings.SPOTTER_DRAIN_WAIT),
   ];
   function finish(): void {
-    isOver = true;
-    stopListening();
+    loop.stop();
     for (const timer of timers) clearTimeout(timer);
     for (const { id } of openDrainQuestions(kernel)) kernel.questions.withdraw(id);
   }

@@ -1,59 +1,55 @@
-// Spotter changing itself: approval, the gate, the drain, the swap, probation and the way back.
+// Self: Spotter changes its own code. A change is approved, built and tested; running work is
+// awaited; the supervisor starts the new release; and one that fails its probation is rolled back.
 import { z } from "zod";
-import type { Kernel, Language, Permissions } from "../../core/kernel/index.ts";
-import type { Health } from "../../core/ports/channel.ts";
-import { type Feature, tool } from "../../core/ports/feature.ts";
-import type { Home } from "../../core/ports/home.ts";
-import { type Log, reasonOf } from "../../core/ports/log.ts";
-import type { People } from "../../core/ports/people.ts";
-import type { Releases, Supervisor } from "../../core/ports/releases.ts";
-import type { Runner } from "../../core/ports/runner.ts";
+import type { Base } from "../../core/domain/index.ts";
+import type { Permissions } from "../../core/kernel/index.ts";
+import { reasonOf } from "../../core/ports/log.ts";
+import type { SelfHost } from "../../core/ports/releases.ts";
 import { fill } from "../../core/ports/wording.ts";
-import { createCommands, createRequests } from "./asking.ts";
+import type { Chat } from "../chat/index.ts";
+import type { Runs } from "../runs/index.ts";
+import { addChatActions, addSocketActions } from "./actions.ts";
+import type { Context } from "./context.ts";
 import { DRAIN_QUESTION, openDrainQuestions } from "./drain.ts";
 import { type Order, Orders } from "./order.ts";
 import { Outcomes } from "./outcomes.ts";
 import { Probation } from "./probation.ts";
-import { PROBE, Probe, type ProbeNeeds } from "./probe.ts";
+import { isProbe, Probe } from "./probe.ts";
 import instructions from "./prompts/instructions.md?raw";
 import { APPROVAL, BUILD, Restarts } from "./restarts.ts";
-import type { Settings } from "./settings.ts";
+import { settings } from "./settings.ts";
 import { isSelfWork, liveFiles, mayTouchPackages, restartCommand } from "./source.ts";
 import { wording } from "./wording.ts";
 
-export type { Taken } from "./asking.ts";
-export type { Outcome } from "./order.ts";
-export { PROBE } from "./probe.ts";
-export { settings } from "./settings.ts";
+export type { Taken } from "./actions.ts";
+export { Orders, type Outcome } from "./order.ts";
+export { settings };
 
-export interface SelfNeeds extends ProbeNeeds {
-  kernel: Kernel;
-  home: Pick<Home, "source" | "root" | "workspace">;
-  people: People;
-  runner: Pick<Runner, "pause" | "stop" | "note" | "blocked">;
-  releases: Releases;
-  supervisor: Supervisor;
-  /** The chat services, by name. */
-  services(): Record<string, Health>;
-  isLocal(channel: string): boolean;
-  /** Why a gateway started on `.env` as it is now would be of no use in that channel. */
-  settingsFaults(channel: string, language: Language): Promise<string>;
-  settings: Settings;
-  permissions: Permissions;
-  timezone: string;
-  mask(text: string): string;
-  log: Log;
+export interface Self {
+  /** The path of Spotter's own source. An install from a package gets a checkout now. */
+  checkout(): Promise<string>;
 }
 
-export function createSelf(needs: SelfNeeds): Feature {
-  const { kernel, home, releases, supervisor, services, settings, log } = needs;
+/** `permissions` are those of owners' runs. */
+export function createSelf(
+  base: Base,
+  { runs, chat }: { runs: Runs; chat: Chat },
+  { permissions, ...host }: SelfHost & { permissions: Permissions },
+): Self {
+  const { kernel, home, actions, log } = base;
+  const { releases, supervisor } = host;
   const orders = new Orders(kernel);
-  const outcomes = new Outcomes({ ...needs, orders });
-  const connected = (): string[] =>
-    Object.keys(services()).filter((name) => services()[name]?.state === "connected");
-  const restarts = new Restarts({ ...needs, orders, outcomes, connected });
-  const probe = new Probe(needs);
-  const asking = { ...needs, restarts, orders, outcomes };
+  const context: Context = {
+    ...base,
+    ...host,
+    runner: runs.runner,
+    channels: chat.channels,
+    orders,
+    settings: base.settings(settings),
+  };
+  const outcomes = new Outcomes(context);
+  const restarts = new Restarts(context, outcomes);
+  const probe = new Probe(context, runs);
   const stopping = new AbortController();
   let tidying: NodeJS.Timeout | undefined;
 
@@ -76,14 +72,12 @@ export function createSelf(needs: SelfNeeds): Feature {
     const standing = supervisor.standing();
     if (standing?.trial?.release !== supervisor.release)
       return void (order && outcomes.succeeded(order));
-    const language = order?.language ?? needs.people.ownerLanguage();
-    const probation = new Probation(
-      { ...needs, probe, orders, outcomes, language },
-      standing,
-      stopping.signal,
-    );
+    const language = order?.language ?? base.people.ownerLanguage();
     try {
-      await probation.serve(order);
+      await new Probation(context, probe, language, standing, stopping.signal).serve(
+        order,
+        outcomes,
+      );
       await releases.seal();
       supervisor.tell({ type: "passed" });
       tidying?.refresh();
@@ -92,60 +86,69 @@ export function createSelf(needs: SelfNeeds): Feature {
     }
   }
 
-  return {
-    name: "self",
-    commands: createCommands(asking),
-    requests: {
-      ...createRequests(asking),
-      "self.probe": { handle: () => probe.send() },
-      "self.source": { runs: "owner", audience: "others", handle: () => releases.checkout() },
+  addChatActions(context, restarts, permissions);
+  addSocketActions(context, restarts, outcomes);
+  actions.add({ name: "self.probe", who: ["owner"], socket: true, run: () => probe.send() });
+  actions.add({
+    name: "self.source",
+    who: ["owner", "owner's run"],
+    audience: "others",
+    socket: true,
+    run: () => releases.checkout(),
+  });
+  actions.add({
+    name: "source",
+    input: z.object({}),
+    who: ["owner", "any run"],
+    audience: "others",
+    tool: {
+      description: "Give the path of Spotter's own source, and make a checkout if there is none.",
     },
-    tools: [
-      tool({
-        name: "source",
-        audience: "others",
-        description: "Give the path of Spotter's own source, and make a checkout if there is none.",
-        input: z.object({}),
-        call(_input, run) {
-          if (run && run.trust !== "owner") throw new Error("Only an owner may change Spotter.");
-          return releases.checkout();
-        },
-      }),
-    ],
-    jobs: { [BUILD]: (run, signal) => restarts.gate(run, signal) },
-    answers: {
-      [APPROVAL]: (question) => restarts.approved(question),
-      [DRAIN_QUESTION]({ answer }) {
-        if (answer?.option === "now") restarts.hurry();
-        if (answer?.option === "cancel") restarts.cancel(undefined, true);
-      },
+    run(_input, { trust }) {
+      if (trust !== "owner") throw new Error("Only an owner may change Spotter.");
+      return releases.checkout();
     },
-    status(language) {
-      const [words, order] = [wording[language], orders.get("order")];
-      if (order) return [words.stages[order.stage]];
-      return supervisor.standing()?.trial ? [words.probation] : [];
-    },
-    instructions: ({ trust, priority }) =>
-      trust === "owner" && priority !== "housekeeping"
-        ? fill(instructions, { source: home.source })
-        : undefined,
-    route: (work) => probe.route(work),
-    present: (run) => (run.labels?.[PROBE] && !run.to ? null : undefined),
-    guard: (run, call) => (isSelfWork(run, call, home) ? { decision: "allow" } : undefined),
-    scope: (work) => liveFiles(work, home),
-    outside: (run, call) => restartCommand(run, call, home),
-    // The running source is noted before any tool can edit it, or a diff would miss that edit.
-    beforeCall(run, call) {
-      if (!supervisor.standing()) return undefined;
-      return quietly(mayTouchPackages(run, call, home.source) ? releases.seal() : releases.note());
-    },
-    ended: (run) => restarts.ended(run),
+  });
+
+  kernel.questions.handle(APPROVAL, (question) => restarts.approved(question));
+  kernel.questions.handle(DRAIN_QUESTION, ({ answer }) => {
+    if (answer?.option === "now") restarts.hurry();
+    if (answer?.option === "cancel") restarts.cancel(undefined, true);
+  });
+  base.status.add("self", (language) => {
+    const [words, order] = [wording[language], orders.get("order")];
+    if (order) return [words.stages[order.stage]];
+    return supervisor.standing()?.trial ? [words.probation] : [];
+  });
+
+  const { hooks } = runs;
+  chat.hooks.route.add("self", (work) => probe.route(work));
+  hooks.jobs.set(BUILD, (run, signal) => restarts.build(run, signal));
+  hooks.instructions.add("self", ({ trust, priority }) =>
+    trust === "owner" && priority !== "housekeeping"
+      ? fill(instructions, { source: home.source })
+      : undefined,
+  );
+  hooks.present.add("self", (_letter, run) => (isProbe.of(run) && !run.to ? null : undefined));
+  hooks.guard.add("self", (run, call) =>
+    isSelfWork(run, call, home) ? { decision: "allow" } : undefined,
+  );
+  hooks.scope.add("self", (work) => liveFiles(work, home));
+  hooks.outside.add("self", (run, call) => restartCommand(run, call, home));
+  // The running source is noted before any tool can edit it, or a diff would miss that edit.
+  hooks.beforeCall.add("self", (run, call) => {
+    if (!supervisor.standing()) return undefined;
+    return quietly(mayTouchPackages(run, call, home.source) ? releases.seal() : releases.note());
+  });
+  hooks.ended.add("self", (run) => restarts.ended(run));
+
+  base.lifecycle.push({
     start() {
       if (!supervisor.standing()) return;
-      forgetProbes(kernel);
+      probe.forgetEarlier();
       for (const { id } of openDrainQuestions(kernel)) kernel.questions.withdraw(id);
       const order = restarts.resume();
-      tidying = setTimeout(() => quietly(tidy()), settings.SPOTTER_SNAPSHOT_AFTER).unref();
+      tidying = setTimeout(() => quietly(tidy()), context.settings.SPOTTER_SNAPSHOT_AFTER).unref();
       setImmediate(() => prove(order));
     },
     stop() {
@@ -153,17 +156,6 @@ export function createSelf(needs: SelfNeeds): Feature {
       clearTimeout(tidying);
       restarts.stop();
     },
-  };
-}
-
-/** A test message that a crash cut short has no channel to come back to. */
-function forgetProbes({ events, runs, outbox, transaction }: Kernel): void {
-  transaction(() => {
-    for (const { id, source } of events.inbox()) {
-      if (source === PROBE) events.settle(id, { outcome: "its gateway ended" });
-    }
-    for (const { id, labels } of runs.open())
-      if (labels?.[PROBE]) runs.end(id, { state: "stopped" });
-    for (const { id, to } of outbox.inState("pending")) if (to.channel === PROBE) outbox.fold(id);
   });
+  return { checkout: () => releases.checkout() };
 }

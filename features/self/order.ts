@@ -24,7 +24,7 @@ export interface Order extends Origin {
   mayBeDeaf?: boolean;
   question?: number;
   job?: number;
-  /** The release that passed the gate. */
+  /** The release that passed the tests. */
   release?: string;
   tested?: Tested;
   /** The chat services that were connected at the swap. */

@@ -1,31 +1,14 @@
 // How an order ended goes to the chat and to the session that gave it, in the transaction that
 // closes the order: whichever release is running then tells it, once.
-import {
-  type Kernel,
-  type Letter,
-  MAX_HOPS,
-  type Message,
-  type Run,
-  workOf,
-} from "../../core/kernel/index.ts";
-import type { People } from "../../core/ports/people.ts";
+import { type Letter, MAX_HOPS, type Message, type Run, workOf } from "../../core/kernel/index.ts";
 import type { Standing } from "../../core/ports/releases.ts";
-import type { Runner } from "../../core/ports/runner.ts";
 import { code, fence, fill, formatDuration, formatTime } from "../../core/ports/wording.ts";
-import type { Order, Orders } from "./order.ts";
+import type { Context } from "./context.ts";
+import type { Order } from "./order.ts";
 import limit from "./prompts/limit.md?raw";
 import repair from "./prompts/repair.md?raw";
 import verify from "./prompts/verify.md?raw";
 import { type Words, wording } from "./wording.ts";
-
-export interface OutcomesNeeds {
-  kernel: Kernel;
-  orders: Orders;
-  people: People;
-  runner: Pick<Runner, "note">;
-  timezone: string;
-  mask(text: string): string;
-}
 
 /** The first one, and three repairs. */
 const MOST_TRIES = 4;
@@ -33,22 +16,22 @@ const SHOWN_IN_CHAT = 700;
 const RELEASE_FOLDER = /(file:\/\/)?\/[^\s('"]{0,255}\/releases\/\d{8}-[\d-]+\//g;
 
 export class Outcomes {
-  readonly #needs: OutcomesNeeds;
+  readonly #context: Context;
 
-  constructor(needs: OutcomesNeeds) {
-    this.#needs = needs;
+  constructor(context: Context) {
+    this.#context = context;
   }
 
   /** Counts a run's call for a restart. Throws if its chain of runs has made too many. */
   count(run: Run): void {
     const count = this.#tries(run) + 1;
     if (count > MOST_TRIES) throw new Error(fill(limit, { tries: MOST_TRIES }));
-    this.#needs.orders.set("tries", { chain: run.chain, count });
+    this.#context.orders.set("tries", { chain: run.chain, count });
   }
 
   /** With `confirmWithin`, it asks for a sign that messages still come in. */
   succeeded(order: Order, confirmWithin?: number): Letter | undefined {
-    const { kernel, orders } = this.#needs;
+    const { kernel, orders } = this.#context;
     const words = wording[order.language];
     const undo = { label: words.undo, command: `/rollback ${order.release}` };
     return kernel.transaction(() => {
@@ -68,9 +51,9 @@ export class Outcomes {
 
   /** Gives the whole text. With `heard`, the asking turn gets that as its command's output. */
   failed(order: Order, headline: string, error: string, { heard = false } = {}): string {
-    const { kernel, mask } = this.#needs;
+    const { kernel, secrets } = this.#context;
     const words = wording[order.language];
-    const cause = mask(error).replace(RELEASE_FOLDER, "");
+    const cause = secrets.mask(error).replace(RELEASE_FOLDER, "");
     const whole = `${headline}\n\n${fence(cause)}`;
     const asker = this.#asker(order);
     const left = asker ? MOST_TRIES - this.#tries(asker) : 0;
@@ -87,7 +70,7 @@ export class Outcomes {
 
   /** It ended with nothing to verify or repair. Without `tell`, the chat knows already. */
   dropped(order: Order, why: (words: Words) => string, { tell = true } = {}): void {
-    this.#needs.kernel.transaction(() => {
+    this.#context.kernel.transaction(() => {
       this.#note(order, why(wording.en));
       const text = why(wording[order.language]);
       this.#close(tell ? order : { ...order, to: undefined }, false, { text });
@@ -96,7 +79,7 @@ export class Outcomes {
 
   /** Tells of a rollback, whether an order, a signal or the supervisor itself caused it. */
   rolledBack({ from, to, at, reason }: NonNullable<Standing["rollback"]>): void {
-    const { kernel, orders, people, timezone } = this.#needs;
+    const { kernel, orders, people, timezone } = this.#context;
     const open = orders.get("order");
     const brought = [open, orders.get("landed")].find((it) => it?.release === from);
     const nobody = { id: "", from, language: people.ownerLanguage() };
@@ -121,7 +104,7 @@ export class Outcomes {
     message: Message,
     { whole = message.text, silent = false } = {},
   ): Letter | undefined {
-    const { kernel, orders } = this.#needs;
+    const { kernel, orders } = this.#context;
     if (order.question) kernel.questions.withdraw(order.question);
     orders.close(order.id);
     orders.set("outcome", { order: order.id, ok, text: whole });
@@ -129,18 +112,18 @@ export class Outcomes {
   }
 
   #asker({ asker }: Order): Run | undefined {
-    const run = asker === undefined ? undefined : this.#needs.kernel.runs.get(asker);
+    const run = asker === undefined ? undefined : this.#context.kernel.runs.get(asker);
     return run?.kind === "agent" ? run : undefined;
   }
 
   #tries({ chain }: Run): number {
-    const tries = this.#needs.orders.get("tries");
+    const tries = this.#context.orders.get("tries");
     return tries?.chain === chain ? tries.count : 0;
   }
 
   #note(order: Order, text: string): void {
     const asker = this.#asker(order);
-    if (asker) this.#needs.runner.note(asker.lane, text);
+    if (asker) this.#context.runner.note(asker.lane, text);
   }
 
   /** Gives the asking session another turn, unless the person stopped it. Says whether it did. */
@@ -148,7 +131,7 @@ export class Outcomes {
     const asker = this.#asker(order);
     if (!asker || asker.state === "stopped" || asker.hops >= MAX_HOPS) return false;
     const { images, replyTo, labels, ...work } = workOf(asker);
-    this.#needs.kernel.runs.enqueue({
+    this.#context.kernel.runs.enqueue({
       ...work,
       prompt,
       title: asker.title ?? asker.prompt.slice(0, 200),
@@ -161,7 +144,7 @@ export class Outcomes {
   }
 }
 
-/** What the gate tested, and by name what it left out. */
+/** What the build tested, and by name what it left out. */
 function testsOf({ tested, language }: Order): string {
   if (!tested) return "";
   const words = wording[language].tested;

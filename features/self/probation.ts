@@ -5,37 +5,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import {
   type Failure,
   hasEnded,
-  type Kernel,
   type Language,
   type Letter,
   type Run,
 } from "../../core/kernel/index.ts";
-import type { Health } from "../../core/ports/channel.ts";
 import { reasonIn } from "../../core/ports/reason.ts";
-import type { Releases, Standing, Supervisor } from "../../core/ports/releases.ts";
-import type { Runner } from "../../core/ports/runner.ts";
+import type { Standing } from "../../core/ports/releases.ts";
 import { formatDuration } from "../../core/ports/wording.ts";
-import type { Order, Orders } from "./order.ts";
+import type { Context } from "./context.ts";
+import type { Order } from "./order.ts";
 import type { Outcomes } from "./outcomes.ts";
-import { PROBE, type Probe } from "./probe.ts";
+import { isProbe, PROBE, type Probe } from "./probe.ts";
 import prompt from "./prompts/probe.md?raw";
-import type { Settings } from "./settings.ts";
 import { type Words, wording } from "./wording.ts";
-
-export interface ProbationNeeds {
-  kernel: Kernel;
-  probe: Probe;
-  orders: Orders;
-  outcomes: Outcomes;
-  runner: Pick<Runner, "stop" | "blocked">;
-  releases: Releases;
-  supervisor: Supervisor;
-  /** The chat services, by name. */
-  services(): Record<string, Health>;
-  settings: Settings;
-  /** Of whoever is told if the release fails. */
-  language: Language;
-}
 
 const LOOK_EVERY = 50;
 const WATCH_EVERY = 250;
@@ -44,23 +26,34 @@ const MOST_EXTENSIONS = 20;
 const OWN_FAULTS: Failure["kind"][] = ["crash", "unavailable", "other"];
 
 export class Probation {
-  readonly #needs: ProbationNeeds;
+  readonly #context: Context;
+  readonly #probe: Probe;
+  readonly #language: Language;
   readonly #words: Words["faults"];
   readonly #good: string;
   readonly #patience: number;
   readonly #signal: AbortSignal;
 
-  constructor(needs: ProbationNeeds, { good, trial }: Standing, signal: AbortSignal) {
-    this.#needs = needs;
-    this.#words = wording[needs.language].faults;
+  /** `language` is that of whoever is told if the release fails. */
+  constructor(
+    context: Context,
+    probe: Probe,
+    language: Language,
+    { good, trial }: Standing,
+    signal: AbortSignal,
+  ) {
+    this.#context = context;
+    this.#probe = probe;
+    this.#language = language;
+    this.#words = wording[language].faults;
     this.#good = good;
     this.#patience = trial?.patience ?? 0;
     this.#signal = signal;
   }
 
   /** Rejects with what the release failed to do. `order` is told once that it answers. */
-  async serve(order: Order | undefined): Promise<void> {
-    const { kernel, supervisor, orders, outcomes, services, settings } = this.#needs;
+  async serve(order: Order | undefined, outcomes: Outcomes): Promise<void> {
+    const { kernel, supervisor, orders, channels, settings } = this.#context;
     const ends = performance.now() + settings.SPOTTER_PROBATION;
     const lastEvent = kernel.events.recent(1)[0]?.id ?? 0;
     const brought = [order, orders.get("landed")].find((it) => it?.release === supervisor.release);
@@ -70,7 +63,7 @@ export class Probation {
     // An agent that did not work before this release proves nothing against it.
     if (last?.state === "done") await this.#tryAgent(last.profile);
 
-    const expected = brought?.channels ?? Object.keys(services());
+    const expected = brought?.channels ?? Object.keys(channels.health());
     const areUp = (): boolean => expected.every((name) => this.#isUp(name));
     await this.#until(areUp, Math.min(CONNECT_WAIT, this.#patience));
     const doubted = expected.find((name) => brought?.mayBeDeaf && name === brought.to?.channel);
@@ -85,12 +78,12 @@ export class Probation {
   }
 
   #isUp(channel: string): boolean {
-    return this.#needs.services()[channel]?.state === "connected";
+    return this.#context.channels.health()[channel]?.state === "connected";
   }
 
   /** Only a person can show that a service's messages still come in. An outage stops the clock. */
   async #hear(channel: string, after: number): Promise<void> {
-    const { kernel, orders, settings } = this.#needs;
+    const { kernel, orders, settings } = this.#context;
     const limit = settings.SPOTTER_CONFIRM_WAIT;
     const isHeard = (): boolean =>
       kernel.events.table
@@ -117,30 +110,30 @@ export class Probation {
 
   /** The supervisor ends the wait, unless it hears that real work has all the slots. */
   async #answer(): Promise<void> {
-    const { kernel, probe, supervisor } = this.#needs;
+    const { kernel, supervisor } = this.#context;
     let extensions = 0;
     const timer = setInterval(() => {
-      const isQueued = kernel.runs.inState("queued").some(({ labels }) => labels?.[PROBE]);
+      const isQueued = kernel.runs.inState("queued").some(isProbe.of);
       const isBusy = isQueued && kernel.runs.inState("running").length > 0;
       if (isBusy && ++extensions <= MOST_EXTENSIONS) supervisor.tell({ type: "busy" });
     }, this.#patience / 3).unref();
     try {
-      await probe.send();
+      await this.#probe.send();
     } finally {
       clearInterval(timer);
     }
   }
 
   #lastTurn(): Run | undefined {
-    return this.#needs.kernel.runs
+    return this.#context.kernel.runs
       .recent({}, 200)
-      .filter(({ kind, labels }) => kind === "agent" && !labels?.[PROBE])
+      .filter((run) => run.kind === "agent" && !isProbe.of(run))
       .find(({ state }) => state === "done" || state === "failed");
   }
 
   /** One short turn of the real agent, on its cheap model. */
   async #tryAgent(profile: string | undefined): Promise<void> {
-    const { kernel, runner } = this.#needs;
+    const { kernel, runner } = this.#context;
     if (runner.blocked("housekeeping")) return;
     const { id } = kernel.runs.enqueue({
       kind: "agent",
@@ -151,7 +144,7 @@ export class Probation {
       profile,
       permissions: "read",
       sandbox: false,
-      labels: { [PROBE]: true },
+      labels: isProbe.set(true),
     });
     const now = (): Run => kernel.runs.table.require(id);
     const isPutOff = (): boolean => now().state === "held" || now().notBefore !== undefined;
@@ -168,11 +161,11 @@ export class Probation {
 
   /** To the end of probation, since a channel may break only on the first message that it gets. */
   async #watch(channel: string, letter: Letter | undefined, left: () => number): Promise<void> {
-    const { kernel, services, language } = this.#needs;
+    const { kernel, channels } = this.#context;
     const fault = (): string | undefined => {
-      const health = services()[channel];
+      const health = channels.health()[channel];
       if (health?.state !== "connected") {
-        const reason = health && "reason" in health ? reasonIn(health, language) : undefined;
+        const reason = health && "reason" in health ? reasonIn(health, this.#language) : undefined;
         return this.#words.notConnected(channel, reason);
       }
       const sent = letter?.to.channel === channel ? kernel.outbox.get(letter.id) : undefined;
@@ -189,7 +182,7 @@ export class Probation {
    * twice, since a channel may be resting between two tries just when its service comes back.
    */
   async #judge(channel: string, fault: () => string | undefined): Promise<boolean> {
-    const { releases } = this.#needs;
+    const { releases } = this.#context;
     for (let reached = 0; !(await this.#until(() => !fault(), this.#patience, WATCH_EVERY)); ) {
       const reaches = await releases.reaches(this.#good, channel);
       if (reaches === undefined) return false;

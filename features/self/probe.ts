@@ -1,35 +1,35 @@
 // A message that goes the whole way: in by a channel, through the chat, the ledger and the runner,
 // and out by the outbox. Its two ends are stand-ins, so no outage and no spent quota can fail it.
 import { randomUUID } from "node:crypto";
-import type { Kernel, Work } from "../../core/kernel/index.ts";
-import type { Agent, AgentEvent, AgentPlugin } from "../../core/ports/agent.ts";
+import { mark } from "../../core/domain/index.ts";
+import type { Work } from "../../core/kernel/index.ts";
+import type { Agent, AgentEvent } from "../../core/ports/agent.ts";
 import type { Channel, ChannelHost } from "../../core/ports/channel.ts";
-
-export interface ProbeNeeds {
-  kernel: Kernel;
-  addChannel(channel: Channel): void;
-  addAgent(plugin: AgentPlugin): void;
-}
+import type { Runs } from "../runs/index.ts";
+import type { Context } from "./context.ts";
 
 export const PROBE = "probe";
+export const isProbe = mark(PROBE);
 const AT = { channel: PROBE, chat: PROBE };
 
 export class Probe {
-  readonly #needs: ProbeNeeds;
+  readonly #context: Context;
+  readonly #runs: Runs;
   readonly #answer = `answer${randomUUID().slice(0, 8)}`;
   #host: Promise<ChannelHost> | undefined;
   #arrived = (): void => {};
 
-  constructor(needs: ProbeNeeds) {
-    this.#needs = needs;
+  constructor(context: Context, runs: Runs) {
+    this.#context = context;
+    this.#runs = runs;
   }
 
   /** Resolves when the answer has come back, which may be never. */
   async send(): Promise<void> {
-    const { kernel, addAgent, addChannel } = this.#needs;
+    const { kernel, channels } = this.#context;
     this.#host ??= new Promise((resolve) => {
-      addAgent({ name: PROBE, settings: {}, open: async () => this.#agent() });
-      addChannel(this.#channel(resolve));
+      this.#runs.agents.add({ name: PROBE, settings: {}, open: async () => this.#agent() });
+      channels.add(this.#channel(resolve));
     });
     const arrived = new Promise<void>((resolve) => {
       this.#arrived = resolve;
@@ -51,7 +51,19 @@ export class Probe {
 
   route(work: Work): Work | undefined {
     if (work.to?.channel !== PROBE) return undefined;
-    return { ...work, profile: PROBE, session: "fresh", labels: { ...work.labels, [PROBE]: true } };
+    return { ...work, profile: PROBE, session: "fresh", labels: isProbe.set(true, work) };
+  }
+
+  /** A test message that a crash cut short has no channel to come back to. */
+  forgetEarlier(): void {
+    const { events, runs, outbox, transaction } = this.#context.kernel;
+    transaction(() => {
+      for (const { id, source } of events.inbox()) {
+        if (source === PROBE) events.settle(id, { outcome: "its gateway ended" });
+      }
+      for (const { id } of runs.open().filter(isProbe.of)) runs.end(id, { state: "stopped" });
+      for (const { id, to } of outbox.inState("pending")) if (to.channel === PROBE) outbox.fold(id);
+    });
   }
 
   #channel(started: (host: ChannelHost) => void): Channel {

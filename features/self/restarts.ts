@@ -1,43 +1,19 @@
-// Takes an order through approval, the gate and the drain, to the supervisor. There is one order
-// at a time, and a later one replaces it. None of a change's code runs before it is approved, and
-// what is built is the tree whose diff was shown.
-
+// A restart is approved, built and tested, waits for running work, and goes to the supervisor.
+// There is one order at a time, and a later one replaces it. None of a change's code runs before
+// it is approved, and what is built is the tree whose diff was shown.
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import type { Kernel, Language, Question, Run } from "../../core/kernel/index.ts";
-import type { Caller } from "../../core/ports/feature.ts";
+import type { Caller } from "../../core/domain/index.ts";
+import type { Question, Run } from "../../core/kernel/index.ts";
 import { reasonOf } from "../../core/ports/log.ts";
-import type { People } from "../../core/ports/people.ts";
-import {
-  type Difference,
-  Refusal,
-  type Releases,
-  type Supervisor,
-} from "../../core/ports/releases.ts";
-import type { Runner } from "../../core/ports/runner.ts";
+import { type Difference, StepFailure } from "../../core/ports/releases.ts";
 import { fence } from "../../core/ports/wording.ts";
 import { askApproval, decisionOf } from "../changes/index.ts";
+import type { Context } from "./context.ts";
 import { blockersOf, drain, LANE, listOf } from "./drain.ts";
-import type { Order, Orders, Origin } from "./order.ts";
+import type { Order, Origin } from "./order.ts";
 import type { Outcomes } from "./outcomes.ts";
-import type { Settings } from "./settings.ts";
 import { type Words, wording } from "./wording.ts";
-
-export interface RestartsNeeds {
-  kernel: Kernel;
-  orders: Orders;
-  outcomes: Outcomes;
-  people: People;
-  runner: Pick<Runner, "pause" | "stop">;
-  releases: Releases;
-  supervisor: Supervisor;
-  settings: Settings;
-  /** The chat services that are connected now. */
-  connected(): string[];
-  isLocal(channel: string): boolean;
-  settingsFaults(channel: string, language: Language): Promise<string>;
-  mask(text: string): string;
-}
 
 export interface Wish extends Origin {
   /** The diff need not be shown first. */
@@ -53,25 +29,32 @@ export class NotRestarted extends Error {}
 export const APPROVAL = "self.approval";
 export const BUILD = "self.build";
 /** What a message from a chat service passes through, and the test message does not. */
-const WAY_IN =
-  /^diff --git a\/(adapters\/(channels|host\/proxy)|features\/chat\/(people|channels))\//m;
+export const WAY_IN = [
+  "adapters/channels",
+  "adapters/host/proxy",
+  "features/chat/people",
+  "features/chat/channels",
+];
+const TOUCHES_WAY_IN = new RegExp(`^diff --git a/(${WAY_IN.join("|")})/`, "m");
 
 export class Restarts {
-  readonly #needs: RestartsNeeds;
+  readonly #context: Context;
+  readonly #outcomes: Outcomes;
   /** `step` while a change is built, and `over` when it has passed or its order has ended. */
   readonly #news = new EventEmitter();
-  /** The runs whose command is waiting for the gate. */
+  /** The runs whose command is waiting for the build. */
   readonly #listening = new Set<number | undefined>();
   #stopDraining: (() => void) | undefined;
   #isSwapping = false;
 
-  constructor(needs: RestartsNeeds) {
-    this.#needs = needs;
+  constructor(context: Context, outcomes: Outcomes) {
+    this.#outcomes = outcomes;
+    this.#context = context;
   }
 
   /** Gives the order that is now under way. Rejects with the errors if the types are wrong. */
   async restart({ trusted, plain, ...wish }: Wish): Promise<Order> {
-    const { releases, orders, outcomes } = this.#needs;
+    const { releases, orders } = this.#context;
     await this.#checkSettings(wish);
     const difference = plain ? undefined : await releases.difference();
     if (!difference) return this.#drain(this.#replaceBy(this.#draft("plain", wish)));
@@ -82,19 +65,20 @@ export class Restarts {
       return open.stage === "draining" ? this.#drain(order) : orders.set("order", order);
     }
     const { tree, patch } = difference;
-    const mayBeDeaf = wish.to && !this.#needs.isLocal(wish.to.channel) && WAY_IN.test(patch);
+    const isRemote = wish.to && !this.#context.channels.get(wish.to.channel)?.local;
+    const mayBeDeaf = isRemote && TOUCHES_WAY_IN.test(patch);
     const order = { ...this.#draft("change", wish), tree, mayBeDeaf };
-    if (trusted) return this.#build(this.#replaceBy(order));
+    if (trusted) return this.#enqueueBuild(this.#replaceBy(order));
     const typed = await releases.checkTypes(tree).catch((error) => {
       const [headline, cause] = refusal(order, error);
       const quiet = order.asker ? order : { ...order, to: undefined };
-      throw new NotRestarted(outcomes.failed(quiet, headline, cause, { heard: true }));
+      throw new NotRestarted(this.#outcomes.failed(quiet, headline, cause, { heard: true }));
     });
     return this.#ask(this.#replaceBy(order), difference, typed);
   }
 
   async rollBack(wish: Origin & { now?: boolean }): Promise<Order> {
-    const standing = this.#needs.supervisor.standing();
+    const standing = this.#context.supervisor.standing();
     if (!standing?.trial && !standing?.earlier[0])
       throw new Error(wording[wish.language].noEarlier);
     await this.#checkSettings(wish);
@@ -103,32 +87,32 @@ export class Restarts {
 
   /** The running work that the order waits for, as a list. */
   awaited(order: Order): string {
-    return listOf(blockersOf(this.#needs.kernel, order).filter(({ id }) => id !== order.job));
+    return listOf(blockersOf(this.#context.kernel, order).filter(({ id }) => id !== order.job));
   }
 
   /** Stops waiting for running work. Says whether any order was waiting for it. */
   hurry(): boolean {
-    const order = this.#needs.orders.get("order");
+    const order = this.#context.orders.get("order");
     if (order?.stage === "draining") this.#drain({ ...order, now: true });
     return order?.stage === "draining";
   }
 
   /** Says whether there was an order to call off. */
   cancel(why = (words: Words): string => words.cancelled, tell = false): boolean {
-    const { orders, outcomes, runner } = this.#needs;
+    const { orders, runner } = this.#context;
     const order = orders.get("order");
     if (!order || this.#isSwapping) return false;
     this.#stopDraining?.();
-    outcomes.dropped(order, why, { tell });
+    this.#outcomes.dropped(order, why, { tell });
     const { job } = order;
     if (job && order.stage === "building") setImmediate(() => runner.stop(job));
     this.#news.emit("over", order.id, why(wording[order.language]));
     return true;
   }
 
-  /** Resolves when the order's change has passed the gate, and rejects with its errors. */
-  async awaitGate({ id }: Order, { run, emit, signal }: Caller): Promise<void> {
-    if (this.#needs.orders.current(id)?.stage !== "building") return;
+  /** Resolves when the order's change has passed its tests, and rejects with its errors. */
+  async awaitBuild({ id }: Order, { run, emit, signal }: Caller): Promise<void> {
+    if (this.#context.orders.current(id)?.stage !== "building") return;
     let end = (_order: string, _errors?: string): void => {};
     try {
       await new Promise<void>((resolve, reject) => {
@@ -144,19 +128,19 @@ export class Restarts {
   }
 
   approved(question: Question): void {
-    const { kernel, orders, outcomes } = this.#needs;
+    const { kernel, orders } = this.#context;
     const { accepted, data: id } = decisionOf<string>(question);
     const order = orders.current(id);
     if (order?.stage !== "approval") return;
-    if (!accepted) return outcomes.dropped(order, (words) => words.denied);
-    this.#build(order);
+    if (!accepted) return this.#outcomes.dropped(order, (words) => words.denied);
+    this.#enqueueBuild(order);
     const message = { text: wording[order.language].checking };
     if (order.to) kernel.outbox.post({ to: order.to, message, silent: true });
   }
 
-  /** The job that takes a change through the gate. */
-  async gate({ prompt: id }: Run, signal: AbortSignal): Promise<undefined> {
-    const { orders, outcomes, releases } = this.#needs;
+  /** The job that builds and tests a change. */
+  async build({ prompt: id }: Run, signal: AbortSignal): Promise<undefined> {
+    const { orders, releases } = this.#context;
     const { tree, language = "en" } = orders.current(id) ?? {};
     if (!tree) return;
     const result = await releases
@@ -169,24 +153,28 @@ export class Restarts {
       return void this.#news.emit("over", id);
     }
     const heard = this.#listening.has(order.asker);
-    this.#news.emit("over", id, outcomes.failed(order, ...refusal(order, result.error), { heard }));
+    this.#news.emit(
+      "over",
+      id,
+      this.#outcomes.failed(order, ...refusal(order, result.error), { heard }),
+    );
   }
 
   /** A job that was stopped, or given up after crashes, takes its order with it. */
   ended({ id, state }: Run): void {
-    const order = this.#needs.orders.get("order");
+    const order = this.#context.orders.get("order");
     if (order?.job !== id || order.stage !== "building" || state === "interrupted") return;
     this.cancel(undefined, true);
   }
 
   /** Takes up the order that the last gateway left. Gives it if it is this release's to prove. */
   resume(): Order | undefined {
-    const { orders, outcomes, supervisor } = this.#needs;
+    const { orders, supervisor } = this.#context;
     const rollback = supervisor.standing()?.rollback;
-    if (rollback && rollback.at !== orders.get("announced")) outcomes.rolledBack(rollback);
+    if (rollback && rollback.at !== orders.get("announced")) this.#outcomes.rolledBack(rollback);
     const order = orders.get("order");
     if (!order || order.release === supervisor.release) return order;
-    if (order.kind === "plain") outcomes.succeeded(order);
+    if (order.kind === "plain") this.#outcomes.succeeded(order);
     else if (order.from !== supervisor.release) this.cancel(undefined, true);
     else if (order.stage === "draining" || order.stage === "swapping") this.#drain(order);
     return undefined;
@@ -198,13 +186,13 @@ export class Restarts {
 
   /** A person at a terminal can mend what follows, and may mean to disconnect a chat app. */
   async #checkSettings({ to, language }: Origin): Promise<void> {
-    const { settingsFaults, mask } = this.#needs;
+    const { settingsFaults, secrets } = this.#context;
     const faults = to && (await settingsFaults(to.channel, language));
-    if (faults) throw new NotRestarted(wording[language].badSettings(fence(mask(faults))));
+    if (faults) throw new NotRestarted(wording[language].badSettings(fence(secrets.mask(faults))));
   }
 
   #draft(kind: Order["kind"], wish: Origin & { now?: boolean }): Order {
-    const from = this.#needs.supervisor.release;
+    const from = this.#context.supervisor.release;
     return { ...wish, id: randomUUID(), kind, stage: "draining", from };
   }
 
@@ -215,7 +203,7 @@ export class Restarts {
   }
 
   #ask(order: Order, { base, patch, inexact }: Difference, typed: boolean): Order {
-    const { kernel, orders, people, mask } = this.#needs;
+    const { kernel, orders, people, secrets } = this.#context;
     const { language } = order;
     const words = wording[language];
     const title = [words.approve, words.approveMore, inexact && words.inexact].filter(Boolean);
@@ -230,14 +218,14 @@ export class Restarts {
         labels: { accept: words.allow, reject: words.deny },
         destructive: true,
         data: order.id,
-        mask,
+        mask: secrets.mask,
       });
       return orders.set("order", { ...order, stage: "approval", question });
     });
   }
 
-  #build(order: Order): Order {
-    const { kernel, orders } = this.#needs;
+  #enqueueBuild(order: Order): Order {
+    const { kernel, orders } = this.#context;
     return kernel.transaction(() => {
       const { id: job } = kernel.runs.enqueue({
         kind: BUILD,
@@ -253,12 +241,14 @@ export class Restarts {
   }
 
   #drain(given: Order): Order {
-    const { orders, supervisor, settings, connected } = this.#needs;
+    const { orders, supervisor, settings, channels } = this.#context;
     const order = orders.set("order", { ...given, stage: "draining" });
-    const [stopEarlier, askAfterMs] = [this.#stopDraining, settings.SPOTTER_DRAIN_WAIT];
-    this.#stopDraining = drain({ ...this.#needs, askAfterMs }, order, () => {
+    const stopEarlier = this.#stopDraining;
+    this.#stopDraining = drain(this.#context, order, () => {
       const { kind, release } = order;
-      orders.set("order", { ...order, stage: "swapping", channels: connected() });
+      const health = channels.health();
+      const connected = Object.keys(health).filter((name) => health[name]?.state === "connected");
+      orders.set("order", { ...order, stage: "swapping", channels: connected });
       [this.#stopDraining, this.#isSwapping] = [undefined, true];
       const patience = settings.SPOTTER_START_LIMIT;
       if (release) supervisor.tell({ type: "swap", release, patience });
@@ -271,6 +261,6 @@ export class Restarts {
 
 function refusal({ language }: Order, error: unknown): [headline: string, cause: string] {
   const words = wording[language];
-  const step = error instanceof Refusal ? error.step : "build";
+  const step = error instanceof StepFailure ? error.step : "build";
   return [words.refused(words.steps[step]), reasonOf(error)];
 }

@@ -7,9 +7,8 @@ import type { Run, Work } from "../../core/kernel/index.ts";
 import type { ToolCall } from "../../core/ports/agent.ts";
 import type { Home } from "../../core/ports/home.ts";
 import type { Outside, ScopePart } from "../../core/ports/scope.ts";
-import { resolvePath } from "../../core/ports/trigger.ts";
-import { isInside, mayBeInside, pathInside } from "../../core/system/paths.ts";
-import { loneCommand } from "../runs/runner/index.ts";
+import { isInside, mayBeInside, pathInside, resolvePath } from "../../core/system/paths.ts";
+import { loneCommand } from "../runs/index.ts";
 
 type Places = Pick<Home, "source" | "root" | "workspace">;
 

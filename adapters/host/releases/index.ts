@@ -14,7 +14,12 @@ import {
 import { basename, dirname, join, relative } from "node:path";
 import type { Home } from "../../../core/ports/home.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { Refusal, type Releases, type Step, type Tested } from "../../../core/ports/releases.ts";
+import {
+  type Releases,
+  type Step,
+  StepFailure,
+  type Tested,
+} from "../../../core/ports/releases.ts";
 import { ensureCheckout, isPackage, mergeUpdate } from "./checkout.ts";
 import { runTests } from "./feature-tests.ts";
 import { nearestTests } from "./nearest.ts";
@@ -62,7 +67,7 @@ const TESTS_UNTIL = 90_000;
 /** They get this much also after a long install. */
 const TESTS_AT_LEAST = 30_000;
 /** The agents that only the tests drive. */
-const TEST_PROGRAMS = "tests/programs/node_modules";
+export const TEST_PROGRAMS = "tests/programs/node_modules";
 
 export function createReleases(needs: ReleasesNeeds): Releases {
   const { home, origin } = needs;
@@ -266,7 +271,7 @@ async function blaming<T>(step: Step, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
-    throw new Refusal(step, reasonOf(error));
+    throw new StepFailure(step, reasonOf(error));
   }
 }
 

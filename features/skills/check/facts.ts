@@ -2,6 +2,7 @@
 // Anyone can write such a comment, so a command runs only after an owner approved its exact text.
 import type { Kernel, Records } from "../../../core/kernel/index.ts";
 import { excerpt } from "../../../core/ports/wording.ts";
+import { runProgram } from "../../../core/system/process.ts";
 import { digest, type Finding, finding } from "./finding.ts";
 import type { Note } from "./notes.ts";
 import type { Phrases } from "./wording.ts";
@@ -63,30 +64,12 @@ async function contradiction(
   { workspace, environment, mask, timeoutMs = 10_000 }: Verifying,
   words: Phrases,
 ): Promise<string | undefined> {
-  const { execa } = await import("execa");
-  const child = execa("/bin/sh", ["-c", command], {
-    cwd: workspace,
-    env: environment,
-    extendEnv: false,
-    stdin: "ignore",
-    detached: true,
-    reject: false,
-    maxBuffer: 100_000,
-  });
-  let isLate = false;
-  // The whole group: a shell's children outlive it, and would hold its output open.
-  const timer = setTimeout(() => {
-    isLate = true;
-    for (const stream of [child.stdout, child.stderr]) stream.destroy();
-    try {
-      if (child.pid) process.kill(-child.pid, "SIGKILL");
-    } catch {
-      // It has ended meanwhile.
-    }
-  }, timeoutMs);
-  const { exitCode, stdout, stderr } = await child;
-  clearTimeout(timer);
-  if (isLate) return words.timedOut;
+  const options = { cwd: workspace, env: environment, timeoutMs, mostBytes: 100_000 };
+  const { timedOut, exitCode, stdout, stderr } = await runProgram(
+    ["/bin/sh", "-c", command],
+    options,
+  );
+  if (timedOut) return words.timedOut;
   if (exitCode !== 0) return words.exited(exitCode, excerpt(mask(stderr || stdout), 80));
   const value = stdout.trim();
   return !value || states(claim, value) ? undefined : words.printed(excerpt(mask(value), 80));

@@ -4,10 +4,10 @@ import { existsSync, readFileSync } from "node:fs";
 import type { Kernel, Language } from "../../../core/kernel/index.ts";
 import type { TriggerPlugin } from "../../../core/ports/trigger.ts";
 import { excerpt, formatDay } from "../../../core/ports/wording.ts";
-import { parseRules } from "../../automation/rules/index.ts";
+import { parseRules } from "../../automation/index.ts";
 import { scan } from "../../changes/index.ts";
-import { expiredScratch, overCap } from "../../memory/notes/index.ts";
-import { listSkills, type Shelves } from "../library/index.ts";
+import { expiredScratch, overCap } from "../../memory/index.ts";
+import { listSkills, type SkillFolders } from "../library/index.ts";
 import { type Fact, factApprovals, factsIn, findWrongFacts, type Verifying } from "./facts.ts";
 import { type Finding, finding, scoreOf, WEIGHTS } from "./finding.ts";
 import { findCostSpikes, findRuleFaults, RULES } from "./ledger.ts";
@@ -24,7 +24,7 @@ export { hasFailed, runsSince } from "./ledger.ts";
 export { MANUALS } from "./notes.ts";
 
 export interface CheckNeeds extends Omit<Verifying, "workspace" | "approvals"> {
-  workspace: Shelves;
+  workspace: SkillFolders;
   /** Caps and expiry hold only where Spotter may keep order. */
   managed: boolean;
   rulesFile: string;

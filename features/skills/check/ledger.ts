@@ -1,7 +1,7 @@
 // What the record of runs shows: rules that keep failing or achieve nothing, and a costly day.
 import type { Kernel, Run } from "../../../core/kernel/index.ts";
 import { excerpt, formatDay } from "../../../core/ports/wording.ts";
-import { addDays } from "../../memory/todo/index.ts";
+import { addDays } from "../../memory/index.ts";
 import { type Finding, finding } from "./finding.ts";
 import type { RuleText } from "./schedules.ts";
 import type { Phrases } from "./wording.ts";

@@ -2,7 +2,8 @@
 // `src/app.ts` may belong to a server or a project, and no web address is ever fetched.
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
+import { resolvePath } from "../../../core/system/paths.ts";
 import { type Finding, finding } from "./finding.ts";
 import { MANUALS, type Note } from "./notes.ts";
 import type { Phrases } from "./wording.ts";
@@ -25,22 +26,17 @@ export async function findDeadLinks(
   notes: Note[],
   words: Phrases,
 ): Promise<Finding[]> {
-  const { parse, walk } = await import("../../../core/system/markdown/index.ts");
+  // Not the chat's parser, which shows a link's definition as text and does not follow it.
+  const { default: MarkdownIt } = await import("markdown-it");
+  const parser = new MarkdownIt();
+  parser.normalizeLink = (href) => href;
   const home = homedir();
 
   function exists(note: Note, target: string): boolean {
     const paths = [target, target.replace(/:\d+(:\d+|-\d+)?$/, "")];
     const bases = [dirname(note.path), note.skill ?? "", ""].map((it) => join(workspace, it));
     return paths.some((path) =>
-      bases.some((base) =>
-        [
-          resolve(
-            base,
-            path.replace(/^~(?=\/)/, () => home),
-          ),
-          join(base, path),
-        ].some(existsSync),
-      ),
+      bases.some((base) => [resolvePath(base, path), join(base, path)].some(existsSync)),
     );
   }
 
@@ -61,15 +57,16 @@ export async function findDeadLinks(
       path: note.path,
       line: note.lines.findIndex((line) => line.includes(text)) + 1 || undefined,
     });
-    for (const node of walk(parse(note.text))) {
-      if (node.type === "link") {
-        const target = decoded(node.href.replace(/[#?].*/s, ""));
+    for (const token of parser.parse(note.text, {}).flatMap(({ children }) => children ?? [])) {
+      const href = String(token.attrGet("href") ?? token.attrGet("src") ?? "");
+      if (href) {
+        const target = decoded(href.replace(/[#?].*/s, ""));
         const isWeb = /^([a-z][a-z\d+-]*:|\/\/|www\.)/i.test(target);
         const isExample = TEMPLATE.test(target) || (note.skill && !/[./]/.test(target));
         if (!target || isWeb || isExample || exists(note, target)) continue;
-        found.push(finding("dead-link", at(node.href), target, words.link(target, note.path)));
-      } else if (node.type === "codespan") {
-        const path = node.text;
+        found.push(finding("dead-link", at(href), target, words.link(target, note.path)));
+      } else if (token.type === "code_inline") {
+        const path = token.content;
         if (!isLocal(note, path) || exists(note, path)) continue;
         found.push(finding("dead-path", at(path), path, words.path(path, note.path)));
       }

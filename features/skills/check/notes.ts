@@ -1,7 +1,6 @@
 // The Markdown that agents take for true. Scratch and the archive only say what was true once.
 import { join } from "node:path";
-import { LISTS } from "../../memory/todo/index.ts";
-import { filesUnder, readText } from "../../memory/workspace/index.ts";
+import { filesUnder, LISTS, readText } from "../../memory/index.ts";
 import { filesOfSkill, skillPaths } from "../library/index.ts";
 
 export const MANUALS = ["CLAUDE.md", "AGENTS.md", "README.md", "skills/README.md"];

@@ -2,8 +2,8 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { excerpt } from "../../../core/ports/wording.ts";
-import { git } from "../../changes/index.ts";
-import { daysBetween, LISTS, readTodos, type Todo } from "../../memory/todo/index.ts";
+import { git } from "../../../core/system/git.ts";
+import { daysBetween, LISTS, readTodos, type Todo } from "../../memory/index.ts";
 import { type Finding, finding } from "./finding.ts";
 import type { Phrases } from "./wording.ts";
 

@@ -1,14 +1,16 @@
 // The agent's part. It can read the workspace and edit its notes, is never asked about, and is
 // given up as soon as it would have to wait: the report must arrive.
 
-import { hasEnded, type Kernel, type Language, type Run } from "../../../core/kernel/index.ts";
+import { hasEnded, type Language, type Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
-import type { Guarding } from "../../../core/ports/feature.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
+import { staysWithin } from "../../../core/ports/confinement.ts";
 import { excerpt, fill } from "../../../core/ports/wording.ts";
 import { isInside, pathInside } from "../../../core/system/paths.ts";
 import { scan, scanAdded } from "../../changes/index.ts";
+import { selfReview } from "../../memory/index.ts";
+import type { Guarding } from "../../runs/index.ts";
 import { MANUALS } from "../check/index.ts";
+import type { Context } from "../context.ts";
 import prompt from "./prompt.md?raw";
 
 export interface Advice {
@@ -16,13 +18,9 @@ export interface Advice {
   suggestions: { key: string; text: string }[];
 }
 
-/** The label of the agent's run. */
-interface Rights {
+export interface Consultation {
   reads: string[];
   repairs: boolean;
-}
-
-export interface Consultation extends Rights {
   job: Run;
   skill: string;
   briefing: string;
@@ -35,7 +33,7 @@ const PATIENCE_MS = 20 * 60_000;
 const MOST = 3;
 
 export function confine(run: Run, call: ToolCall): Guarding | undefined {
-  const rights = run.labels?.evolve as Rights | undefined;
+  const rights = selfReview.of(run);
   if (!rights) return undefined;
   const deny = (reason: string): Guarding => ({ decision: "deny", reason });
   const isReadable = (path: string): boolean =>
@@ -44,16 +42,16 @@ export function confine(run: Run, call: ToolCall): Guarding | undefined {
     const way = pathInside(run.directory ?? "", path) ?? "";
     return MANUALS.includes(way) || /^(memory\/long|skills)\/.*\.md$/.test(way);
   };
-  if (call.kind === "read" && call.paths.every(isReadable)) return { decision: "allow" };
-  if (call.kind === "edit" && rights.repairs && call.paths.length > 0 && call.paths.every(isNote)) {
-    const { old_string: before = "", ...written } = call.input as Record<string, unknown>;
-    const texts = Object.values(written).map((it) =>
-      typeof it === "string" ? it : JSON.stringify(it),
-    );
-    const [concern] = scanAdded(String(before), texts.join("\n"));
-    return concern ? deny(`The scan refused this text (${concern.kind}).`) : { decision: "allow" };
+  if (!staysWithin(call, { reads: isReadable, edits: rights.repairs ? isNote : undefined })) {
+    return deny("The self-check cannot do this. If it matters, make it a suggestion.");
   }
-  return deny("The self-check cannot do this. If it matters, make it a suggestion.");
+  if (call.kind === "read") return { decision: "allow" };
+  const { old_string: before = "", ...written } = call.input as Record<string, unknown>;
+  const texts = Object.values(written).map((it) =>
+    typeof it === "string" ? it : JSON.stringify(it),
+  );
+  const [concern] = scanAdded(String(before), texts.join("\n"));
+  return concern ? deny(`The scan refused this text (${concern.kind}).`) : { decision: "allow" };
 }
 
 /** Takes what it can from an answer. One without the block gave no advice. */
@@ -84,7 +82,7 @@ export function readAdvice(answer: string): Advice {
 
 /** Gives the run once it has ended, and whether a limit was what ended it. */
 export async function consult(
-  { kernel, runner }: { kernel: Kernel; runner: Pick<Runner, "stop"> },
+  { kernel, runner }: Context,
   { job, skill, briefing, language, reads, repairs }: Consultation,
 ): Promise<{ run: Run; limited: boolean }> {
   const rights = repairs
@@ -106,7 +104,7 @@ export async function consult(
     priority: "housekeeping",
     session: "fresh",
     language,
-    labels: { evolve: { reads, repairs } satisfies Rights },
+    labels: selfReview.set({ reads, repairs }),
   });
   const current = (): Run => kernel.runs.table.require(id);
   await new Promise<void>((resolve) => {

@@ -1,8 +1,11 @@
 // Self-evolve: the daily check of memory, to-dos, skills and rules, with its repairs and its report.
+
+import { type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
 import type { Run } from "../../../core/kernel/index.ts";
-import type { ChatContext, Feature, Reply } from "../../../core/ports/feature.ts";
 import type { Conversations } from "../../../core/ports/people.ts";
-import { literal } from "../../../core/ports/wording.ts";
+import { literal, translated } from "../../../core/ports/wording.ts";
+import { createLock } from "../../../core/system/lock.ts";
+import type { Automation } from "../../automation/index.ts";
 import { confine } from "./consult.ts";
 import {
   PROMOTION,
@@ -11,28 +14,23 @@ import {
   VERIFICATION,
   verificationAnswered,
 } from "./questions.ts";
-import { historyOf, type RoundNeeds, runRound } from "./round.ts";
+import { historyOf, type RoundContext, runRound } from "./round.ts";
+import { settings } from "./settings.ts";
 import { openSuggestions } from "./suggestions.ts";
 import { wording } from "./wording.ts";
 
-export type { Day } from "./report.ts";
-export { settings } from "./settings.ts";
-
-export interface EvolveNeeds extends RoundNeeds {
-  conversations: Pick<Conversations, "work">;
-  /** `08:30`, or `off`. */
-  time: string;
-}
-
 const JOB = "evolve";
 
-export function createEvolve(needs: EvolveNeeds): Feature {
-  const { kernel, workspace, conversations } = needs;
+export function addEvolve(
+  context: RoundContext,
+  conversations: Conversations,
+  automation: Automation,
+): void {
+  const { kernel, actions, hooks, runner, workspace, repository } = context;
   const suggestions = openSuggestions(kernel);
-  const [hour, minute] = needs.time.split(":").map(Number);
-  const about = { en: wording.en.about, zh: wording.zh.about };
+  const about = translated(wording, "about");
   /** The daily round has a lane of its own, and two rounds must not share the workspace. */
-  let rounds: Promise<unknown> = Promise.resolve();
+  const lock = createLock();
 
   function begin({ at, language, person }: ChatContext): Reply {
     const words = wording[language];
@@ -48,9 +46,9 @@ export function createEvolve(needs: EvolveNeeds): Feature {
     return words.begun;
   }
 
-  function command(args: string, context: ChatContext): Reply {
-    const words = wording[context.language];
-    if (!args.trim()) return begin(context);
+  function command(args: string, chat: ChatContext): Reply {
+    const words = wording[chat.language];
+    if (!args.trim()) return begin(chat);
     const [, verb, id] = /^(do|dismiss)\s+(\d+)$/.exec(args.trim().toLowerCase()) ?? [];
     const suggestion = suggestions.get(Number(id));
     if (!suggestion) return words.unknown;
@@ -62,7 +60,7 @@ export function createEvolve(needs: EvolveNeeds): Feature {
     kernel.transaction(() => {
       suggestions.settle(suggestion.id, "taken");
       // Its paths are the workspace's, whichever project the conversation is in.
-      const { project, ...conversation } = context.conversation;
+      const { project, ...conversation } = chat.conversation;
       kernel.runs.enqueue(conversations.work(conversation, suggestion.text));
     });
     return words.taken(literal(suggestion.text));
@@ -72,38 +70,39 @@ export function createEvolve(needs: EvolveNeeds): Feature {
     const words = wording[job.language ?? "en"].promotion;
     const settled = settleNotes(kernel, workspace.directory, job);
     if (!settled) return words.changed;
-    needs.runner.renew();
+    runner.renew();
     if (workspace.managed()) {
       await workspace.ready();
       const subject = `${settled.accepted ? "Promote" : "Archive"} the notes from outside`;
-      await needs.repository.commit({ paths: settled.paths, subject, kind: "memory", run: job.id });
+      await repository.commit({ paths: settled.paths, subject, kind: "memory", run: job.id });
     }
     return settled.accepted ? words.kept : undefined;
   }
 
-  return {
+  actions.add({
     name: "evolve",
-    commands: [{ name: "evolve", about, run: command }],
-    requests: {
-      "check.history": { handle: () => historyOf(kernel) },
-    },
-    schedules:
-      needs.time === "off"
-        ? []
-        : [{ name: "self-evolve", cron: `${minute} ${hour} * * *`, job: JOB, about }],
-    jobs: {
-      [JOB](job, signal) {
-        const work = (): Promise<void> | undefined =>
-          signal.aborted ? undefined : runRound(needs, job, signal);
-        rounds = rounds.then(work, work);
-        return rounds.then(() => undefined);
-      },
-      [PROMOTION]: promote,
-    },
-    answers: {
-      [PROMOTION]: (question) => promotionAnswered(kernel, question),
-      [VERIFICATION]: (question) => verificationAnswered(kernel, question),
-    },
-    guard: confine,
-  };
+    about,
+    who: ["owner"],
+    chat: {},
+    run: (args, caller) => command(args, inChat(caller)),
+  });
+  actions.add({
+    name: "check.history",
+    who: ["owner"],
+    console: true,
+    run: () => historyOf(kernel),
+  });
+  hooks.jobs.set(JOB, async (job, signal) => {
+    await lock(() => (signal.aborted ? undefined : runRound(context, job, signal)));
+    return undefined;
+  });
+  hooks.jobs.set(PROMOTION, promote);
+  hooks.guard.add("evolve", confine);
+  kernel.questions.handle(PROMOTION, (question) => promotionAnswered(kernel, question));
+  kernel.questions.handle(VERIFICATION, (question) => verificationAnswered(kernel, question));
+
+  const time = context.settings(settings).SPOTTER_SELF_CHECK;
+  if (time === "off") return;
+  const [hour, minute] = time.split(":").map(Number);
+  automation.addSchedule({ name: "self-evolve", cron: `${minute} ${hour} * * *`, job: JOB, about });
 }

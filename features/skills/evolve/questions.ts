@@ -3,9 +3,9 @@
 import { join } from "node:path";
 import type { Address, Kernel, Language, Question, Run } from "../../../core/kernel/index.ts";
 import { code, fence, literal } from "../../../core/ports/wording.ts";
+import { writeAtomically } from "../../../core/system/files.ts";
 import { askApproval, decisionOf, hashOf, scan, showInvisible } from "../../changes/index.ts";
-import { archiveNote, outsideNotes } from "../../memory/notes/index.ts";
-import { readText, writeWhole } from "../../memory/workspace/index.ts";
+import { archiveNote, outsideNotes, readText } from "../../memory/index.ts";
 import { type Fact, factApprovals } from "../check/index.ts";
 import { wording } from "./wording.ts";
 
@@ -82,12 +82,13 @@ export function settleNotes(
   const text = promoted(textsOf(directory, shown));
   if (hashOf(changeOf(text)) !== hash) return undefined;
   const known = readText(join(directory, TOPIC)) ?? "# Reported from outside, kept by the owner\n";
-  if (accepted && !known.includes(text)) writeWhole(join(directory, TOPIC), `${known}\n${text}\n`);
+  if (accepted && !known.includes(text))
+    writeAtomically(join(directory, TOPIC), `${known}\n${text}\n`);
   const paths = shown.flatMap(({ path, length }) => {
     const unseen = readText(join(directory, path))?.slice(length);
     if (unseen === undefined) return [];
     const { to } = archiveNote(directory, path);
-    if (unseen.trim()) writeWhole(join(directory, path), unseen);
+    if (unseen.trim()) writeAtomically(join(directory, path), unseen);
     return [path, to];
   });
   return { accepted, paths: accepted ? [...paths, TOPIC] : paths };

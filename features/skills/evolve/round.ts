@@ -4,15 +4,20 @@ import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Kernel, Language, Records, Run } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
+import type { TriggerPlugin } from "../../../core/ports/trigger.ts";
 import { excerpt, formatDay, literal } from "../../../core/ports/wording.ts";
-import { type Commit, type Repository, shortId } from "../../changes/index.ts";
-import { archiveScratch, openCorrections } from "../../memory/notes/index.ts";
-import { daysBetween } from "../../memory/todo/index.ts";
-import { filesUnder, readText, type Workspace, writeWhole } from "../../memory/workspace/index.ts";
-import { type Checked, type Finding, idOf } from "../check/index.ts";
-import type { Skills } from "../library/index.ts";
+import { writeAtomically } from "../../../core/system/files.ts";
+import { type Commit, shortId } from "../../changes/index.ts";
+import {
+  archiveScratch,
+  type Corrections,
+  daysBetween,
+  filesUnder,
+  readText,
+} from "../../memory/index.ts";
+import { type Checked, type Finding, idOf, runCheck } from "../check/index.ts";
+import type { Context } from "../context.ts";
+import type { Skill } from "../library/index.ts";
 import { type Advice, consult, REPAIRED, readAdvice } from "./consult.ts";
 import { recentEpisodes } from "./episodes.ts";
 import { askPromotion, askVerification } from "./questions.ts";
@@ -20,23 +25,13 @@ import { type Day, type Report, renderLine, renderReport } from "./report.ts";
 import { openSuggestions, type Suggestion, type Suggestions } from "./suggestions.ts";
 import { wording } from "./wording.ts";
 
-export interface RoundNeeds {
-  kernel: Kernel;
-  runner: Pick<Runner, "stop" | "blocked" | "renew">;
-  people: Pick<People, "ownerChat" | "ownerLanguage">;
-  workspace: Pick<Workspace, "directory" | "managed" | "ready">;
-  repository: Repository;
-  skills: Pick<Skills, "list">;
-  check(language: Language): Promise<Checked>;
-  /** Spotter's own skills, for a workspace without self-evolve. */
-  shipped: string;
-  /** The feature's own folder. */
-  state: string;
-  timezone: string;
-  mask(text: string): string;
+export interface RoundContext extends Context {
+  corrections: Corrections;
+  triggers: readonly TriggerPlugin[];
+  listSkills(language: Language): Promise<Skill[]>;
 }
 
-interface Memory {
+interface Remembered {
   /** The findings of the last report. */
   reported: string[];
   /** The findings and episodes that the agent has considered. */
@@ -79,7 +74,7 @@ function repairsOf(kernel: Pick<Kernel, "records">): Records<string[]> {
 }
 
 /** The findings whose repair the person took back, which must not be made again the next day. */
-async function revertedRepairs({ kernel, repository }: RoundNeeds): Promise<string[]> {
+async function revertedRepairs({ kernel, repository }: Context): Promise<string[]> {
   const repairs = repairsOf(kernel);
   if (repairs.entries().length === 0) return [];
   // Without git's history there is no revert to respect, and the commit will say what is wrong.
@@ -105,11 +100,17 @@ function choose(
   return chosen;
 }
 
-export async function runRound(needs: RoundNeeds, job: Run, signal: AbortSignal): Promise<void> {
-  const { kernel, runner, people, workspace, repository, mask } = needs;
+export async function runRound(
+  context: RoundContext,
+  job: Run,
+  signal: AbortSignal,
+): Promise<void> {
+  const { kernel, runner, people, workspace, repository, corrections, home, timezone } = context;
+  const { mask } = context.secrets;
+  const state = join(home.state, "evolve");
   const { directory } = workspace;
-  const today = formatDay(kernel.now(), needs.timezone);
-  const memories = kernel.records<Memory>("evolve");
+  const today = formatDay(kernel.now(), timezone);
+  const memories = kernel.records<Remembered>("evolve");
   const memory = memories.get("memory") ?? { reported: [], considered: [], reviewed: today };
   const round = kernel.runs.lineage(job)[0]?.id;
   if (memory.round === round) return;
@@ -119,6 +120,20 @@ export async function runRound(needs: RoundNeeds, job: Run, signal: AbortSignal)
   const managed = workspace.managed();
   const suggestions = openSuggestions(kernel);
   const remarks: string[] = [];
+
+  const check = (): Promise<Checked> =>
+    runCheck({
+      workspace,
+      managed: workspace.managed(),
+      rulesFile: home.rulesFile,
+      triggers: context.triggers,
+      kernel,
+      environment: context.childEnvironment,
+      mask,
+      now: kernel.now(),
+      timezone,
+      language,
+    });
 
   async function commit(
     paths: string[],
@@ -135,13 +150,13 @@ export async function runRound(needs: RoundNeeds, job: Run, signal: AbortSignal)
   }
 
   // After a crash, the edits on the disk are the agent's, and the findings are those from before.
-  const journal = join(needs.state, `before-${round}.json`);
+  const journal = join(state, `before-${round}.json`);
   const saved = readText(journal);
-  const first = await needs.check(language);
+  const first = await check();
   const before: Finding[] = saved ? JSON.parse(saved) : first.findings;
   const dismissed = suggestions.all().filter(({ state }) => state === "dismissed");
   const isDismissed = (id: string): boolean => dismissed.some(({ key }) => key === id);
-  const unwanted = managed ? await revertedRepairs(needs) : [];
+  const unwanted = managed ? await revertedRepairs(context) : [];
   const matters = ({ id, kind }: Finding): boolean => !ROUTINE.includes(kind) && !isDismissed(id);
   const open = first.findings.filter((it) => matters(it) && !unwanted.includes(it.id));
   const episodes = recentEpisodes(kernel);
@@ -154,9 +169,9 @@ export async function runRound(needs: RoundNeeds, job: Run, signal: AbortSignal)
   else if (isNeeded) {
     // Apart from the repairs, so that reverting those keeps the person's own edits.
     if (!saved) await commit(REPAIRED, "Keep hand edits from before the self-check");
-    writeWhole(journal, JSON.stringify(before), 0o600);
-    const skills = await needs.skills.list(language);
-    const briefing = join(needs.state, "briefing.json");
+    writeAtomically(journal, JSON.stringify(before), 0o600);
+    const skills = await context.listSkills(language);
+    const briefing = join(state, "briefing.json");
     const brief = {
       today,
       findings: open.slice(0, MOST_BRIEFED),
@@ -167,15 +182,15 @@ export async function runRound(needs: RoundNeeds, job: Run, signal: AbortSignal)
       files: listFiles(directory),
       skillsToReview: reviews ? skills : undefined,
     };
-    writeWhole(briefing, mask(JSON.stringify(brief, undefined, 2)), 0o600);
+    writeAtomically(briefing, mask(JSON.stringify(brief, undefined, 2)), 0o600);
     const own = join(
       directory,
       skills.find((it) => it.name === "self-evolve")?.path ?? "",
       "SKILL.md",
     );
-    const skill = existsSync(own) ? own : join(needs.shipped, "self-evolve", "SKILL.md");
+    const skill = existsSync(own) ? own : join(home.program, "skills", "self-evolve", "SKILL.md");
     const reads = [directory, briefing, skill];
-    const { run, limited } = await consult(needs, {
+    const { run, limited } = await consult(context, {
       job,
       skill,
       briefing,
@@ -191,7 +206,6 @@ export async function runRound(needs: RoundNeeds, job: Run, signal: AbortSignal)
 
   const archived = managed ? archiveScratch(directory, today) : [];
   const touched = [...(agent || saved ? REPAIRED : []), ...archived.flatMap(Object.values)];
-  const corrections = openCorrections(kernel, directory);
   // If git fails here, the commit says so.
   if (managed && (agent || saved)) await corrections.vet().catch(() => undefined);
   const repair = await commit(touched, `Self-check of ${today}`, agent?.id ?? job.id);
@@ -199,7 +213,7 @@ export async function runRound(needs: RoundNeeds, job: Run, signal: AbortSignal)
     await corrections.followCommit(repair);
     runner.renew();
   }
-  const last = touched.length > 0 ? await needs.check(language) : first;
+  const last = touched.length > 0 ? await check() : first;
   const isDone = agent?.state === "done";
   const advice = readAdvice(isDone ? mask(agent?.answer ?? "") : "");
   const fixed = fixedBetween(before, last);

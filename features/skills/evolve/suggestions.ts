@@ -1,7 +1,7 @@
 // A suggestion is made once, and taken up or dismissed once. It is stored as an event, whose text
 // /forget can erase.
 import type { Kernel } from "../../../core/kernel/index.ts";
-import { essence } from "../../memory/search/index.ts";
+import { essence } from "../../memory/index.ts";
 import { digest } from "../check/index.ts";
 
 export interface Suggestion {

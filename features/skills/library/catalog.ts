@@ -14,7 +14,7 @@ export interface Skill {
   problems: string[];
 }
 
-export interface Shelves {
+export interface SkillFolders {
   directory: string;
   builtInSkills?: string;
 }
@@ -46,7 +46,7 @@ export function skillPaths(workspace: string): string[] {
 
 /** By name. */
 export async function listSkills(
-  { directory, builtInSkills }: Shelves,
+  { directory, builtInSkills }: SkillFolders,
   language: Language,
 ): Promise<Skill[]> {
   const own = skillPaths(directory).map((path) => ({ path, folder: join(directory, path) }));

@@ -7,7 +7,7 @@ import { runInNewContext } from "node:vm";
 import type { Language } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { excerpt } from "../../../core/ports/wording.ts";
-import { readText } from "../../memory/workspace/index.ts";
+import { readText } from "../../memory/index.ts";
 import { wording } from "./wording.ts";
 
 export const CASES_FILE = "cases.yaml";

@@ -7,7 +7,7 @@ import type { Language } from "../../../core/kernel/index.ts";
 import type { Check } from "../../../core/ports/check.ts";
 import { code, literal } from "../../../core/ports/wording.ts";
 import { describeConcern, scanAdded } from "../../changes/index.ts";
-import { readText } from "../../memory/workspace/index.ts";
+import { readText } from "../../memory/index.ts";
 import { CASES_FILE, readSkill, type SkillText } from "./format.ts";
 import { wording } from "./wording.ts";
 

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { basename, join, resolve } from "node:path";
 import type { Check } from "../../../core/ports/check.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { git } from "../../changes/index.ts";
+import { git } from "../../../core/system/git.ts";
 import { readSkill } from "./format.ts";
 import { filesOfSkill, inspectSkill } from "./inspect.ts";
 import { wording } from "./wording.ts";

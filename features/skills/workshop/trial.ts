@@ -3,14 +3,16 @@
 
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Kernel, Language, Run } from "../../../core/kernel/index.ts";
+import type { Language, Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import type { Check } from "../../../core/ports/check.ts";
-import type { Guarding } from "../../../core/ports/feature.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
+import { staysWithin } from "../../../core/ports/confinement.ts";
 import { code, excerpt, fill, literal } from "../../../core/ports/wording.ts";
+import { diffFolders } from "../../../core/system/git.ts";
 import { isInside } from "../../../core/system/paths.ts";
-import { diffFolders } from "../../changes/index.ts";
+import { skillTrial } from "../../memory/index.ts";
+import type { Guarding } from "../../runs/index.ts";
+import type { Context } from "../context.ts";
 import { CASES_FILE, type Case, inspectSkill, passes, readSkill } from "../library/index.ts";
 import casePrompt from "./case.md?raw";
 import { nameOf, type Proposal } from "./proposals.ts";
@@ -18,17 +20,12 @@ import reviewPrompt from "./review.md?raw";
 import { ABSENT, type Version, type Versions } from "./versions.ts";
 import { wording } from "./wording.ts";
 
-export interface TrialNeeds {
-  kernel: Pick<Kernel, "runs">;
-  runner: Pick<Runner, "ended">;
+interface Trial extends Pick<Context, "kernel" | "runner"> {
   versions: Versions;
-}
-
-interface Trial extends TrialNeeds {
   proposal: Proposal;
   job: Run;
   /** An empty folder for this trial. */
-  bench: string;
+  scratch: string;
   language: Language;
   /** False once the proposal is replaced or the job is stopped. */
   wanted(): boolean;
@@ -36,22 +33,21 @@ interface Trial extends TrialNeeds {
 
 /** What a trial's run may do. Nothing is ever asked: a trial must not cost the owner a tap. */
 export function confine(run: Run, call: ToolCall): Guarding | undefined {
-  const folder = (run.labels?.workshop as { folder?: string } | undefined)?.folder;
+  const folder = skillTrial.of(run)?.folder;
   if (!folder) return undefined;
-  if (call.kind === "read" && call.paths.every((path) => isInside(folder, path)))
-    return { decision: "allow" };
+  if (staysWithin(call, { reads: (path) => isInside(folder, path) })) return { decision: "allow" };
   return { decision: "deny", reason: `In this trial you can only read files in ${folder}.` };
 }
 
-/** Writes both versions into `bench`, as `old` and `new`, and gives the patch between them. */
-export function layOut(versions: Versions, proposal: Proposal, bench: string): Promise<string> {
+/** Writes both versions into `scratch`, as `old` and `new`, and gives the patch between them. */
+export function layOut(versions: Versions, proposal: Proposal, scratch: string): Promise<string> {
   for (const [side, version] of Object.entries({ old: proposal.base, new: proposal.next })) {
-    const folder = join(bench, side);
+    const folder = join(scratch, side);
     mkdirSync(folder, { recursive: true });
     versions.restore(version, versions.isLink(version) ? join(folder, nameOf(proposal)) : folder);
     mkdirSync(folder, { recursive: true });
   }
-  return diffFolders(bench, ["old", "new"], proposal.path);
+  return diffFolders(scratch, ["old", "new"], proposal.path);
 }
 
 function consult(trial: Trial, folder: string, title: string, prompt: string): Promise<Run> {
@@ -69,14 +65,14 @@ function consult(trial: Trial, folder: string, title: string, prompt: string): P
     priority: "background",
     session: "fresh",
     safe: true,
-    labels: { workshop: { folder } },
+    labels: skillTrial.set({ folder }),
   });
   return trial.runner.ended(id);
 }
 
 /** Whether the version passes, or the run that could not tell. */
 async function attempt(trial: Trial, version: Version, example: Case): Promise<boolean | Run> {
-  const folder = join(trial.bench, "case");
+  const folder = join(trial.scratch, "case");
   rmSync(folder, { recursive: true, force: true });
   trial.versions.restore(version, join(folder, "skill"));
   // The cases hold the answers.
@@ -92,10 +88,12 @@ function causeOf(run: Run): string {
 }
 
 async function tryCases(trial: Trial): Promise<Check[]> {
-  const { proposal, bench, language } = trial;
+  const { proposal, scratch, language } = trial;
   const words = wording[language].cases;
   const casesOf = async (side: string): Promise<string[]> =>
-    (await readSkill(join(bench, side), undefined, language)).cases.map((it) => JSON.stringify(it));
+    (await readSkill(join(scratch, side), undefined, language)).cases.map((it) =>
+      JSON.stringify(it),
+    );
   const [old, fresh] = [await casesOf("old"), await casesOf("new")];
   // The old cases count too, or a change could pass by deleting the case that it breaks.
   const cases: Case[] = [...new Set([...old, ...fresh])].map((it) => JSON.parse(it));
@@ -123,13 +121,13 @@ async function tryCases(trial: Trial): Promise<Check[]> {
 }
 
 async function review(trial: Trial, patch: string): Promise<Check> {
-  const { bench, language, proposal } = trial;
+  const { scratch, language, proposal } = trial;
   const words = wording[language].review;
-  const places = { patch: join(bench, "change.diff"), folder: join(bench, "new") };
+  const places = { patch: join(scratch, "change.diff"), folder: join(scratch, "new") };
   writeFileSync(places.patch, patch);
   const name = nameOf(proposal).replace(/[^\w-]/g, "");
   const prompt = fill(reviewPrompt, { ...places, name, language: words.language });
-  const run = await consult(trial, bench, "Review the skill", prompt);
+  const run = await consult(trial, scratch, "Review the skill", prompt);
   if (run.state !== "done") {
     return { name: words.name, state: "warning", detail: words.unrun(causeOf(run)) };
   }
@@ -143,14 +141,14 @@ async function review(trial: Trial, patch: string): Promise<Check> {
 
 /** Stops at the first check that fails, so that nothing invalid or planted reaches a model. */
 export async function putOnTrial(trial: Trial): Promise<{ patch: string; checks: Check[] }> {
-  const { proposal, bench, language, versions } = trial;
-  const patch = await layOut(versions, proposal, bench);
+  const { proposal, scratch, language, versions } = trial;
+  const patch = await layOut(versions, proposal, scratch);
   const checks: Check[] = [];
   const hasFailed = (): boolean => checks.some(({ state }) => state === "failed");
   if (proposal.next === ABSENT) checks.push({ ...wording[language].deletion, state: "warning" });
   else {
-    const against = { name: nameOf(proposal), earlier: join(bench, "old"), language };
-    checks.push(...(await inspectSkill(join(bench, "new"), against)));
+    const against = { name: nameOf(proposal), earlier: join(scratch, "old"), language };
+    checks.push(...(await inspectSkill(join(scratch, "new"), against)));
     if (!hasFailed()) checks.push(...(await tryCases(trial)));
   }
   if (!hasFailed()) checks.push(await review(trial, patch));

@@ -15,7 +15,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { writeWhole } from "../../memory/workspace/index.ts";
+import { writeAtomically } from "../../../core/system/files.ts";
 import { filesOfSkill } from "../library/index.ts";
 
 /** The hash of a skill's list of files. */
@@ -42,7 +42,7 @@ export function openVersions(store: string): Versions {
   function keep(content: Buffer | string): string {
     const hash = createHash("sha256").update(content).digest("hex").slice(0, 32);
     if (existsSync(join(store, hash))) return hash;
-    writeWhole(join(store, hash), content, 0o600);
+    writeAtomically(join(store, hash), content, 0o600);
     // The workspace's copy may be overwritten next, so this one must survive a power cut.
     writeFileSync(join(store, hash), "", { flag: "a", flush: true });
     return hash;
@@ -101,7 +101,7 @@ export function openVersions(store: string): Versions {
       mkdirSync(dirname(target), { recursive: true });
       if (entry.startsWith("link ")) symlinkSync(value, target);
       else {
-        writeWhole(target, readFileSync(join(store, value)));
+        writeAtomically(target, readFileSync(join(store, value)));
         const { mode } = lstatSync(target);
         chmodSync(target, entry.startsWith("program") ? mode | 0o111 : mode & ~0o111);
       }

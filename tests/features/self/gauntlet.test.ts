@@ -57,7 +57,7 @@ beforeAll(async () => {
   fs.writeFileSync(inSource("vitest.config.ts"), "export default {};");
   fs.writeFileSync(
     inSource("tests/near.test.ts"),
-    `import { expect, test } from "vitest"; import { literal } from "../ports/wording.ts";
+    `import { expect, test } from "vitest"; import { literal } from "../core/ports/wording.ts";
     test("a star stays", () => expect(literal("*")).not.toBe("*"));`,
   );
   execFileSync(process.execPath, ["scripts/build.js"], { cwd: source });
@@ -86,6 +86,7 @@ function settle(lines) {
 }
 
 function edit(file, old_string, new_string) {
+  expect(read(file)).toContain(old_string);
   const file_path = inSource(file);
   return [call("Read", { file_path }), call("Edit", { file_path, old_string, new_string })];
 }

@@ -1,10 +1,12 @@
 // Orders on the real kernel. The tests move runs by hand, and stand in for builds and supervisor,
 // which the gauntlet has for real.
-import { expect, onTestFinished, test, vi } from "vitest";
-import { Refusal } from "../../../core/ports/releases.ts";
-import { readSettings } from "../../../core/ports/settings.ts";
-import { createSelf, PROBE, settings } from "../../../features/self/index.ts";
-import { silentLog, testKernel } from "../../support/kernel.ts";
+import { expect, test, vi } from "vitest";
+import { localCaller } from "../../../core/domain/index.ts";
+import { StepFailure } from "../../../core/ports/releases.ts";
+import { createSelf } from "../../../features/self/index.ts";
+import { PROBE } from "../../../features/self/probe.ts";
+import { testBase } from "../../support/base.ts";
+import { testKernel } from "../../support/kernel.ts";
 
 const to = { channel: "telegram", chat: "1" };
 const [OLD, NEW] = ["20270104-080000-000", "20270104-090000-000"];
@@ -41,12 +43,19 @@ function home(environment = {}) {
       return kernel.runs.start(id);
     },
     end: (run) => kernel.runs.end(run.id, { state: "done" }),
-    restart: (run, signal = new AbortController().signal) =>
-      it.self.requests["self.restart"].handle({}, { run, emit() {}, signal }),
+    restart(run, signal = new AbortController().signal) {
+      const { actions } = it.self.base;
+      return actions.call(
+        actions.find("socket", "self.restart"),
+        {},
+        { ...localCaller(run), signal },
+      );
+    },
+    status: () => it.self.base.status.collect("en").flat(),
     async runGate() {
       await expect.poll(() => kernel.runs.open("self:restart")).toHaveLength(1);
       const job = kernel.runs.start(kernel.runs.open("self:restart")[0].id);
-      await it.self.jobs[job.kind](job, new AbortController().signal);
+      await it.self.runHooks.jobs.get(job.kind)(job, new AbortController().signal);
       it.end(job);
     },
     answer: (option) =>
@@ -57,44 +66,47 @@ function home(environment = {}) {
         .map(({ message }) => message.text)
         .join("\n"),
     boot(release = OLD) {
-      it.self?.stop();
+      for (const service of it.self?.base.lifecycle ?? []) service.stop();
+      it.self = testBase({ kernel, environment: { SPOTTER_PROBATION: "1ms", ...environment } });
       let channel;
-      it.self = createSelf({
-        kernel,
-        home: { source: "/source", root: "/home", workspace: "/home/workspace" },
-        people: { ownerChat: () => to, ownerLanguage: () => "en", reach: () => [to] },
+      const runs = {
+        hooks: it.self.runHooks,
         runner: {
           pause: () => ++it.pauses && (() => it.pauses--),
           note() {},
           stop() {},
           blocked: () => "quota",
         },
-        releases: it.releases,
-        supervisor: {
-          release,
-          standing: () => it.standing,
-          tell: (report) => it.told.push(report),
+        agents: {
+          async add({ open }) {
+            for await (const { text = "" } of (await open()).start().turn()) {
+              setImmediate(() => channel.send({ channel: PROBE }, { text }, {}));
+            }
+          },
         },
-        services: () => it.health,
-        isLocal: () => false,
-        settingsFaults: async () => it.faults,
-        settings: readSettings(settings, { SPOTTER_PROBATION: "1ms", ...environment }),
-        permissions: "edits",
-        timezone: "UTC",
-        mask: (text) => text,
-        log: silentLog,
-        async addAgent({ open }) {
-          for await (const { text = "" } of (await open()).start().turn()) {
-            setImmediate(() => channel.send({ channel: PROBE }, { text }, {}));
-          }
-        },
-        addChannel(added) {
+      };
+      const channels = {
+        health: () => it.health,
+        get: () => ({ local: false }),
+        add(added) {
           channel = added;
           channel.start({ report() {}, receive: async () => ({}) });
         },
-      });
-      for (const [kind, handler] of Object.entries(it.self.answers))
-        kernel.questions.handle(kind, handler);
+      };
+      createSelf(
+        it.self.base,
+        { runs, chat: { hooks: it.self.chatHooks, channels } },
+        {
+          releases: it.releases,
+          supervisor: {
+            release,
+            standing: () => it.standing,
+            tell: (report) => it.told.push(report),
+          },
+          settingsFaults: async () => it.faults,
+          permissions: "edits",
+        },
+      );
       it.self.start();
     },
   };
@@ -106,7 +118,6 @@ function home(environment = {}) {
     }),
   );
   it.boot();
-  onTestFinished(() => it.self.stop());
   return it;
 }
 
@@ -132,7 +143,7 @@ test("a denied change is not built", async () => {
   it.answer("reject");
   expect(it.chat()).toContain("Not restarted");
   expect(it.kernel.runs.open("self:restart")).toEqual([]);
-  expect(it.self.status("en")).toEqual([]);
+  expect(it.status()).toEqual([]);
 });
 
 test("a restart waits for running work, asks when that takes long, and can be called off or forced", async () => {
@@ -169,12 +180,12 @@ test("a job that waits for its own runs is not starved by the drain", async () =
 
 test("an agent that stopped waiting gets the errors in a new turn, three times and no more", async () => {
   const it = home();
-  it.releases.build.mockRejectedValue(new Refusal("tests", "expected 1 to be 2"));
+  it.releases.build.mockRejectedValue(new StepFailure("tests", "expected 1 to be 2"));
   let run = it.turn();
   for (let repairs = 0; repairs <= 3; repairs++) {
     const hangUp = new AbortController();
     const asked = it.restart(run, hangUp.signal);
-    await expect.poll(() => it.self.status("en")[0]).toContain("checking");
+    await expect.poll(() => it.status()[0]).toContain("checking");
     hangUp.abort();
     await asked;
     it.end(run);
@@ -206,8 +217,8 @@ test("settings that would cut the chat off stop a restart and a rollback from th
   it.faults = "Telegram refused the token.";
   const run = it.turn();
   await expect(it.restart(run)).rejects.toThrow(/Not restarted[\s\S]*refused the token/);
-  await expect(it.self.requests["self.rollback"].handle({}, { run })).rejects.toThrow("token");
-  expect(it.self.status("en")).toEqual([]);
+  await expect(it.self.request("self.rollback", {}, run)).rejects.toThrow("token");
+  expect(it.status()).toEqual([]);
   it.end(run);
   await it.restart();
   await expect.poll(() => it.told).toEqual([{ type: "restart" }]);
@@ -215,9 +226,8 @@ test("settings that would cut the chat off stop a restart and a rollback from th
 
 test("/restart gives a type error as a reply, where its Markdown is rendered", async () => {
   const it = home();
-  it.releases.checkTypes = () => Promise.reject(new Refusal("types", "TS2322"));
-  const restart = it.self.commands.find(({ name }) => name === "restart");
-  const reply = await restart.run("", { at: to, language: "en", conversation: {} });
+  it.releases.checkTypes = () => Promise.reject(new StepFailure("types", "TS2322"));
+  const { text: reply } = await it.self.command("/restart");
   expect(reply).toMatch(/^\*\*Not restarted[\s\S]*```\nTS2322/);
   expect(it.chat()).toBe("");
 });

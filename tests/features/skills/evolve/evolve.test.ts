@@ -59,8 +59,7 @@ test("a day with nothing new is one silent line that cost nothing, and the trend
     text: expect.stringContaining("8.7/10** ↓0.3"),
     silent: false,
   });
-  const history = it.features().find((one) => one.requests?.["check.history"])?.requests;
-  expect(history?.["check.history"]?.handle({}, undefined as never)).toMatchObject([
+  expect(await it.request("check.history")).toMatchObject([
     { day: "2027-01-05", score: 9 },
     { score: 9 },
     { score: 8.7, findings: 3 },
@@ -223,6 +222,5 @@ test.each([
   ["off", []],
 ])("SPOTTER_SELF_CHECK=%s gives the schedule %j", async (SPOTTER_SELF_CHECK, patterns) => {
   const it = await stage({ environment: { SPOTTER_SELF_CHECK }, files: { a: "" }, adopted: true });
-  const schedules = it.features().flatMap((feature) => feature.schedules ?? []);
-  expect(schedules).toMatchObject(patterns.map((cron) => ({ cron, job: "evolve" })));
+  expect(it.schedules).toMatchObject(patterns.map((cron) => ({ cron, job: "evolve" })));
 });

@@ -1,18 +1,18 @@
-// This area's features on the real kernel, real git and a real workspace. The test plays the agent,
+// The skills domain on the real kernel, real git and a real workspace. The test plays the agent,
 // so that days and crashes cost no process. tests/wiring/skills.test.ts has the real one.
 import { join } from "node:path";
 import { vi } from "vitest";
-import { createMask } from "../../../../adapters/host/secrets/index.ts";
+import { triggers } from "../../../../adapters/triggers/registry.ts";
 import { hasEnded, type Run, type RunDraft } from "../../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../../core/ports/agent.ts";
-import type { ChatContext, Feature } from "../../../../core/ports/feature.ts";
-import type { Core } from "../../../../wiring/core.ts";
-import { workspaceOf } from "../../../../wiring/memory.ts";
-import { wire } from "../../../../wiring/skills.ts";
-import { silentLog, testKernel } from "../../../support/kernel.ts";
+import { createChanges } from "../../../../features/changes/index.ts";
+import { openCorrections } from "../../../../features/memory/notes/corrections.ts";
+import { openWorkspace } from "../../../../features/memory/workspace/index.ts";
+import { createRunHooks } from "../../../../features/runs/index.ts";
+import { createSkills } from "../../../../features/skills/index.ts";
+import { OWNER_CHAT as at, testBase } from "../../../support/base.ts";
+import { testKernel } from "../../../support/kernel.ts";
 import { folderWith } from "../../changes/files.ts";
-
-const at = { channel: "test", chat: "owner" };
 
 export async function stage({ environment = {}, files = {}, adopted = false } = {}) {
   const { kernel, clock } = testKernel();
@@ -31,49 +31,45 @@ export async function stage({ environment = {}, files = {}, adopted = false } = 
     agent: (_run: Run): string | undefined => "Fine.\nVERDICT: accept",
     consulted: [] as Run[],
   };
-  const core = {
-    kernel,
-    environment,
-    log: silentLog,
-    timezone: "UTC",
-    mask: createMask().mask,
-    childEnvironment: { PATH: process.env.PATH },
-    home: {
-      workspace: folder.root,
-      adopted,
-      program: join(import.meta.dirname, "../../../.."),
-      state: join(root, "state"),
-      rulesFile: join(root, "rules.json"),
-    },
-    people: { ownerChat: () => at, ownerLanguage: () => "en" },
-    conversations: { work: (_: unknown, prompt: string) => turn(prompt) },
-    runner: {
-      note() {},
-      renew() {},
-      blocked: () => state.blocked,
-      stop: async (id: number) => void kernel.runs.end(id, { state: "stopped" }),
-      ended: (id: number) =>
-        vi.waitUntil(() => hasEnded(kernel.runs.table.require(id)) && kernel.runs.get(id), {
-          interval: 5,
-          timeout: 20_000,
-        }),
-    },
-  } as unknown as Core;
-  await workspaceOf(core).ready();
-  let features: Feature[] = [];
+  const home = { workspace: folder.root, adopted, state: join(root, "state") };
+  const conversations = { work: (_: unknown, prompt: string) => turn(prompt) };
+  const runner = {
+    note() {},
+    renew() {},
+    blocked: () => state.blocked,
+    stop: async (id: number) => void kernel.runs.end(id, { state: "stopped" }),
+    ended: (id: number) =>
+      vi.waitUntil(() => hasEnded(kernel.runs.table.require(id)) && kernel.runs.get(id), {
+        interval: 5,
+        timeout: 20_000,
+      }),
+  };
+  const schedules = [];
+  const automation = { addSchedule: (schedule) => schedules.push(schedule) };
+  let gateway: ReturnType<typeof testBase>;
+  /** A listener that throws fails the test. */
+  const hook = (name) =>
+    gateway.runHooks[name].failing((error) => {
+      throw error;
+    });
 
+  /** Each time as a new gateway on the same ledger and files. */
   async function start() {
-    features = wire(core);
-    for (const feature of features) {
-      for (const [kind, handler] of Object.entries(feature.answers ?? {}))
-        kernel.questions.handle(kind, handler);
-      await feature.start?.();
-    }
+    gateway = testBase({ kernel, home, environment });
+    const { base, runHooks: hooks } = gateway;
+    // The workspace's own hooks and questions are tested with memory.
+    const workspace = openWorkspace({ ...base, lifecycle: [] }, createRunHooks(base));
+    await workspace.ready();
+    const memory = { workspace, corrections: openCorrections(kernel, folder.root) };
+    const changes = createChanges(base, { hide: (text) => text });
+    const below = { runs: { runner, hooks }, changes, chat: { conversations }, memory, automation };
+    createSkills(base, below, { triggers });
+    await gateway.start();
   }
 
   async function finish(id: number, answer?: string) {
     const run = kernel.runs.end(id, { state: "done", answer });
-    if (run.kind === "agent") await Promise.all(features.map((it) => it.after?.(run)));
+    if (run.kind === "agent") await hook("after").gather(run);
   }
 
   /** Executes what is queued, until nothing is. */
@@ -88,7 +84,7 @@ export async function stage({ environment = {}, files = {}, adopted = false } = 
         const run = kernel.runs.start(id, {
           directory: kernel.runs.get(id)?.directory ?? folder.root,
         });
-        const job = features.find((it) => it.jobs?.[run.kind])?.jobs?.[run.kind];
+        const job = gateway.runHooks.jobs.get(run.kind);
         const play = async () => {
           if (!job) state.consulted.push(run);
           const reply = job ? await job(run, new AbortController().signal) : state.agent(run);
@@ -110,7 +106,7 @@ export async function stage({ environment = {}, files = {}, adopted = false } = 
   /** A chat turn that has made this call, and is still under way. */
   async function begin(command = "sh", draft: Partial<RunDraft> = {}) {
     const run = kernel.runs.start(kernel.runs.enqueue({ ...turn("Go."), ...draft }).id);
-    for (const feature of features) await feature.prepare?.(run);
+    await hook("prepare").gather(run);
     const call = {
       kind: "command",
       tool: "Bash",
@@ -118,7 +114,7 @@ export async function stage({ environment = {}, files = {}, adopted = false } = 
       paths: [],
       input: {},
     } as unknown as ToolCall;
-    for (const feature of features) await feature.beforeCall?.(run, call);
+    await hook("beforeCall").gather(run, call);
     return run;
   }
 
@@ -132,7 +128,9 @@ export async function stage({ environment = {}, files = {}, adopted = false } = 
     start,
     drain,
     begin,
-    features: () => features,
+    hook,
+    schedules,
+    request: (name: string) => gateway.request(name),
     letters: () => kernel.outbox.table.select("true ORDER BY id").filter((it) => !it.updates),
     last: () =>
       kernel.outbox.table
@@ -153,12 +151,9 @@ export async function stage({ environment = {}, files = {}, adopted = false } = 
       await drain();
     },
     async command(line: string) {
-      const [name, ...args] = line.slice(1).split(" ");
-      const context = { at, language: "en", person: { account: "test:owner" }, conversation: {} };
-      const command = features.flatMap((it) => it.commands ?? []).find((it) => it.name === name);
-      const reply = await command?.run(args.join(" "), context as ChatContext);
+      const reply = await gateway.command(line);
       await drain();
-      return typeof reply === "string" ? reply : reply?.text;
+      return reply?.text;
     },
   };
 }

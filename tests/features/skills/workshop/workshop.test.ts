@@ -165,10 +165,9 @@ test("an edit that no sweep would see asks the owner", async () => {
   const it = await start("propose", { "dev/SKILL.md": OLD });
   symlinkSync("../dev", join(it.root, "skills/linked"));
   const run = await it.begin();
-  const workshop = it.features().find(({ name }) => name === "workshop");
   const decide = async (path: string) => {
     const call = { kind: "edit", paths: [join(it.root, path)] } as ToolCall;
-    return (await workshop?.guard?.(run, call))?.decision;
+    return (await it.hook("guard").gather(run, call))[0]?.decision;
   };
   for (const path of [FILE, `.claude/${FILE}`, "skills/new/SKILL.md", "notes.md"]) {
     expect(await decide(path)).toBeUndefined();

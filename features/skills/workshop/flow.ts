@@ -1,17 +1,14 @@
-// A proposal's course: checked, asked about, applied, and perhaps rolled back. Each step is a job
-// that is safe to repeat, and applies a version only over the one that it was reviewed against.
+// A proposal is checked, asked about, applied, and perhaps rolled back. Each step is a job that
+// is safe to repeat, and applies a version only over the one that it was reviewed against.
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import type { Reply } from "../../../core/domain/index.ts";
 import type { Question, Run } from "../../../core/kernel/index.ts";
-import { hasEnded, type Kernel, type Language, type Message } from "../../../core/kernel/index.ts";
-import type { Reply } from "../../../core/ports/feature.ts";
+import { hasEnded, type Language, type Message } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import type { People } from "../../../core/ports/people.ts";
-import type { Runner } from "../../../core/ports/runner.ts";
 import { code, excerpt, literal } from "../../../core/ports/wording.ts";
-import type { Concern, Repository } from "../../changes/index.ts";
+import type { Concern } from "../../changes/index.ts";
 import { askApproval, decisionOf, hashOf, renderChecks, renderDiff } from "../../changes/index.ts";
-import type { Workspace } from "../../memory/workspace/index.ts";
+import type { Context } from "../context.ts";
 import { audienceOf, nameOf, type Proposal, type Proposals } from "./proposals.ts";
 import type { Mode } from "./settings.ts";
 import { layOut, putOnTrial } from "./trial.ts";
@@ -23,19 +20,16 @@ export const CHECK = "workshop.check";
 export const APPLY = "workshop.apply";
 export const APPROVAL = "workshop.proposal";
 
-export interface CourseNeeds {
-  kernel: Kernel;
-  runner: Pick<Runner, "ended" | "stop" | "note" | "renew">;
-  people: Pick<People, "ownerChat" | "ownerLanguage">;
-  workspace: Pick<Workspace, "directory" | "managed" | "ready" | "upgraded">;
-  repository: Repository;
-  /** The workshop's own folder. */
-  state: string;
+export interface Parts {
   mode: Mode;
-  mask(text: string): string;
+  /** Where versions are written out to be compared or tried. Emptied at each start. */
+  scratchFolders: string;
+  versions: Versions;
+  proposals: Proposals;
+  watch: Watch;
 }
 
-export interface Course {
+export interface Flow {
   submit(proposal: Proposal): void;
   check(job: Run, signal: AbortSignal): Promise<Reply>;
   answered(question: Question): void;
@@ -46,11 +40,12 @@ export interface Course {
   commit(paths: string[], subject: string, run?: number): Promise<string | undefined>;
 }
 
-export function createCourse(
-  needs: CourseNeeds,
-  { versions, proposals, watch }: { versions: Versions; proposals: Proposals; watch: Watch },
-): Course {
-  const { kernel, runner, people, workspace, repository, mask } = needs;
+export function createFlow(
+  context: Context,
+  { mode, scratchFolders, versions, proposals, watch }: Parts,
+): Flow {
+  const { kernel, runner, people, workspace, repository } = context;
+  const { mask } = context.secrets;
   const authorOf = ({ runs }: Proposal): Run | undefined => kernel.runs.get(runs[0] ?? 0);
   const titleOf = (it: Proposal, language: Language): string =>
     wording[language].title(code(nameOf(it)), it.id, it.runs[0]);
@@ -78,11 +73,10 @@ export function createCourse(
     if (author?.conversation) runner.note(author.lane, `Your change to ${proposal.path} ${news}`);
   }
 
-  async function onBench<T>(work: (bench: string) => Promise<T>): Promise<T> {
-    const benches = join(needs.state, "bench");
-    mkdirSync(benches, { recursive: true });
-    const bench = realpathSync(mkdtempSync(`${benches}/`));
-    return work(bench).finally(() => rmSync(bench, { recursive: true, force: true }));
+  async function inScratch<T>(work: (scratch: string) => Promise<T>): Promise<T> {
+    mkdirSync(scratchFolders, { recursive: true });
+    const scratch = realpathSync(mkdtempSync(`${scratchFolders}/`));
+    return work(scratch).finally(() => rmSync(scratch, { recursive: true, force: true }));
   }
 
   async function commit(
@@ -152,7 +146,7 @@ export function createCourse(
     const { to, language } = audienceOf(authorOf(proposal), people);
     const words = wording[language];
     const trial = { kernel, runner, versions, proposal, job, language, wanted };
-    const tried = await onBench((bench) => putOnTrial({ ...trial, bench })).catch((error) => {
+    const tried = await inScratch((scratch) => putOnTrial({ ...trial, scratch })).catch((error) => {
       if (wanted()) throw error;
     });
     if (!tried || !wanted()) return undefined;
@@ -168,7 +162,7 @@ export function createCourse(
       ];
       return { text: `${title} ${words.refused}\n\n${renderChecks(checks)}`, buttons: [buttons] };
     }
-    if (needs.mode === "auto" && proposal.trusted && checks.every(({ state }) => state === "ok")) {
+    if (mode === "auto" && proposal.trusted && checks.every(({ state }) => state === "ok")) {
       return accept(proposal, language, `${title} ${words.automatic}\n\n${renderChecks(checks)}`);
     }
     const change = { title: `${title} ${words.notLive}`, base: baseOf(proposal), patch, checks };
@@ -199,7 +193,7 @@ export function createCourse(
       const [id, hash] = prompt.split(" ");
       const reviewed = proposals.get(Number(id));
       if (!reviewed) return undefined;
-      const patch = await onBench((bench) => layOut(versions, reviewed, bench));
+      const patch = await inScratch((scratch) => layOut(versions, reviewed, scratch));
       const proposal = proposals.get(reviewed.id) ?? reviewed;
       const stands = proposal.state === "asked" || proposal.state === "accepted";
       if (!stands || hashOf({ base: baseOf(proposal), patch }) !== hash) {
@@ -215,7 +209,7 @@ export function createCourse(
     },
     async show(proposal, language) {
       const words = wording[language];
-      const patch = await onBench((bench) => layOut(versions, proposal, bench));
+      const patch = await inScratch((scratch) => layOut(versions, proposal, scratch));
       const { text, file } = renderDiff(mask(patch), language, { name: `proposal-${proposal.id}` });
       const head = `${titleOf(proposal, language)} (${words.states[proposal.state]})`;
       const undo = proposal.state === "accepted" && [[button(words.undo, "undo", proposal)]];
