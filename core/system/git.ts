@@ -67,10 +67,11 @@ export function git(directory: string, args: string[], options?: GitOptions): Pr
 }
 
 async function runOnce(directory: string, args: string[], options?: GitOptions): Promise<string> {
-  const room = options?.mostBytes;
-  if (room === undefined) return (await gitClient(directory, options)).raw(args);
+  const room = options?.mostBytes ?? Number.POSITIVE_INFINITY;
   let left = room;
   const client = (await gitClient(directory, options)).outputHandler((_, stdout) => {
+    // simple-git waits 50 ms for more output after a command that printed none.
+    stdout.once("end", () => stdout.emit("data", Buffer.alloc(0)));
     stdout.on("data", (chunk: Buffer) => {
       left -= chunk.length;
       // Git ends when nobody reads it.
