@@ -1,11 +1,11 @@
 // Long polling. Telegram forgets an update once a poll names a higher offset, so the offset moves
 // only past what the host has stored. No failure ends the loop; only the signal does.
 
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Update, UserFromGetMe } from "telegraf/types";
 import type { ChannelHost, Health, Incoming } from "../../../core/ports/channel.ts";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import { reasonFrom } from "../../../core/ports/reason.ts";
+import { backoff, reconnect } from "../reconnect.ts";
 import { clip } from "../width.ts";
 import { type Api, Refusal } from "./api.ts";
 import { createReader } from "./incoming.ts";
@@ -43,7 +43,7 @@ export async function poll(polling: Polling): Promise<void> {
   let health: Health | undefined;
   let username: string | undefined;
   let offset: number | undefined;
-  let failures = 0;
+  let hasFailed = false;
   let conflictAt = Number.NEGATIVE_INFINITY;
 
   function report(next: Health): void {
@@ -62,7 +62,7 @@ export async function poll(polling: Polling): Promise<void> {
 
   async function fetchUpdates(): Promise<Update[]> {
     // After a failure, a poll that returns at once shows sooner that all is well again.
-    const timeout = failures > 0 ? 0 : patience.holdSeconds;
+    const timeout = hasFailed ? 0 : patience.holdSeconds;
     const updates = await api.call<Update[]>(
       "getUpdates",
       { offset, timeout, allowed_updates: ["message", "edited_message", "callback_query"] },
@@ -115,13 +115,13 @@ export async function poll(polling: Polling): Promise<void> {
     void api.call("answerCallbackQuery", { callback_query_id: id, text: clip(toast, 200) });
   }
 
-  async function diagnose(error: unknown): Promise<void> {
+  async function diagnose(error: unknown, failures: number): Promise<void> {
     if (!(error instanceof Refusal)) {
       report({ state: "refused", ...because((say) => say.notStored(reasonOf(error))) });
     } else if (error.status === 409 && /webhook/i.test(error.description)) {
       log.warn("Removing the bot's Telegram webhook, which blocks polling.");
       const removed = await api.call("deleteWebhook", {}, { signal });
-      if (removed instanceof Refusal) await diagnose(removed);
+      if (removed instanceof Refusal) await diagnose(removed, failures);
     } else if (!error.transient) {
       if (error.status === 409) conflictAt = performance.now();
       report({ state: "refused", ...reasonFrom(error) });
@@ -131,26 +131,28 @@ export async function poll(polling: Polling): Promise<void> {
     }
   }
 
+  async function keepPolling(working: () => void): Promise<void> {
+    while (!signal.aborted) {
+      await store(await fetchUpdates());
+      await noteGap();
+      polling.onHeard();
+      hasFailed = false;
+      working();
+      if (performance.now() - conflictAt > patience.conflictOver) report({ state: "connected" });
+    }
+  }
+
   report({ state: "connecting" });
   // Beside the first poll, not before it. If it fails, `store` asks again.
   queueMicrotask(identify);
-  while (!signal.aborted) {
-    try {
-      const updates = await fetchUpdates();
-      await store(updates);
-      await noteGap();
-      polling.onHeard();
-      failures = 0;
-      if (performance.now() - conflictAt > patience.conflictOver) report({ state: "connected" });
-    } catch (error) {
-      if (signal.aborted) return;
-      failures += 1;
+  await reconnect(signal, {
+    connect: (working) => keepPolling(working).catch((error: unknown) => error),
+    async ended(error, failures) {
+      hasFailed = true;
       log.debug("A Telegram poll failed.", { reason: reasonOf(error), failures });
-      await diagnose(error);
+      await diagnose(error, failures);
       const asked = error instanceof Refusal ? error.parameters.retry_after : undefined;
-      const wait = asked ? asked * 1000 : Math.min(100 * 2 ** failures, 15_000);
-      // It rejects only when stopped, which the loop's condition sees.
-      await sleep(wait, undefined, { signal }).catch(() => undefined);
-    }
-  }
+      return asked ? asked * 1000 : backoff(failures);
+    },
+  });
 }
