@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { GatewayDown } from "../../adapters/host/control/client.ts";
 import type { Home } from "../../core/ports/home.ts";
 import { excerpt } from "../../core/ports/wording.ts";
-import { isAdopted } from "../../features/memory/workspace/index.ts";
+import { isAdopted } from "../../features/memory/workspace/starter.ts";
 import {
   type InstallOptions,
   installSkills,

@@ -1,15 +1,5 @@
 // The one change that memory, skills, self-update and delivery share: a base, a diff, checks, an
 // approval bound to their hash, and a commit that can be taken back.
-
-export {
-  diffFolders,
-  type GitOptions,
-  git,
-  gitClient,
-  PLAIN_DIFF,
-  TooMuchOutput,
-} from "../../core/system/git.ts";
-export { openFiles } from "../../core/system/open-files.ts";
 export { type Changes, createChanges, shortId } from "./actions.ts";
 export {
   type ApprovalDraft,

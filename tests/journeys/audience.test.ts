@@ -6,7 +6,7 @@ import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { createHome, locateHome } from "../../adapters/host/home/index.ts";
 import { createMask } from "../../adapters/host/secrets/index.ts";
-import { localCaller } from "../../core/domain/index.ts";
+import { localCaller, nameOn } from "../../core/domain/index.ts";
 import type { Channel, ChannelHost } from "../../core/ports/channel.ts";
 import { Channels, StoredPeople } from "../../features/chat/index.ts";
 import { Toolbox } from "../../features/runs/runner/toolbox.ts";
@@ -167,9 +167,7 @@ beforeAll(async () => {
   });
   roster = new StoredPeople(kernel, channels, "en");
   roster.update("chat:eve", { role: "guest" });
-  toolbox = new Toolbox(gateway.features, kernel, roster);
-  for (const { name, start } of gateway.features)
-    if (["workspace", "rules"].includes(name)) await start?.();
+  toolbox = new Toolbox(gateway.base.actions);
   await gateway.open();
   await toolbox.call("remember", { text: "The kiwi is annsecret" }, undefined);
   write(join(workspace, "memory/long/USER.md"), "- I take kiwi annsecret\n");
@@ -187,7 +185,7 @@ beforeAll(async () => {
 
 afterAll(async () => {
   await gateway.close();
-  for (const feature of gateway.features) await feature.stop?.();
+  for (const service of gateway.base.lifecycle.toReversed()) await service.stop?.();
   rmSync(root, { recursive: true, force: true });
 });
 
@@ -239,10 +237,13 @@ async function say(user: string, chat: string, text: string) {
 }
 
 test("every command and every tool has a row", () => {
-  const names = (kind: "commands" | "tools") =>
-    gateway.features.flatMap((feature) => (feature[kind] ?? []).map(({ name }) => name)).sort();
-  expect(Object.keys(COMMANDS).sort()).toEqual(names("commands"));
-  expect(Object.keys(TOOLS).sort()).toEqual(names("tools"));
+  const names = (surface) =>
+    gateway.base.actions
+      .on(surface)
+      .map((action) => nameOn(surface, action))
+      .sort();
+  expect(Object.keys(COMMANDS).sort()).toEqual(names("chat"));
+  expect(Object.keys(TOOLS).sort()).toEqual(names("tool"));
 });
 
 test.each(Object.entries(COMMANDS))("/%s keeps to its audience", async (name, row) => {

@@ -4,6 +4,7 @@
 import { relative } from "node:path";
 import { isOutside, type Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
+import { staysWithin } from "../../../core/ports/confinement.ts";
 import { foldName, realPath } from "../../../core/system/paths.ts";
 import { scan, scanAdded } from "../../changes/index.ts";
 import type { Guarding } from "../../runs/index.ts";
@@ -30,10 +31,13 @@ function searches(call: ToolCall, paths: string[], folder: string): boolean {
 
 function forHousekeeping(task: string, call: ToolCall, paths: string[]): Guarding | undefined {
   if (task !== "consolidate") return deny("Use no tool here. Answer with the list.");
-  const allowed =
-    call.kind === "edit"
-      ? paths.length > 0 && paths.every((path) => path.startsWith(`${LONG}/`))
-      : call.kind === "read" && !paths.some((it) => it.startsWith(".."));
+  const allowed = staysWithin(
+    { ...call, paths },
+    {
+      reads: (path) => !path.startsWith(".."),
+      edits: (path) => path.startsWith(`${LONG}/`),
+    },
+  );
   if (allowed || call.kind === "inert") return undefined;
   return deny(`Only read the daily notes and ${LONG}/, and only edit ${LONG}/.`);
 }

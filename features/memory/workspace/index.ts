@@ -14,7 +14,6 @@ import { wording } from "./wording.ts";
 
 export { offerToConvert, unreadableFiles } from "./encodings.ts";
 export { filesUnder, linesOf, readText, writeWhole } from "./files.ts";
-export { installStarter, isAdopted } from "./starter.ts";
 
 export interface Workspace {
   directory: string;

@@ -2,11 +2,11 @@ import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { diffFolders } from "../../../core/system/git.ts";
 import {
   askApproval,
   createChanges,
   decisionOf,
-  diffFolders,
   hashOf,
   openRepository,
   parsePatch,

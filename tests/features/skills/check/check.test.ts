@@ -4,7 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createMask } from "../../../../adapters/host/secrets/index.ts";
 import { triggers } from "../../../../adapters/triggers/registry.ts";
-import { installStarter } from "../../../../features/memory/workspace/index.ts";
+import { installStarter } from "../../../../features/memory/index.ts";
 import {
   factApprovals,
   runCheck,

@@ -1,2 +1,0 @@
-export { addDays, daysBetween } from "./dates.ts";
-export { LISTS, readTodos, type Todo } from "./parse.ts";
