@@ -7,7 +7,7 @@ import { type Checkpoint, statesOf } from "./checkpoint.ts";
 import { type CheckpointStore, keyOf } from "./store.ts";
 import { type Entry, isFolder, readListing, statOf } from "./tree.ts";
 
-export interface PruningNeeds {
+interface PruningParts {
   kernel: Pick<Kernel, "now" | "transaction">;
   records: Records<Checkpoint>;
   store: CheckpointStore;
@@ -24,16 +24,16 @@ const KEPT_MS = 30 * 864e5;
 const LOW_WATER = 0.9;
 
 export class Pruning {
-  readonly #needs: PruningNeeds;
+  readonly #parts: PruningParts;
   /** As of the last sweep. */
   #bytes: number | undefined;
 
-  constructor(needs: PruningNeeds) {
-    this.#needs = needs;
+  constructor(parts: PruningParts) {
+    this.#parts = parts;
   }
 
   async run(): Promise<void> {
-    const { store, mostBytes } = this.#needs;
+    const { store, mostBytes } = this.#parts;
     const { added } = store.objects;
     const surplus = this.#surplus();
     const mayBeFull = added > 0 && added + (this.#bytes ?? Infinity) > mostBytes;
@@ -42,23 +42,23 @@ export class Pruning {
   }
 
   sweep(): Promise<void> {
-    return this.#needs.store.alone(() => this.#sweep());
+    return this.#parts.store.alone(() => this.#sweep());
   }
 
   #all(): Checkpoint[] {
     const at = ({ undoneAt, beganAt }: Checkpoint): number => undoneAt ?? beganAt;
-    return this.#needs.records.values().sort((a, b) => at(b) - at(a) || b.run - a.run);
+    return this.#parts.records.values().sort((a, b) => at(b) - at(a) || b.run - a.run);
   }
 
   /** Too old, or of a directory that was removed afterwards, as a task's worktree is. */
   #isOver({ beganAt, undoneAt = beganAt, directory }: Checkpoint): boolean {
-    const { kernel, store } = this.#needs;
+    const { kernel, store } = this.#parts;
     const isGone = !statOf(directory) && store.latest(directory)?.entry !== undefined;
     return isGone || kernel.now() - undoneAt > KEPT_MS;
   }
 
   #surplus(): Set<Checkpoint> {
-    const open = this.#needs.open();
+    const open = this.#parts.open();
     const counts = new Map<string, number>();
     const count = (key: string): number =>
       counts.set(key, (counts.get(key) ?? 0) + 1).get(key) ?? 0;
@@ -73,8 +73,8 @@ export class Pruning {
   }
 
   async #sweep(): Promise<void> {
-    const { kernel, records, store, mostBytes } = this.#needs;
-    const open = this.#needs.open();
+    const { kernel, records, store, mostBytes } = this.#parts;
+    const open = this.#parts.open();
     const dropped = new Set([...this.#surplus()].map(({ run }) => run));
     const ids = new Set<string>();
     const kept: Checkpoint[] = [];
@@ -111,7 +111,7 @@ export class Pruning {
 
   /** Notes in `own` the size of all below a listing that is not `known`. */
   async #measure(listing: string, known: Set<string>, own: Map<string, number>): Promise<void> {
-    const { objects } = this.#needs.store;
+    const { objects } = this.#parts.store;
     // A file may have the bytes of a listing, so that a listing was read is noted apart.
     const seen = `${listing}/`;
     if (!listing || known.has(seen) || own.has(seen)) return;
@@ -125,7 +125,7 @@ export class Pruning {
 
   #entriesOf(listing: string): Entry[] {
     try {
-      return readListing(this.#needs.store.objects, listing);
+      return readListing(this.#parts.store.objects, listing);
     } catch (error) {
       // A backup has the records, and none of their contents.
       const isLost = error instanceof SyntaxError || (error as { code?: string }).code === "ENOENT";

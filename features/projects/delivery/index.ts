@@ -16,8 +16,6 @@ import description from "./prompts/deliver-tool.md?raw";
 import { headlineOf, nameOf } from "./report.ts";
 import { wording } from "./wording.ts";
 
-export { failedDeliveries, headlineOf } from "./report.ts";
-
 /** An element of the answer to `deliveries.list`. */
 export interface DeliverySummary
   extends Pick<

@@ -25,19 +25,6 @@ export function headlineOf(delivery: Delivery, language: Language): string {
   return outcome ? words.outcomes[outcome](name, code(main)) : `⏳ ${name}: ${words.stages[stage]}`;
 }
 
-/** Those that nobody stopped, and whose branch has not been delivered again since. */
-export function failedDeliveries(kernel: Kernel, since: number): Delivery[] {
-  const all = ["deliveries.ended", "deliveries"].flatMap((it) =>
-    kernel.records<Delivery>(it).values(),
-  );
-  const isLast = ({ id, repository, branch }: Delivery): boolean =>
-    !all.some((it) => it.id > id && it.repository === repository && it.branch === branch);
-  return all
-    .filter(({ endedAt }) => endedAt !== undefined && endedAt >= since)
-    .filter(({ outcome = "" }) => !["merged", "released", "stopped", "rejected"].includes(outcome))
-    .filter(isLast);
-}
-
 function reportOf({ runs }: Kernel, delivery: Delivery, language: Language): string {
   const said = delivery.evidence.map((id) => {
     const { kind, prompt, failure, answer } = runs.table.require(id);

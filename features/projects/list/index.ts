@@ -13,8 +13,6 @@ import type { Runs } from "../../runs/index.ts";
 import { type ProjectList, SELF, WORKSPACE } from "./list.ts";
 import { wording } from "./wording.ts";
 
-export { ProjectList } from "./list.ts";
-
 const MOST_BUTTONS = 24;
 
 /** Which project a conversation's turn is in. Unset for other work, such as a rule's. */

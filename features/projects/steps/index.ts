@@ -8,7 +8,6 @@ export {
   ownersOf,
   pushBack,
   refuseIfNested,
-  STEP,
   stepOf,
 } from "./origin.ts";
 export { type Item, type Over, Workflow } from "./workflow.ts";

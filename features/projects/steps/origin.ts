@@ -1,6 +1,6 @@
 // Who asked for a piece of work: its steps have their rights, and its result goes back to them.
 
-import { type ChatContext, mark } from "../../../core/domain/index.ts";
+import type { ChatContext } from "../../../core/domain/index.ts";
 import {
   type Address,
   isOutside,
@@ -13,6 +13,7 @@ import {
   workOf,
 } from "../../../core/kernel/index.ts";
 import type { People } from "../../../core/ports/people.ts";
+import { stepMark } from "../../chat/index.ts";
 import { urgent } from "../../runs/index.ts";
 
 export interface Origin
@@ -32,8 +33,6 @@ export interface Origin
 /** A run, a person in a chat, or else the owner at a terminal. */
 export type Asker = Run | ChatContext | undefined;
 
-export const STEP = "step";
-export const step = mark<string>(STEP);
 /** A task's delivery ends this many hops from the run that asked for the task. */
 const DEPTH = 3;
 
@@ -61,14 +60,14 @@ export function originOf(asker: Asker, people: People): Origin {
 
 /** The number of the task or delivery that the run is a step of. */
 export function itemOf(run: Run, kind: "task" | "delivery"): number | undefined {
-  const [name, id] = step.of(run)?.split(" ") ?? [];
+  const [name, id] = stepMark.of(run)?.split(" ") ?? [];
   return name === kind ? Number(id) : undefined;
 }
 
 /** Throws if this run may not start background work. */
 export function refuseIfNested(run: Run | undefined): void {
-  if (step.of(run)) {
-    throw new Error(`This run is a step of ${step.of(run)}. Do the work yourself.`);
+  if (stepMark.of(run)) {
+    throw new Error(`This run is a step of ${stepMark.of(run)}. Do the work yourself.`);
   }
   if (run && run.hops + DEPTH > MAX_HOPS) {
     throw new Error("This chain of background work is too long. Tell the person where it stands.");
@@ -78,7 +77,7 @@ export function refuseIfNested(run: Run | undefined): void {
 /** What every step of the item has in common. */
 export function stepOf(item: string, origin: Origin): Omit<RunDraft, "kind" | "prompt"> {
   const { shell, unprompted, profile, model, budget, ...rights } = origin;
-  return { ...rights, lane: item, priority: "background", labels: step.set(item) };
+  return { ...rights, lane: item, priority: "background", labels: stepMark.set(item) };
 }
 
 /** Where, in which language and how urgently to ask what only an owner may decide. */
@@ -93,7 +92,7 @@ export function ownersOf(
 /** Gives the asking agent a turn in the session that asked. Says whether an agent had asked. */
 export function pushBack(kernel: Kernel, origin: Origin, title: string, prompt: string): boolean {
   const asker = kernel.runs.get(origin.parent ?? 0);
-  if (asker?.kind !== "agent" || step.of(asker)) return false;
+  if (asker?.kind !== "agent" || stepMark.of(asker)) return false;
   // Under its rule's name, the turn would take in that rule's next events.
   const { images, labels, rule, safe, ...work } = workOf(asker);
   const hasOwnSession = asker.session !== undefined || asker.priority === "housekeeping";

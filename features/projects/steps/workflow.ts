@@ -13,8 +13,8 @@ import {
 import { reasonOf } from "../../../core/ports/log.ts";
 import { literal, type Wording } from "../../../core/ports/wording.ts";
 import { type WakeLoop, wakeOnCommit } from "../../../core/system/wake.ts";
+import { stepMark } from "../../chat/index.ts";
 import type { Runs } from "../../runs/index.ts";
-import { step } from "./origin.ts";
 
 export interface Item {
   id: number;
@@ -90,8 +90,8 @@ export class Workflow<T extends Item> {
   subjectOf(run: Run): T {
     const item = this.require(Number(run.prompt));
     const isDue = item.run !== undefined && this.#latest(item.run).id === run.id;
-    if (isDue || !step.of(run)) return item;
-    throw new Error(`This step is over: ${step.of(run)} has gone on without it.`);
+    if (isDue || !stepMark.of(run)) return item;
+    throw new Error(`This step is over: ${stepMark.of(run)} has gone on without it.`);
   }
 
   /**
@@ -99,7 +99,7 @@ export class Workflow<T extends Item> {
    * item has gone on speaks for itself.
    */
   present(run: Run): null | undefined {
-    if (!step.of(run) || !hasEnded(run)) return undefined;
+    if (!stepMark.of(run) || !hasEnded(run)) return undefined;
     const isAwaited = (item: T): boolean =>
       item.run !== undefined && this.#latest(item.run).id === run.id;
     return this.open().some(isAwaited) ? null : undefined;

@@ -20,8 +20,6 @@ import type { Brief, Outcome, Stage, Task } from "./task.ts";
 import { addTaskTools } from "./tools.ts";
 import { wording } from "./wording.ts";
 
-export { failedTasks } from "./failures.ts";
-
 /** An element of the answer to `tasks.list`: the open tasks, then the last 50 that ended. */
 export interface TaskSummary
   extends Brief,

@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { parsePolicy } from "../../../../features/projects/delivery/policy.ts";
 import { announce } from "../../../../features/projects/delivery/report.ts";
 import { verdictOf } from "../../../../features/projects/delivery/verdict.ts";
@@ -60,7 +60,7 @@ test("a branch is checked, reviewed apart from its own instructions, approved an
   expect(merge.message.text).toMatch(
     new RegExp(`test -e cart.js: passed.*${reasons}.*\\+sum`, "s"),
   );
-  const [first, second] = w.model.requests;
+  const [first, second] = w.model.requests.slice(-2);
   expect(first.system + first.history).not.toContain(planted);
   expect(second.toolResults[0].text).toContain("+sum()");
 
@@ -246,6 +246,7 @@ test.runIf(installed("bubblewrap"))(
     const upstream = makeRepository(remote, { "pr.txt": "x\n" });
     upstream.git("update-ref", "refs/pull/7/head", "HEAD");
     shop.git("remote", "add", "origin", remote);
+    onTestFinished(() => w.setRules({}));
     await w.command(`/recipes add pull-requests project=${shop.path}`, "Added");
     // Its first run is killed before it has read the event.
     const [rule] = JSON.parse(fs.readFileSync(join(w.home, "rules.json"), "utf8")).rules;
@@ -281,6 +282,11 @@ test("with no sandbox, an outsider's branch is approved before its checks run", 
   const rule = { name: "ready", on: { event: "ready" }, gather: "0s", project: shop.path };
   w.setRules({ rules: [{ ...rule, command: "spotter deliver work" }] });
   fs.writeFileSync(join(w.root, "bin/bwrap"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+  onTestFinished(() => {
+    fs.rmSync(join(w.root, "bin/bwrap"));
+    w.setRules({});
+    return w.restart();
+  });
   await w.restart();
   await w.cli(["emit", "ready"]);
   (await shop.button("Allow"))();

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import {
   bash,
   call,
@@ -23,12 +23,15 @@ beforeAll(async () => {
   shop = join(w.root, "my shop");
   fs.mkdirSync(shop);
 });
+beforeEach(() => w.request("projects.add", { name: "shop", directory: shop }));
+const enter = (name) => w.command(`/project ${name}`, "Now in");
 afterAll(async () => {
   await w.close();
   expect(w.chat.violations).toEqual([]);
 });
 
 test("a project is added once, and a bad one is refused with the fix", async () => {
+  await w.request("projects.remove", { name: "shop" });
   await w.command("/project add ~/nowhere", "is no directory");
   await w.command("/project add self ~/my shop", "cannot name a project");
   await w.command("/project add shop ~/my shop", "Now in shop");
@@ -39,6 +42,7 @@ test("a project is added once, and a bad one is refused with the fix", async () 
 });
 
 test("two projects work at once, and a reply goes to the one that it answers", async () => {
+  await enter("shop");
   const answer = word();
   const waits = bash("touch begun; until [ -f go ]; do sleep 0.1; done");
   w.chat.say(OWNER, `my code is heron ${script(waits, say(answer))}`);
@@ -52,13 +56,14 @@ test("two projects work at once, and a reply goes to the one that it answers", a
   fs.writeFileSync(inShop("go"), "");
   const message = await w.answered(answer);
   expect(message.text).toContain("📁 shop");
-  const reply = await w.turn(ORDER, [bash("echo 1 > note.txt")], { replyTo: message });
+  const reply = await w.turn("more", [bash("touch replied")], { replyTo: message });
   expect(reply.request.history).toContain("heron");
-  expect(fs.existsSync(inShop("note.txt"))).toBe(true);
+  expect(fs.existsSync(inShop("replied"))).toBe(true);
 });
 
 test("/diff sends the patch, its button undoes the turn, and the agent is told", async () => {
-  await w.command("/project shop", "Now in");
+  await enter("shop");
+  await w.turn(ORDER, [bash("echo 1 > note.txt")]);
   await w.command("/diff", "+++ b/note.txt");
   await (await w.button("Undo"))();
   await w.sees("Undid");
@@ -67,18 +72,18 @@ test("/diff sends the patch, its button undoes the turn, and the agent is told",
 });
 
 test("a question names its project", async () => {
+  await enter("shop");
   await w.turn("ask", [call("mcp__spotter__ask", { title: "Ship it?", options: ["Yes"] })]);
   await w.sees(/Ship it\?.*📁 shop/s);
 });
 
 test("a task names a project", async () => {
-  await w.command("/project workspace", "Now in");
+  await enter("workspace");
   const goal = script(bash("touch delegated"), say("Done."));
   const done = w.turn("later", [call("mcp__spotter__delegate", { goal, project: "Shop" })]);
   await w.until("the task's file", () => fs.existsSync(inShop("delegated")));
   await done;
   await w.idle();
-  await w.command("/project shop", "Now in");
 });
 
 test("a rule names a project", async () => {
@@ -108,14 +113,18 @@ test("the skill's own Makefile gives a service that buttons start and stop, with
   await w.command("/services web stop", /web-stop is done.*web down/s);
   expect(isAlive(pid)).toBe(false);
   await w.command("/services restart bad", /failed.*no disk/s);
-  await w.command("/services 停止 bad", /⚠️ bad-stop ran, but the service is still up/);
-  await w.command("/services logs bad", "last");
+  // Each waits out a time limit.
+  await Promise.all([
+    w.command("/services 停止 bad", /⚠️ bad-stop ran, but the service is still up/),
+    w.command("/services logs bad", "last"),
+  ]);
   await w.command("/services stop web;id", "no service");
   expect(JSON.stringify(await w.request("runs.list"))).toContain("restart shop/bad");
   expect(w.model.requests.length).toBe(asked);
 });
 
 test("a topic is bound for everyone in it, until its project is removed", async () => {
+  await enter("shop");
   const topic = { group: -500, topic: 7, mention: true };
   await w.command("/project shop", "This topic", topic);
   const { message } = await w.turn("hi", [], { ...topic, user: MEMBER });
@@ -125,5 +134,6 @@ test("a topic is bound for everyone in it, until its project is removed", async 
   await w.command("/project");
   await w.sees("workspace ✓");
   expect((await w.cli(["projects", "add", "my shop"])).stdout).toContain("Added my-shop");
+  onTestFinished(() => w.request("projects.remove", { name: "my-shop" }));
   expect((await w.cli(["projects"])).stdout).toContain(shop);
 });

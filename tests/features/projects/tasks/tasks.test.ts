@@ -40,6 +40,15 @@ const reaches = (title, state) =>
 const toGuest = (text) =>
   w.until(text, () => w.shown().find((it) => it.chat === STRANGER && it.text.includes(text)));
 
+let hasGuest = false;
+async function admitGuest() {
+  if (hasGuest) return;
+  await w.command("hello", "private", { user: STRANGER });
+  (await w.button("As a guest", String(STRANGER)))();
+  await w.until("the welcome", () => w.shown().filter(({ chat }) => chat === STRANGER).length > 1);
+  hasGuest = true;
+}
+
 test("a delegated result comes back to the conversation's agent, across a kill", async () => {
   const [asked, found, told] = [word(), word(), word()];
   const goal = `Look it up. ${script(gate("slow"), say(found))}`;
@@ -178,15 +187,15 @@ test("a verify line from a run that could not have run it waits for an owner", a
 });
 
 test("a guest's words reach the agent as a file, and its reply reaches the owner first", async () => {
-  await w.command("hello", "private", { user: STRANGER });
-  (await w.button("As a guest", String(STRANGER)))();
-  await w.until("the welcome", () => w.shown().filter(({ chat }) => chat === STRANGER).length > 1);
+  await admitGuest();
   const [said, reply] = [word(), word()];
   const file = ({ history }) => /\S+feedback-\d+\.txt/.exec(history)[0];
   w.model.when("A guest has left", (it) => call("Read", { file_path: file(it) }), say(reply));
   await w.command(`How do I pay? ${said}`, "Thank you", { user: STRANGER });
   const send = await w.button("Send the reply", reply);
-  const [first, second] = w.model.requests.filter(({ text }) => text.includes("A guest has left"));
+  const [first, second] = w.model.requests
+    .filter(({ text }) => text.includes("A guest has left"))
+    .slice(-2);
   expect(first.system + first.history).not.toContain(said);
   expect(second.toolResults[0].text).toContain(said);
   expect(
@@ -203,6 +212,7 @@ test("a guest's words reach the agent as a file, and its reply reaches the owner
 });
 
 test("a guest's fix is merged only with the owner's approval, and the guest hears of it", async () => {
+  await admitGuest();
   const file = ({ text }) =>
     join(w.home, "worktrees", `task-${/task (\d+)/.exec(text)[1]}`, "fix.txt");
   w.model.when("A guest has left", (it) =>
