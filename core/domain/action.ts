@@ -98,6 +98,8 @@ export interface Action<Input = unknown, Result = unknown> {
     usage?: string;
     /** Where /help lists it. Default: `upkeep`. */
     section?: "talk" | "choices" | "day" | "work" | "upkeep";
+    /** It is used most, so it leads its section. The others follow as they were added. */
+    first?: true;
     /** It changes nothing, or only stops something, so it does not matter how late it comes. */
     timeless?: true;
     /** Its input, from what was typed. */

@@ -72,5 +72,3 @@ export function addFiles(base: ChatBase, store: FileStore): void {
   runs.hooks.after.add("files", (run) => showPictures(run).then(sweep));
   base.lifecycle.push({ start: () => void sweep() });
 }
-
-export { settings } from "./settings.ts";

@@ -140,5 +140,3 @@ export function addInbox(base: ChatBase, sources: InboxSources): void {
   );
   base.lifecycle.push({ start: () => quiet.look(), stop: () => quiet.stop() });
 }
-
-export type { Item } from "./items.ts";

@@ -9,8 +9,9 @@ import { about, wording } from "./wording.ts";
 const SECTIONS = ["talk", "choices", "day", "work", "upkeep"] as const;
 const MENU_DELAY = 250;
 
-function inSection(actions: Offered<"chat">[], section: string): Offered<"chat">[] {
-  return actions.filter(({ chat }) => (chat.section ?? "upkeep") === section);
+export function inSection(actions: Offered<"chat">[], section: string): Offered<"chat">[] {
+  const own = actions.filter(({ chat }) => (chat.section ?? "upkeep") === section);
+  return own.sort((one, other) => Number(!one.chat.first) - Number(!other.chat.first));
 }
 
 export function addHelp({ actions }: ChatBase, pairing: Pairing): void {

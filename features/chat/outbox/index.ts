@@ -133,6 +133,3 @@ export function addOutbox(base: ChatBase): Live {
   });
   return sender.live;
 }
-
-export { render } from "./render.ts";
-export { wording as courierWording } from "./wording.ts";

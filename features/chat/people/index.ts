@@ -108,6 +108,3 @@ export function addPeople(base: ChatBase): Pairing {
   });
   return pairing;
 }
-
-export type { Pairing } from "./pairing.ts";
-export type { StoredPeople } from "./people.ts";

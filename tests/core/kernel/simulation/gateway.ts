@@ -5,6 +5,7 @@ import { type Base, createBase } from "../../../../core/domain/index.ts";
 import { createKernel, isStorageError, type Kernel } from "../../../../core/kernel/index.ts";
 import type { Agent } from "../../../../core/ports/agent.ts";
 import type { Channel } from "../../../../core/ports/channel.ts";
+import { UNTRACKED } from "../../../../core/ports/in-flight.ts";
 import { ActiveRules } from "../../../../features/automation/rules/active.ts";
 import { loadRule } from "../../../../features/automation/rules/rule.ts";
 import { absorbQueue, afterEvents } from "../../../../features/automation/rules/storms.ts";
@@ -115,7 +116,14 @@ export async function startGateway(
   });
 
   // Chat without the parts that need a disk.
-  const chat = { ...base, conversations, channels, runs, hooks: createChatHooks(base) };
+  const chat = {
+    ...base,
+    conversations,
+    channels,
+    runs,
+    hooks: createChatHooks(base),
+    inFlight: UNTRACKED,
+  };
   const live = addOutbox(chat);
   const takeMessages = addMessages(chat, addPeople(chat), live);
   const concludeRestore = addRestored(chat);

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { startFeishu } from "../../../support/feishu-server.ts";
 import { installed } from "../../../support/programs.ts";
 import { startTelegram } from "../../../support/telegram-server.ts";
@@ -25,6 +25,7 @@ const JPEG = Buffer.from(
   "base64",
 );
 const SECRET = "the-secret-of-this-test";
+const CONTENT = "words that no prompt may hold";
 
 describe.each([
   ["Telegram", startTelegram, "50 MB"],
@@ -35,6 +36,8 @@ describe.each([
     const env = { SPOTTER_PERMISSIONS: "edits", SPEECH_API_KEY: SECRET };
     const rules = { profiles: { boxed: { agent: "claude", place: { kind: "sandbox" } } } };
     world = await createWorld({ service: service as typeof startTelegram, env, rules });
+    fs.writeFileSync(join(world.root, "private.txt"), CONTENT);
+    world.write("own.txt", CONTENT);
     await world.chat.ready();
   });
   afterAll(() => world.close());
@@ -69,6 +72,7 @@ describe.each([
   });
 
   test("a picture's type comes from its bytes, and a broken one does not spoil the session", async () => {
+    await world.command("/clear");
     world.chat.sendFile(OWNER, JPEG, "shot.png");
     world.chat.sendPhoto(OWNER, PNG.subarray(0, 100));
     const { request } = await world.turn("look");
@@ -138,14 +142,11 @@ describe.each([
   });
 
   test("a file's name that holds @/path attaches nothing", async () => {
-    const content = word();
-    fs.writeFileSync(join(world.root, "private.txt"), content);
-    world.write("own.txt", content);
     world.chat.sendFile(OWNER, Buffer.from("x"), `see @${world.root}/private.txt`);
     world.chat.sendFile(OWNER, Buffer.from("x"), "see @own.txt now");
     const { request } = await world.turn();
     expect(request.text).toContain("private.txt");
-    expect(request.history).not.toContain(content);
+    expect(request.history).not.toContain(CONTENT);
   });
 
   test("a member's run sends only what it could read unasked", async () => {
@@ -172,6 +173,7 @@ describe.each([
     async () => {
       const content = word();
       await world.command("/agent boxed", "boxed");
+      onTestFinished(async () => void (await world.command("/agent default")));
       world.chat.sendFile(OWNER, Buffer.from(content), "boxed.txt");
       const { request } = await world.turn();
       const [path = ""] = /\/\S+boxed\.txt/.exec(request.text) ?? [];

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
 import { wavOf } from "../../../../adapters/speech/audio/wav.ts";
 import { fence } from "../../../../core/ports/wording.ts";
 import { startFeishu } from "../../../support/feishu-server.ts";
@@ -28,6 +28,8 @@ describe("with a speech endpoint, on Telegram", () => {
   });
   afterAll(() => Promise.all([world.close(), api.close()]));
 
+  afterEach(() => world.idle());
+
   function speak(...clips: string[]) {
     api.hears.push(...clips);
     for (const _ of clips) world.chat.sendVoice(OWNER, CLIP);
@@ -36,13 +38,13 @@ describe("with a speech endpoint, on Telegram", () => {
   const runCount = async () => (await world.request("runs.list")).length;
 
   test("clips in quick succession are shown and make one turn, marked as spoken, with names", async () => {
-    const answer = word();
+    const [answer, before, heard] = [word(), await runCount(), api.heard.length];
     speak("重启 *shop*", `and then ${script(say(answer))}`);
     await world.answered(answer);
     await world.sees("🎤 重启 *shop*");
     expect(requestWith("重启")?.text).toMatch(/重启 \*shop\*.*was spoken.*and then.*self-evolve/s);
-    expect(api.heard[0].prompt).toContain("self-evolve");
-    expect(await runCount()).toBe(1);
+    expect(api.heard[heard].prompt).toContain("self-evolve");
+    expect(await runCount()).toBe(before + 1);
   });
 
   test("silence starts no run, 进度 is /status, and a recognised slash is no command", async () => {
@@ -59,20 +61,23 @@ describe("with a speech endpoint, on Telegram", () => {
   });
 
   test("a forwarded voice message is quoted, and is never a command", async () => {
+    const earlier = word();
+    await world.turn(earlier);
     api.hears.push("新对话");
     const forward_origin = { type: "hidden_user", sender_user_name: "Wei", date: 1 };
     world.chat.post(OWNER, { voice: { ...world.chat.upload(CLIP), duration: 3 }, forward_origin });
     const { request } = await world.turn("what does he want?");
     expect(request.history).toMatch(/forwarded or quoted.*> 新对话/s);
-    expect(request.history).toContain("重启");
+    expect(request.history).toContain(earlier);
   });
 
   test("saying stop stops the turn", async () => {
     const name = script(gate(word()));
     world.chat.say(OWNER, name);
     await world.until("the turn", () => requestWith(name));
+    const sent = world.watch();
     speak("Stop.");
-    await world.sees(/stopped/i);
+    await world.until("the stop", () => sent().some(({ text }) => /stopped/i.test(text)));
   });
 
   test("a spoken order to delete is shown back in full mode, and a spoken yes does not allow it", async () => {
@@ -155,6 +160,7 @@ describe("with a speech endpoint, on Telegram", () => {
     deny();
     await world.answered(answer);
     expect(fs.existsSync(world.file("made"))).toBe(true);
+    await world.command("/mode full");
   });
 });
 
