@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { runProgram } from "../../adapters/host/releases/program.ts";
+import { runWithoutPackages } from "../../adapters/host/releases/program.ts";
 import { reasonOf } from "../../core/ports/log.ts";
 import type { Context } from "../context.ts";
 import { launchdAgent, type Service, systemdUnit } from "./units.ts";
@@ -52,5 +52,5 @@ export function initOf(context: Context): Init {
 /** Gives what went wrong, if anything did. sudo drops the way to the user's own systemd. */
 export function failureOf(command: string[]): Promise<string | undefined> {
   const env = { XDG_RUNTIME_DIR: `/run/user/${process.getuid?.()}`, ...process.env };
-  return runProgram(command, { env, cwd: "/" }).then(() => undefined, reasonOf);
+  return runWithoutPackages(command, { env, cwd: "/" }).then(() => undefined, reasonOf);
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import type { Base } from "../../../core/domain/index.ts";
 import type { Run, RunState } from "../../../core/kernel/index.ts";
+import { wakeOnCommit } from "../../../core/system/wake.ts";
 import { TERMINAL, TerminalChannel } from "./channel.ts";
 
 export interface Said {
@@ -50,16 +51,15 @@ export function openTerminal({ kernel, actions, home }: Base): TerminalChannel {
 
   function atRest(outcome: () => Said | undefined, signal: AbortSignal): Promise<Said | undefined> {
     return new Promise((resolve) => {
-      const look = (): void => {
+      // A pass comes a tick after a commit, so whatever that sets off at once is seen with it.
+      const loop = wakeOnCommit(kernel, undefined, () => {
         const said = outcome();
         if (!said && !signal.aborted) return;
-        stopListening();
+        loop.stop();
         resolve(said);
-      };
-      // A tick later, so that whatever the commit sets off at once is seen with it.
-      const stopListening = kernel.listen(() => void setImmediate(look));
-      signal.addEventListener("abort", look);
-      look();
+      });
+      signal.addEventListener("abort", loop.wake);
+      loop.start();
     });
   }
 

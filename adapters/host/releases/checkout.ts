@@ -5,7 +5,7 @@ import { mkdtemp, readdir, rename, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { readManifest } from "./packages.ts";
-import { runProgram } from "./program.ts";
+import { runWithoutPackages } from "./program.ts";
 import { openTrees } from "./trees.ts";
 
 /** In a checkout made from a package: the published versions, untouched. */
@@ -21,7 +21,11 @@ function git(source: string, ...args: string[]): Promise<string> {
   const identity = ["user.name=Spotter", "user.email=spotter@localhost", "commit.gpgSign=false"];
   const settings = [...identity, "core.hooksPath=/dev/null"].flatMap((it) => ["-c", it]);
   const env = { ...process.env, GIT_TERMINAL_PROMPT: "0" };
-  return runProgram(["git", ...settings, ...args], { cwd: source, env, limit: NETWORK_LIMIT });
+  return runWithoutPackages(["git", ...settings, ...args], {
+    cwd: source,
+    env,
+    limit: NETWORK_LIMIT,
+  });
 }
 
 async function commitPackage(source: string, folder: string, parents: string[]): Promise<void> {
@@ -59,9 +63,12 @@ async function fetchPackage(source: string, from: string | undefined): Promise<v
   try {
     // npm 12 fetches from neither a git URL nor a tarball's unless told to, and the owner named it.
     const allowed = ["--allow-git=all", "--allow-remote=all"];
-    await runProgram(["npm", "pack", "--loglevel=error", ...allowed, "--", wanted], options);
+    await runWithoutPackages(
+      ["npm", "pack", "--loglevel=error", ...allowed, "--", wanted],
+      options,
+    );
     const [tarball = ""] = await readdir(folder);
-    await runProgram(["tar", "-xzf", tarball], options);
+    await runWithoutPackages(["tar", "-xzf", tarball], options);
     await commitPackage(source, join(folder, "package"), [PUBLISHED]);
     await git(source, "config", UPDATE_FROM, wanted);
   } finally {

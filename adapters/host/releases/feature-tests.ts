@@ -5,7 +5,7 @@ import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import type { Tested } from "../../../core/ports/releases.ts";
-import { type Options, runProgram } from "./program.ts";
+import { type Options, runWithoutPackages } from "./program.ts";
 
 const AT_ONCE = 2;
 /** With less, a file would hardly have loaded. */
@@ -27,7 +27,7 @@ async function runFile(file: string, limit: number, options: Options): Promise<V
   const late = AbortSignal.timeout(limit);
   const signal = options.signal ? AbortSignal.any([options.signal, late]) : late;
   try {
-    await runProgram(["node_modules/.bin/vitest", "run", ...flags, file], {
+    await runWithoutPackages(["node_modules/.bin/vitest", "run", ...flags, file], {
       ...options,
       env,
       signal,
@@ -50,12 +50,13 @@ async function runFile(file: string, limit: number, options: Options): Promise<V
 async function stopGateways(folder: string, { cwd, env }: Options): Promise<void> {
   const find = ["find", folder, "-maxdepth", "5", "-path", "*/state/supervisor.json"];
   // A folder that vanishes meanwhile makes `find` fail, and a home that is gone has nothing to stop.
-  const found = await runProgram(find, { env }).catch(() => "");
+  const found = await runWithoutPackages(find, { env }).catch(() => "");
   for (const file of found.split("\n").filter(Boolean)) {
     const home = { ...env, SPOTTER_HOME: dirname(dirname(file)) };
-    await runProgram([process.execPath, "bin/spotter.js", "stop"], { cwd, env: home }).catch(
-      () => {},
-    );
+    await runWithoutPackages([process.execPath, "bin/spotter.js", "stop"], {
+      cwd,
+      env: home,
+    }).catch(() => {});
   }
 }
 

@@ -1,16 +1,7 @@
 // Builds releases in the home. A candidate is made from a stored tree and not from the checkout, so
 // edits made meanwhile do not get in. One piece of work at a time: pruning never meets a build.
 import { existsSync, readFileSync, readlinkSync } from "node:fs";
-import {
-  copyFile,
-  mkdir,
-  readdir,
-  readFile,
-  rename,
-  rm,
-  symlink,
-  writeFile,
-} from "node:fs/promises";
+import { copyFile, mkdir, readdir, readFile, rename, rm, symlink } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import type { Home } from "../../../core/ports/home.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
@@ -20,11 +11,13 @@ import {
   StepFailure,
   type Tested,
 } from "../../../core/ports/releases.ts";
+import { writeAtomically } from "../../../core/system/files.ts";
+import { createLock } from "../../../core/system/lock.ts";
 import { ensureCheckout, isPackage, mergeUpdate } from "./checkout.ts";
 import { runTests } from "./feature-tests.ts";
 import { nearestTests } from "./nearest.ts";
 import { ownPackages, undeclaredImports } from "./packages.ts";
-import { type Options, runProgram } from "./program.ts";
+import { type Options, runWithoutPackages } from "./program.ts";
 import { rehearseBoot, rehearseData } from "./rehearsal.ts";
 import { borrowTools, installTools } from "./tools.ts";
 import { openTrees } from "./trees.ts";
@@ -82,13 +75,9 @@ export function createReleases(needs: ReleasesNeeds): Releases {
   const trees = once(() => openTrees(join(home.releases, "trees.git"), ignored));
   const facts = (): Facts => JSON.parse(readFileSync(join(home.program, "release.json"), "utf8"));
 
-  let queue: Promise<unknown> = Promise.resolve();
+  const lock = createLock();
   function inTurn<Args extends unknown[], T>(work: (...args: Args) => Promise<T>) {
-    return (...args: Args): Promise<T> => {
-      const result = queue.then(() => work(...args));
-      queue = result.catch(() => {}); // Its caller hears of the failure.
-      return result;
-    };
+    return (...args: Args): Promise<T> => lock(() => work(...args));
   }
 
   const storeSource = once(async (): Promise<Facts> => {
@@ -150,7 +139,7 @@ export function createReleases(needs: ReleasesNeeds): Releases {
       await (await trees()).export(base, cwd);
       await symlink(join(candidate, "node_modules"), join(cwd, "node_modules"));
       await lendPrograms(cwd);
-      await runProgram(BUILD, { ...options, cwd });
+      await runWithoutPackages(BUILD, { ...options, cwd });
       return cwd;
     });
     await lendPrograms(candidate);
@@ -167,11 +156,11 @@ export function createReleases(needs: ReleasesNeeds): Releases {
     const flags = ["--noEmit", "--singleThreaded", "--pretty", "false", "--incremental"];
     const tsc = ["node_modules/.bin/tsc", ...flags, "--tsBuildInfoFile", TYPES_MEMO];
     const options = { cwd: candidate, env: environment(), limit: CHECK_LIMIT, signal };
-    await runProgram(tsc, options);
+    await runWithoutPackages(tsc, options);
     await rename(lent, kept);
     // A part with types of its own, as the console's page, has its own settings.
     for (const part of (await filesOf(tree)).filter((it) => it.endsWith("/tsconfig.json"))) {
-      await runProgram(
+      await runWithoutPackages(
         ["node_modules/.bin/tsc", "--noEmit", "--pretty", "false", "-p", part],
         options,
       );
@@ -200,20 +189,22 @@ export function createReleases(needs: ReleasesNeeds): Releases {
         if (!(await borrowTools(home.source, candidate))) await installTools(candidate, options);
       });
       await step("types", () => checkTypes(tree, candidate, signal));
-      await step("lint", () => runProgram(LINT, options));
+      await step("lint", () => runWithoutPackages(LINT, options));
       await step("build", async () => {
-        await runProgram(BUILD, options);
+        await runWithoutPackages(BUILD, options);
         const missing = (await undeclaredImports(candidate, home.program)).join(", ");
         if (missing) throw new Error(`The code imports ${missing}, which package.json lacks.`);
       });
-      await step("tests", () => runProgram(["npm", "run", "--silent", "test:quick"], options));
+      await step("tests", () =>
+        runWithoutPackages(["npm", "run", "--silent", "test:quick"], options),
+      );
       const time = Math.max(TESTS_AT_LEAST, began + TESTS_UNTIL - performance.now());
       const tested = await step("nearest", () => testNearest(tree, candidate, time, options));
       await blaming("packages", () => ownPackages(candidate));
       await step("boot", () => rehearseBoot(candidate, stage));
       const older = new Set([home.program, join(home.releases, needs.lastGood())]);
       await step("data", () => rehearseData(home.ledger, [candidate, ...older], stage));
-      await writeFacts(candidate, { node: process.versions.modules, tree });
+      writeFacts(candidate, { node: process.versions.modules, tree });
       return { release: basename(candidate), tested };
     });
 
@@ -243,7 +234,7 @@ export function createReleases(needs: ReleasesNeeds): Releases {
     ),
     reaches(release, channel) {
       const cli = join(home.releases, release, "dist/cli.js");
-      const asked = runProgram([process.execPath, cli, "self", "reach", channel], {
+      const asked = runWithoutPackages([process.execPath, cli, "self", "reach", channel], {
         env: process.env,
       });
       return asked.then(
@@ -275,10 +266,8 @@ async function blaming<T>(step: Step, work: () => Promise<T>): Promise<T> {
   }
 }
 
-async function writeFacts(release: string, facts: Facts): Promise<Facts> {
-  const file = join(release, "release.json");
-  await writeFile(`${file}.tmp`, JSON.stringify(facts), { flush: true });
-  await rename(`${file}.tmp`, file);
+function writeFacts(release: string, facts: Facts): Facts {
+  writeAtomically(join(release, "release.json"), JSON.stringify(facts));
   return facts;
 }
 

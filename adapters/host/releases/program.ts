@@ -22,7 +22,7 @@ export interface Started {
 
 const [HEAD, TAIL] = [1500, 2500];
 
-export function startProgram([file = "", ...args]: string[], options: Options): Started {
+export function startWithoutPackages([file = "", ...args]: string[], options: Options): Started {
   const { cwd, env, limit = 60_000, signal } = options;
   signal?.throwIfAborted();
   const child = spawn(file, args, { cwd, env, detached: true });
@@ -55,8 +55,8 @@ export function startProgram([file = "", ...args]: string[], options: Options): 
   return { done, stop: () => void child.kill() };
 }
 
-export async function runProgram(command: string[], options: Options): Promise<string> {
-  return startProgram(command, options).done;
+export async function runWithoutPackages(command: string[], options: Options): Promise<string> {
+  return startWithoutPackages(command, options).done;
 }
 
 function shorten(output: string): string {

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { openDatabase, type Sqlite } from "../sqlite/index.ts";
-import { type Options, runProgram, startProgram } from "./program.ts";
+import { type Options, runWithoutPackages, startWithoutPackages } from "./program.ts";
 
 /** Each table's columns and number of rows. */
 export type Shape = Record<string, { columns: string[]; rows: number }>;
@@ -25,12 +25,12 @@ export async function rehearseBoot(candidate: string, stage: Stage): Promise<voi
   const spotter = [process.execPath, join(candidate, "bin/spotter.js")];
   const settings = { SPOTTER_PORT: "0", SPOTTER_SNAPSHOT_AFTER: "1d" };
   const options = optionsFor(stage, settings);
-  const supervisor = startProgram([...spotter, "run", "--once"], {
+  const supervisor = startWithoutPackages([...spotter, "run", "--once"], {
     ...options,
     limit: stage.limit * 2,
     tethered: true,
   });
-  const probe = startProgram([...spotter, "self", "probe"], options);
+  const probe = startWithoutPackages([...spotter, "self", "probe"], options);
   const early = supervisor.done.then(() => Promise.reject(new Error("It exited at once.")));
   try {
     await Promise.race([probe.done, early]);
@@ -71,7 +71,7 @@ export async function rehearseData(
   }
   const openWith = async (release: string): Promise<Shape> => {
     const command = [process.execPath, join(release, "dist/cli.js"), "self", "open", copy];
-    return JSON.parse(await runProgram(command, optionsFor(stage))) as Shape;
+    return JSON.parse(await runWithoutPackages(command, optionsFor(stage))) as Shape;
   };
   const before = await openWith(older[0] ?? candidate);
   const after = await openWith(candidate);

@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { mkdir, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { locate, type Manifest, planPackages, readManifest } from "./packages.ts";
-import { type Options, runProgram } from "./program.ts";
+import { type Options, runWithoutPackages } from "./program.ts";
 
 const INSTALL_LIMIT = 20 * 60_000;
 
@@ -60,7 +60,7 @@ export async function installTools(candidate: string, options: Options): Promise
     await writeFile(join(folder, "package.json"), manifest);
     await writeFile(join(folder, "package-lock.json"), lock);
     const install = ["npm", "install", "--include=dev", "--no-audit", "--no-fund"];
-    await runProgram(install, { ...options, cwd: folder, limit: INSTALL_LIMIT });
+    await runWithoutPackages(install, { ...options, cwd: folder, limit: INSTALL_LIMIT });
     await mkdir(dirname(done), { recursive: true });
     await writeFile(done, "");
   }

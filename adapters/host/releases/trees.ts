@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { runProgram } from "./program.ts";
+import { runWithoutPackages } from "./program.ts";
 
 /** npm leaves package-lock.json out of a package, so it travels under this name. */
 const SHIPPED_LOCK = "dist/package-lock.json";
@@ -30,13 +30,13 @@ export async function openTrees(repository: string, ignored: string[] = []): Pro
     GIT_COMMITTER_NAME: "Spotter",
     GIT_COMMITTER_EMAIL: "spotter@localhost",
   };
-  const git = (...args: string[]): Promise<string> => runProgram(["git", ...args], { env });
+  const git = (...args: string[]): Promise<string> => runWithoutPackages(["git", ...args], { env });
   type Git = typeof git;
   async function within<T>(folder: string, work: (git: Git) => Promise<T>): Promise<T> {
     const index = join(repository, `index-${randomUUID()}`);
     const options = { cwd: folder, env: { ...env, GIT_WORK_TREE: folder, GIT_INDEX_FILE: index } };
     try {
-      return await work((...args) => runProgram(["git", ...args], options));
+      return await work((...args) => runWithoutPackages(["git", ...args], options));
     } finally {
       await rm(index, { force: true });
     }

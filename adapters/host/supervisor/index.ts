@@ -8,7 +8,7 @@ import type { Environment } from "../../../core/ports/settings.ts";
 import { channelPlugins } from "../../channels/registry.ts";
 import { loadEnvironment, originOf } from "../home/index.ts";
 import { createReleases } from "../releases/index.ts";
-import { runProgram } from "../releases/program.ts";
+import { runWithoutPackages } from "../releases/program.ts";
 
 interface Given {
   home: Home;
@@ -47,7 +47,7 @@ function watchSettings({ home, environment }: Given): SelfHost["settingsFaults"]
     const listed = channelPlugins.find(({ name }) => name === channel)?.allowedUsers(environment);
     const cli = [process.execPath, join(home.program, "dist/cli.js"), "self", "settings"];
     const command = [...cli, "--language", language, "--", channel, ...(listed?.slice(0, 1) ?? [])];
-    return (await runProgram(command, { env: process.env }).catch(reasonOf)).trim();
+    return (await runWithoutPackages(command, { env: process.env }).catch(reasonOf)).trim();
   };
 }
 

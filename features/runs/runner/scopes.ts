@@ -1,9 +1,9 @@
 // What an Always for a command covers: that script, target or subcommand, or else those very words.
 // A line is covered only if each of its commands is.
 
-import { relative } from "node:path";
+import { relative, resolve } from "node:path";
 import { quote } from "shell-quote";
-import { resolvePath } from "../../../core/system/paths.ts";
+import { expandHome } from "../../../core/system/paths.ts";
 import { parseLine, programOf, type ShellCommand } from "./shell.ts";
 import { sourceOf } from "./sources.ts";
 import { isName, type Subject, subjectsOf } from "./subjects.ts";
@@ -71,7 +71,7 @@ export function scopesOf(line: string, directory: string, project: string): Scop
   return commands.flatMap((command): Scoped[] => {
     const { words, isDynamic, input } = command;
     if (programOf(command) === "cd" && words.length === 2 && !isDynamic) {
-      here = resolvePath(here, words[1] ?? "");
+      here = resolve(here, expandHome(words[1] ?? ""));
       return [];
     }
     if (isHarmless(command)) return [];

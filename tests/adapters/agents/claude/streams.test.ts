@@ -34,10 +34,6 @@ test.each([
   });
 
   const { text } = await turn(script(steps), { text: () => hear() });
-  console.log(
-    JSON.stringify(events),
-    model.requests.map((it) => it.history.slice(-500)),
-  );
   expect(isBroken).toBe(true);
   expect(text.split(WORDS)).toHaveLength(2);
 });
