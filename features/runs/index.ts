@@ -24,23 +24,15 @@ export { type Listing, listChoices } from "./agents/choices.ts";
 export * from "./hooks.ts";
 export { ownTurn, type RuleStep, ruleStep, unprompted, urgent } from "./marks.ts";
 export { formatDollars, type Quota, type UsageReport } from "./quota/index.ts";
-export {
-  type Always,
-  answerText,
-  type Controls,
-  innermost,
-  isDestructive,
-  loneCommand,
-  type Profiles,
-  type Progress,
-  programOf,
-  quote,
-  RUN_QUESTION,
-  SESSIONS,
-  type Sessions,
-  type Setup,
-  titleOf,
-} from "./runner/index.ts";
+export type { Progress } from "./runner/attempt.ts";
+export { isDestructive } from "./runner/destructive.ts";
+export { loneCommand } from "./runner/own-calls.ts";
+export type { Setup } from "./runner/profiles.ts";
+export { answerText, quote } from "./runner/prompt.ts";
+export { titleOf } from "./runner/report.ts";
+export { SESSIONS } from "./runner/sessions.ts";
+export { innermost, programOf } from "./runner/shell.ts";
+export type { Always, Controls, Profiles, Sessions };
 
 /** By their headings in the manual. */
 export const settingGroups = { runs: runnerSettings, budgets: quotaSettings, awake: awakeSettings };

@@ -18,26 +18,11 @@ import { Sessions } from "./sessions.ts";
 import { Toolbox } from "./toolbox.ts";
 import { addTools } from "./tools.ts";
 
-export type { Always } from "./always.ts";
-export { RUN_QUESTION } from "./asking.ts";
-export type { Progress } from "./attempt.ts";
-export type { Controls } from "./controls.ts";
-export { isDestructive } from "./destructive.ts";
-export { loneCommand } from "./own-calls.ts";
-export type { Profiles, Setup } from "./profiles.ts";
-export { answerText, quote } from "./prompt.ts";
-export { titleOf } from "./report.ts";
-export { SESSIONS, type Sessions } from "./sessions.ts";
-export { settings } from "./settings.ts";
-export { innermost, parseLine, programOf, type ShellCommand } from "./shell.ts";
-
-export type RunnerParts = Pick<Runs, "runner" | "profiles" | "sessions" | "always">;
-
 export function createRunner(
   base: Base,
   own: Pick<Parts, "hooks" | "quota" | "settings">,
   ports: RunnerPorts,
-): RunnerParts & { service: Service } {
+): Pick<Runs, "runner" | "profiles" | "sessions" | "always" | "service"> {
   const { kernel, people } = base;
   const { hooks, quota, settings } = own;
   const parts: Parts = {

@@ -11,7 +11,7 @@ import { silentLog, testKernel } from "../../../support/kernel.ts";
 
 async function serve(channels) {
   const { kernel } = testKernel();
-  const quota = new Quota({ kernel, timezone: "UTC", settings: readSettings(settings, {}) });
+  const quota = new Quota({ kernel, timezone: "UTC" }, readSettings(settings, {}));
   const routes = healthRoutes(kernel, quota, () => channels);
   const http = await listen(0, async () => routes, silentLog);
   onTestFinished(http.close);

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { write } from "../../../support/foreign-desk.ts";
 import { blockIn } from "../../../support/manual.ts";
 import { CHECKOUT, call, createWorld, OWNER, script, type World } from "../../../support/world.ts";
@@ -94,6 +94,7 @@ test("`spotter rules check` knows a plugin's trigger", async () => {
 
 test("an agent's edit of a plugin's file needs an approval", async () => {
   const edit = call("Bash", { command: "touch ../leaky.mjs", dangerouslyDisableSandbox: true });
+  await world.command("/agent claude", "claude answers");
   world.chat.say(OWNER, script(edit));
   (await world.button("Deny", "later executed"))();
   await world.idle();
@@ -130,6 +131,7 @@ test("a plugin that crashes the gateway is named, and the second time it alone i
 
 test("without a gateway, `spotter agents` reads the profiles itself", async () => {
   await world.stop();
+  onTestFinished(() => world.start());
   const { stdout } = await world.cli(["agents", "--json"], "", { SPOTTER_CODEX_BIN: "/no/codex" });
   const listed = JSON.parse(stdout).agents.map(({ name, ready }) => [name, ready]);
   expect(Object.fromEntries(listed)).toEqual({ claude: true, codex: false, env: true });

@@ -78,7 +78,8 @@ async function ask(text: string, ...steps) {
   return message;
 }
 
-test("a tap switches to Codex, which knows the talk so far, the memory and the skills", async () => {
+test("a tap switches to Codex, which knows the talk so far, the memory and the skills; and back", async () => {
+  await use("claude");
   await world.turn("the word is walrus");
   await world.command("/model opus");
   await world.command("/agent", "claude answers here");
@@ -89,9 +90,15 @@ test("a tap switches to Codex, which knows the talk so far, the memory and the s
   for (const known of ["the word is walrus", FACT, "Sweep the deck.", "gpt-5.5"]) {
     expect(foreign.last().text).toContain(known);
   }
+  // Claude's session goes on, and hears what was said meanwhile.
+  await use("claude");
+  const { request } = await world.turn("back again");
+  expect(request.history).toMatch(/walrus.*and the heron/s);
 });
 
 test("Codex's approval survives a restart, and its command runs once", async () => {
+  await use("codex");
+  await ask("the word is narwhal");
   const effect = CODEX.outside("echo ran >> effects");
   world.chat.say(OWNER, script(effect, effect, say("appended")));
   const allow = await world.button("Allow", "echo ran >> effects");
@@ -102,21 +109,17 @@ test("Codex's approval survives a restart, and its command runs once", async () 
   await world.command("/stop");
   await world.idle();
   expect(world.read("effects")).toBe("ran\n");
-  expect(foreign.last().text).toContain("the word is walrus");
-});
-
-test("back with Claude, its session goes on and hears what was said meanwhile", async () => {
-  await use("claude");
-  const { request } = await world.turn("back again");
-  expect(request.history).toMatch(/walrus.*and the heron/s);
+  expect(foreign.last().text).toContain("the word is narwhal");
 });
 
 test("an ACP agent has the memory, the skills and Spotter's tools", async () => {
+  await use("echo");
+  await world.command("say:earlier", "SAY:EARLIER");
   await use("gemini");
   await ask("hello", GEMINI.tool("notify", { text: "told by gemini" }));
   await world.sees("told by gemini");
   expect(foreign.last().url).toContain("gemini");
-  for (const known of ["back again", FACT, "Tidies up."])
+  for (const known of ["say:earlier", FACT, "Tidies up."])
     expect(foreign.last().text).toContain(known);
 });
 
@@ -152,6 +155,7 @@ test("a command remembers the conversation, has Spotter's tools, and may have it
 });
 
 test("a name that is unknown or not ready changes nothing, and a member cannot switch", async () => {
+  await use("tutor");
   await world.command("/agent **nope**", "There is no agent or profile **nope**");
   await world.command("/agent absent", /Not switched to absent\. no-such-agent was not found/);
   await world.command("/agent echo", /owner/i, { user: MEMBER });
@@ -205,6 +209,7 @@ test("when Claude's quota is spent Codex answers, with its own model, and says s
   await use("claude");
   await world.command("/model opus");
   world.model.fail(faults.usageLimit());
+  onTestFinished(async () => void (await world.command("/retry")));
   const sent = world.watch();
   await ask("still there?");
   const told = sent().map(({ text }) => text);
