@@ -11,7 +11,7 @@ import type { Parts } from "./parts.ts";
 import eventsNote from "./prompts/events.md?raw";
 import lateNote from "./prompts/late.md?raw";
 import replyNote from "./prompts/reply.md?raw";
-import { fillSettings, type SettingSource } from "./variables.ts";
+import { credentialsOf, fillSettings } from "./variables.ts";
 
 /** The runner and the place set these for each run. */
 const INHERITED = /^(PATH|HOME|PWD|TMPDIR|SPOTTER_\w+)$/;
@@ -22,14 +22,14 @@ function firstOccurrence(events: Iterable<Event>): Event | undefined {
 }
 
 /** Programs inherit nothing of `.env`, so a line gets the settings that it names. Secrets need `env`. */
-function settingsNamedIn(line: string, variables: SettingSource): Record<string, string> {
+function settingsNamedIn(line: string, { variables, active }: Parts): Record<string, string> {
   const names = [...line.matchAll(/\$\{?([A-Za-z_]\w*)/g)].map(([, name = ""]) => name);
+  const credentials = active.all().flatMap(credentialsOf);
   return Object.fromEntries(
     names.flatMap((name) => {
       const value = variables.get(name);
-      return value === undefined || INHERITED.test(name) || isSecretName(name)
-        ? []
-        : [[name, value]];
+      const isSecret = isSecretName(name) || credentials.includes(name);
+      return value === undefined || INHERITED.test(name) || isSecret ? [] : [[name, value]];
     }),
   );
 }
@@ -46,7 +46,7 @@ export async function prepare(parts: Parts, run: Run): Promise<Preparation | und
     throw new Error(`The rule ${name} has been deleted, and its env with it.`);
   const own =
     run.kind === "command"
-      ? { ...settingsNamedIn(run.prompt, variables), ...fillSettings(rule?.env ?? {}, variables) }
+      ? { ...settingsNamedIn(run.prompt, parts), ...fillSettings(rule?.env ?? {}, variables) }
       : {};
   const env = { ...own, SPOTTER_RULE: name };
   if (mark.stage === "delivery") {

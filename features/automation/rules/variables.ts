@@ -2,6 +2,9 @@
 import type { Profile } from "../../../core/ports/agent.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { resolvePath } from "../../../core/system/paths.ts";
+import { isSecretName } from "../../../core/system/secrets.ts";
+import { destinationsOf } from "./rule.ts";
+import type { RuleSpec } from "./schema.ts";
 
 export interface SettingSource {
   get(name: string): string | undefined;
@@ -11,10 +14,21 @@ export interface SettingSource {
 
 const SECRET_FIELD = /secret|token|passw|key|url/i;
 
+/** The settings by which a rule's trigger or destination proves itself, whatever they are called. */
+export function credentialsOf(rule: RuleSpec): string[] {
+  return [rule.on, ...destinationsOf(rule)]
+    .flatMap((fields) => Object.entries(fields))
+    .flatMap(([field, value]) => (isSecretName(field) && settingIn(value)) || []);
+}
+
+function settingIn(value: unknown): string | undefined {
+  return typeof value === "string" ? /^\$([A-Za-z_]\w*)$/.exec(value)?.[1] : undefined;
+}
+
 /** Fills in an object's own values. Throws, naming the fix, for a setting that is not set. */
 export function fillSettings<T extends object>(fields: T, settings: SettingSource): T {
   const filled = Object.entries(fields).map(([field, value]) => {
-    const name = typeof value === "string" ? /^\$([A-Za-z_]\w*)$/.exec(value)?.[1] : undefined;
+    const name = settingIn(value);
     if (!name) return [field, value];
     const found = settings.get(name);
     if (!found)

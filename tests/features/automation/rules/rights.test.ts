@@ -21,15 +21,15 @@ async function ruled(...rules: object[]) {
     memory: { schedules: [] },
     projects: { list: { directoryOf: () => home.workspace, isProject: (it) => it === "shop" } },
   };
-  const known = [...triggers];
-  const automation = createAutomation(base, below, { triggers: known, write: writePrivately });
+  const adapters = { triggers, write: writePrivately, readSetting: (name) => `${name}-value` };
+  const automation = createAutomation(base, below, adapters);
   await base.lifecycle[0].start();
   /** Starts anew on the same ledger and files, without that trigger. */
   async function restartWithout(trigger: string) {
     await base.lifecycle.pop().stop();
     const next = { ...base, actions: new Actions(kernel, base.people) };
-    const left = known.filter(({ name }) => name !== trigger);
-    createAutomation(next, below, { triggers: left, write: writePrivately });
+    const left = triggers.filter(({ name }) => name !== trigger);
+    createAutomation(next, below, { ...adapters, triggers: left });
     await base.lifecycle[0].start();
   }
   /** Calls a tool as an owner's agent in a chat, unless `work` says otherwise. */
@@ -158,4 +158,16 @@ test("a rule is asked about in words, with nothing left out", async () => {
     '- The result goes to: the chat `telegram:2`, the command `"a\\nb"`',
     "- Permissions: does anything unasked",
   ]);
+});
+
+test("a command gets no webhook's secret by naming it, however plainly it is called", async () => {
+  const { kernel, runHooks, use } = await ruled({
+    name: "hook",
+    on: { webhook: "in", secret: "$GITHUB_HOOK" },
+    command: "echo $GITHUB_HOOK $SIGNER $CITY",
+    to: { url: "$REPORTS", secret: "$SIGNER" },
+  });
+  await use("rule", { action: "run", name: "hook" });
+  const { env } = await runHooks.prepare.first(kernel.runs.open("rule:hook")[0]);
+  expect(Object.keys(env)).toEqual(["CITY", "SPOTTER_RULE", "SPOTTER_EVENTS"]);
 });

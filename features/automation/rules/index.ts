@@ -1,1 +1,0 @@
-export { parseRules } from "./parse.ts";
