@@ -2,8 +2,6 @@
 // work: filters, merging, rights and delivery are the rule's.
 import { randomUUID } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
-import { homedir } from "node:os";
-import { resolve } from "node:path";
 import type { ZodType } from "zod";
 import type { Arrival, Receipt } from "../kernel/index.ts";
 import type { Log } from "./log.ts";
@@ -123,12 +121,4 @@ export function fitsPattern(pattern: string, text: string): boolean {
     position = found + part.length;
   }
   return subject.length - last.length >= position && subject.endsWith(last);
-}
-
-/** A path as a rule writes it: absolute, from `~`, or from the rule's directory. */
-export function resolvePath(directory: string, path: string): string {
-  return resolve(
-    directory,
-    path.replace(/^~(?=\/|$)/, () => homedir()),
-  );
 }

@@ -7,7 +7,7 @@ import { z } from "zod";
 import type { Home } from "../../../core/ports/home.ts";
 import type { Additions } from "../../../core/ports/plugin.ts";
 import { setting } from "../../../core/ports/settings.ts";
-import { resolvePath } from "../../../core/ports/trigger.ts";
+import { resolvePath } from "../../../core/system/paths.ts";
 import { shellLine } from "../../places/shell.ts";
 
 type Folders = Pick<Home, "root" | "state">;
