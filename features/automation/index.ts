@@ -16,6 +16,7 @@ import { addRequests } from "./rules/requests.ts";
 import { settings } from "./rules/settings.ts";
 import { addTools } from "./rules/tools.ts";
 
+export type { RuleSummary } from "./rules/controls.ts";
 export { parseRules } from "./rules/parse.ts";
 export { settings };
 

@@ -3,7 +3,7 @@ import type { VNode } from "preact";
 import type { Health } from "../../../core/ports/channel.ts";
 import type { InboxItem } from "../../chat/index.ts";
 import type { UsageReport } from "../../runs/index.ts";
-import type { Day } from "../../skills/evolve/index.ts";
+import type { Day } from "../../skills/index.ts";
 import { Chart } from "./chart.tsx";
 import { Markdown } from "./markdown.tsx";
 import { Badge, Card, dollars, Empty, Loaded, Time } from "./parts.tsx";
