@@ -94,7 +94,7 @@ export async function startGateway(
   const base = createBase(
     {
       ...{ kernel, people, log, timezone: "UTC", childEnvironment: {} },
-      home: { root: "/nowhere", workspace: WORKSPACE },
+      home: { root: "/nowhere", state: "/nowhere", workspace: WORKSPACE },
       secrets: { mask: (text: string) => text },
     },
     { SPOTTER_PERMISSIONS: "ask", SPOTTER_APPROVAL_WAIT: "4s", SPOTTER_RETRY_WAIT: "1s", ...env },
