@@ -337,3 +337,10 @@ test("Run now raises no false alarm, and a page that has not changed is not stor
   const longest = "SELECT max(length(texts)) FROM runs_texts WHERE texts LIKE '%seq 20000%'";
   expect(database.prepare(longest).pluck().get()).toBeLessThan(300);
 });
+
+test("`spotter rules` lists the rules, and pauses one by its name", async () => {
+  await w.use(on("idle", { command: "true" }));
+  expect((await w.cli(["rules", "pause", "idle"])).stdout).toContain("Paused");
+  expect((await w.cli(["rules"])).stdout).toMatch(/idle +event idle +paused \(person\)/);
+  expect((await w.cli(["rules", "pause"])).code).toBe(2);
+});
