@@ -11,6 +11,7 @@ import type { Profile, ToolCall } from "./agent.ts";
 import type { MenuEntry } from "./channel.ts";
 import type { Restorable } from "./restorable.ts";
 import type { Outside, ScopePart } from "./scope.ts";
+import type { Schedule } from "./trigger.ts";
 import type { Wording } from "./wording.ts";
 
 export type { ChatContext, Guarding, Job, Preparation, Reading, Reply, SessionChange };
@@ -84,14 +85,6 @@ export interface Request {
 export interface Route {
   prefix: string;
   handle(request: HttpRequest, response: ServerResponse, url: URL): Awaitable<void>;
-}
-
-/** A built-in rule: it runs a job, reports to the owner, and catches up once after downtime. */
-export interface Schedule {
-  name: string;
-  cron: string;
-  job: string;
-  about: Wording<string>;
 }
 
 export interface Feature {

@@ -5,6 +5,7 @@ import type { IncomingHttpHeaders } from "node:http";
 import type { ZodType } from "zod";
 import type { Arrival, Receipt } from "../kernel/index.ts";
 import type { Log } from "./log.ts";
+import type { Wording } from "./wording.ts";
 
 export interface Occurrence {
   /** The same each time that this occurrence is seen, also after a restart. A repeat is ignored. */
@@ -96,6 +97,14 @@ export function madeUpKey(): string {
 
 export function isMadeUp(key: string): boolean {
   return /(^| )unkeyed:[\da-f-]{36}$/.test(key);
+}
+
+/** A built-in rule: it runs a job, reports to the owner, and catches up once after downtime. */
+export interface Schedule {
+  name: string;
+  cron: string;
+  job: string;
+  about: Wording<string>;
 }
 
 /** The payload of a schedule's event. `late` marks a catch-up after sleep or downtime. */

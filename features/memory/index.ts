@@ -1,6 +1,6 @@
 // Memory: the workspace, with its notes and to-do lists, the search over them, and the day's facts.
 import type { Base } from "../../core/domain/index.ts";
-import type { Schedule } from "../../core/ports/feature.ts";
+import type { Schedule } from "../../core/ports/trigger.ts";
 import type { Changes } from "../changes/index.ts";
 import type { Chat } from "../chat/index.ts";
 import type { Runs } from "../runs/index.ts";

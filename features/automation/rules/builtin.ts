@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import type { Language } from "../../../core/kernel/index.ts";
-import type { Schedule } from "../../../core/ports/feature.ts";
+import type { Schedule } from "../../../core/ports/trigger.ts";
 import { translated } from "../../../core/ports/wording.ts";
 import { readText } from "../../memory/index.ts";
 import { listsWork } from "./heartbeat.ts";

@@ -2,9 +2,8 @@
 import { join } from "node:path";
 import type { Base } from "../../../core/domain/index.ts";
 import type { Permissions } from "../../../core/kernel/index.ts";
-import type { Schedule } from "../../../core/ports/feature.ts";
 import type { Runner } from "../../../core/ports/runner.ts";
-import type { TriggerPlugin } from "../../../core/ports/trigger.ts";
+import type { Schedule, TriggerPlugin } from "../../../core/ports/trigger.ts";
 import { ActiveRules } from "./active.ts";
 import { Controls } from "./controls.ts";
 import { Enforcer } from "./enforcer.ts";

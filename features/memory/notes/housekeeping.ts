@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { Base, Reply } from "../../../core/domain/index.ts";
 import type { Run } from "../../../core/kernel/index.ts";
-import type { Schedule } from "../../../core/ports/feature.ts";
+import type { Schedule } from "../../../core/ports/trigger.ts";
 import { excerpt, fence, fill, translated } from "../../../core/ports/wording.ts";
 import { renderDiff, scan, shortId } from "../../changes/index.ts";
 import type { Runs, SessionChange } from "../../runs/index.ts";
