@@ -168,6 +168,9 @@ beforeAll(async () => {
   roster = new StoredPeople(kernel, channels, "en");
   roster.update("chat:eve", { role: "guest" });
   toolbox = new Toolbox(gateway.base.actions);
+  // The test plays the runner.
+  for (const service of gateway.base.lifecycle)
+    if (service !== gateway.runs.service) await service.start?.();
   await gateway.open();
   await toolbox.call("remember", { text: "The kiwi is annsecret" }, undefined);
   write(join(workspace, "memory/long/USER.md"), "- I take kiwi annsecret\n");
