@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { dashed } from "../../cli/fields.ts";
 import { nameOn } from "../../core/domain/index.ts";
+import { inSection } from "../../features/chat/messages/menu.ts";
 import { wording } from "../../features/chat/messages/wording.ts";
 import { assembled } from "../support/assembled.ts";
 
@@ -28,8 +29,7 @@ test("the manual lists the chat commands that there are", async () => {
     return row(names, action.about.en, tick(action.who.includes("member")));
   };
   const tables = Object.entries(wording.en.sections).map(([section, title]) => {
-    const own = commands.filter(({ chat }) => (chat.section ?? "upkeep") === section);
-    return table([title, "Does", "Members"], own.map(line));
+    return table([title, "Does", "Members"], inSection(commands, section).map(line));
   });
   const timeless = commands.filter(({ chat }) => chat.timeless);
   const late = `A command that arrives over an hour late is offered with a button, not carried out, unless it is one of

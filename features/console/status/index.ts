@@ -89,7 +89,12 @@ export function addStatus(
     name: "status",
     about: translated(wording, "about"),
     who: ["owner", "member"],
-    chat: { section: "talk", timeless: true, groupPart: (_, context) => report(context) },
+    chat: {
+      section: "talk",
+      first: true,
+      timeless: true,
+      groupPart: (_, context) => report(context),
+    },
     run: (_, caller) => report(inChat(caller)),
   });
   actions.add({

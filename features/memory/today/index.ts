@@ -120,7 +120,7 @@ export function addToday(base: Base, services: () => Promise<ServiceStatus[]>): 
     about: translated(wording, "about"),
     input: object({}),
     who: ["owner", "owner's run"],
-    chat: { section: "day", read: () => ({}) },
+    chat: { section: "day", first: true, read: () => ({}) },
     tool: {
       description:
         "The time, and the owner's to-dos, open questions, failed runs, services and repositories.",

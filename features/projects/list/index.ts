@@ -127,6 +127,7 @@ export function addProjectList(
       aliases: ["projects"],
       usage: "[NAME | add [NAME] DIRECTORY | remove NAME]",
       section: "work",
+      first: true,
     },
     run: (args, caller) => command(args, inChat(caller)),
   });
