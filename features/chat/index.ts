@@ -27,7 +27,7 @@ import type { Named } from "./voice/vocabulary.ts";
 
 export { Channels } from "./channels/index.ts";
 export type { ChatHooks, Reading } from "./hooks.ts";
-export type { Item as InboxItem } from "./inbox/items.ts";
+export type { Failure, Item as InboxItem } from "./inbox/items.ts";
 export { catchUp, stepMark } from "./marks.ts";
 export { render } from "./outbox/render.ts";
 export { wording as outboxWording } from "./outbox/wording.ts";

@@ -1,22 +1,12 @@
 // The tasks and deliveries that failed, for /inbox.
+
 import type { Language } from "../../core/kernel/index.ts";
 import { maySee, type Reader } from "../../core/ports/audience.ts";
+import type { Failure } from "../chat/index.ts";
 import type { Delivery } from "./delivery/delivery.ts";
 import type { Pipeline } from "./delivery/pipeline.ts";
 import { headlineOf } from "./delivery/report.ts";
 import type { TaskList } from "./tasks/list.ts";
-
-export interface Failure {
-  /** A task's number, its title as plain text, and why its last try failed as Markdown. */
-  id?: number;
-  title?: string;
-  cause?: string;
-  /** A delivery's outcome, in one line of Markdown. */
-  headline?: string;
-  at?: number;
-  /** The chat command that shows it. */
-  command: string;
-}
 
 /** Those that nobody stopped, and whose branch has not been delivered again since. */
 function failedDeliveries({ workflow }: Pipeline, since: number): Delivery[] {

@@ -23,7 +23,7 @@ export interface Item {
 }
 
 /** A task or a delivery that failed. It has a title, a headline, or both. */
-interface Failure extends Pick<Item, "id" | "at" | "command"> {
+export interface Failure extends Pick<Item, "id" | "at" | "command"> {
   title?: string;
   cause?: string;
   /** Markdown. */

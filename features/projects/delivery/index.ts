@@ -35,19 +35,12 @@ const labelled = z.object({
 });
 
 export function addDelivery(
-  { kernel, people, actions, status, lifecycle }: Base,
+  { kernel, people, actions }: Base,
   { hooks, places }: Runs,
   projects: ProjectList,
   pipeline: Pipeline,
 ): void {
   const { workflow, checkouts } = pipeline;
-
-  function job(name: string, work: (delivery: Delivery) => Promise<unknown>): void {
-    hooks.jobs.set(name, async (run) => {
-      const said = await work(workflow.subjectOf(run));
-      return typeof said === "string" ? said : undefined;
-    });
-  }
 
   function list(language: Language): string {
     const lines = workflow.list(5).map((delivery) => `- ${headlineOf(delivery, language)}`);
@@ -160,12 +153,12 @@ export function addDelivery(
     },
   });
 
-  job("delivery.prepare", async (delivery) => {
+  workflow.job("delivery.prepare", async (delivery) => {
     const made = await checkouts.prepare(delivery);
     const confinable = made.cautions.includes("rights") && (await places.sandboxAvailable());
     workflow.update(delivery.id, { candidate: { ...made, confinable } });
   });
-  job("delivery.merge", async (delivery) => {
+  workflow.job("delivery.merge", async (delivery) => {
     const { id, candidate, repository, branch, commit, origin } = delivery;
     if (!candidate || !(await checkouts.merge(delivery, candidate))) {
       workflow.update(id, { candidate: undefined });
@@ -174,8 +167,8 @@ export function addDelivery(
     const tip = (await commitOf(repository, `refs/heads/${branch}`)) ?? commit;
     return workflow.update(id, { behind: tip !== commit });
   });
-  job("delivery.revert", async (it) => it.candidate && checkouts.revert(it, it.candidate));
-  job("delivery.clear", (delivery) => checkouts.clear(delivery));
+  workflow.job("delivery.revert", async (it) => it.candidate && checkouts.revert(it, it.candidate));
+  workflow.job("delivery.clear", (delivery) => checkouts.clear(delivery));
 
   hooks.prepare.add("delivery", (run) => {
     const id = itemOf(run, "delivery");
@@ -191,13 +184,5 @@ export function addDelivery(
     if (!isPolicy || run.permissions === "full") return undefined;
     return { decision: "ask", reason: wording[run.language ?? "en"].cautions.policy };
   });
-  hooks.present.add("delivery", (_, run) => workflow.present(run));
-  status.add("delivery", (language) => {
-    const { length } = workflow.open();
-    return length > 0 ? [wording[language].status(length)] : [];
-  });
-  lifecycle.push({
-    start: () => workflow.follow((delivery, over) => pipeline.advance(delivery, over)),
-    stop: () => workflow.stop(),
-  });
+  workflow.follow("delivery", wording, (delivery, over) => pipeline.advance(delivery, over));
 }

@@ -12,7 +12,7 @@ import {
 } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { literal, type Wording } from "../../../core/ports/wording.ts";
-import { type WakeLoop, wakeOnCommit } from "../../../core/system/wake.ts";
+import { wakeOnCommit } from "../../../core/system/wake.ts";
 import { stepMark } from "../../chat/index.ts";
 import type { Runs } from "../../runs/index.ts";
 
@@ -61,7 +61,6 @@ export class Workflow<T extends Item> {
   readonly #counters: Records<number>;
   readonly #name: Name;
   #isIdle = false;
-  #loop: WakeLoop | undefined;
 
   constructor(name: Name, base: Base, runs: Runs) {
     this.#base = base;
@@ -86,23 +85,17 @@ export class Workflow<T extends Item> {
     return item;
   }
 
-  /** The item that a job's input names. Throws for a step that is retried after its time. */
-  subjectOf(run: Run): T {
-    const item = this.require(Number(run.prompt));
-    const isDue = item.run !== undefined && this.#latest(item.run).id === run.id;
-    if (isDue || !stepMark.of(run)) return item;
-    throw new Error(`This step is over: ${stepMark.of(run)} has gone on without it.`);
-  }
-
-  /**
-   * For the `present` hook. A step's end is its item's to tell. One that a person retries after its
-   * item has gone on speaks for itself.
-   */
-  present(run: Run): null | undefined {
-    if (!stepMark.of(run) || !hasEnded(run)) return undefined;
-    const isAwaited = (item: T): boolean =>
-      item.run !== undefined && this.#latest(item.run).id === run.id;
-    return this.open().some(isAwaited) ? null : undefined;
+  /** A kind of step whose prompt is the item's number. It fails if it is retried after its time. */
+  job(kind: string, work: (item: T) => Promise<unknown>): void {
+    this.#runs.hooks.jobs.set(kind, async (run) => {
+      const item = this.require(Number(run.prompt));
+      const step = stepMark.of(run);
+      if (step && !this.#awaits(item, run)) {
+        throw new Error(`This step is over: ${step} has gone on without it.`);
+      }
+      const said = await work(item);
+      return typeof said === "string" ? said : undefined;
+    });
   }
 
   put(item: T): T {
@@ -148,8 +141,21 @@ export class Workflow<T extends Item> {
   }
 
   /** Calls `advance`, in a transaction, for each open item that waits on nothing any more. */
-  follow(advance: (item: T, over: Over) => void): void {
-    const { kernel, log } = this.#base;
+  follow(
+    name: string,
+    wording: Wording<{ status(open: number): string }>,
+    advance: (item: T, over: Over) => void,
+  ): void {
+    const { kernel, log, status, lifecycle } = this.#base;
+    // A step's end is its item's to tell, unless a person retried it after the item had gone on.
+    this.#runs.hooks.present.add(name, (_, run) => {
+      const isStep = stepMark.of(run) && hasEnded(run);
+      return isStep && this.open().some((item) => this.#awaits(item, run)) ? null : undefined;
+    });
+    status.add(name, (language) => {
+      const { length } = this.open();
+      return length > 0 ? [wording[language].status(length)] : [];
+    });
     const loop = wakeOnCommit(kernel, ["runs", "questions", "records"], () => {
       if (this.#isIdle) return;
       const open = this.open();
@@ -166,12 +172,11 @@ export class Workflow<T extends Item> {
         }
       }
     });
-    this.#loop = loop;
-    loop.start();
+    lifecycle.push(loop);
   }
 
-  stop(): void {
-    this.#loop?.stop();
+  #awaits(item: T, run: Run): boolean {
+    return item.run !== undefined && this.#latest(item.run).id === run.id;
   }
 
   /** Once for each item. */

@@ -46,14 +46,6 @@ export function addTasks(
   const controls = new Controls(list, pipeline);
   const { workflow } = list;
 
-  function job(name: string, work: (task: Task, brief: Brief) => Promise<void>): void {
-    hooks.jobs.set(name, async (run) => {
-      const task = workflow.subjectOf(run);
-      await work(task, list.brief(task));
-      return undefined;
-    });
-  }
-
   const messageOf = (task: Task): string =>
     task.guest ? `Act on feedback (task ${task.id})` : `${list.title(task)} (task ${task.id})`;
 
@@ -116,9 +108,11 @@ export function addTasks(
     },
   });
 
-  job("task.open", async (task, { deliver = false }) => {
+  workflow.job("task.open", async (task) => {
     const project = projects.requireDirectory(task.project);
-    const fromMain = task.guest ? await pipeline.hasPolicy(project) : deliver;
+    const fromMain = task.guest
+      ? await pipeline.hasPolicy(project)
+      : list.brief(task).deliver === true;
     const before = task.after.map((id) => workflow.require(id));
     const opened =
       task.guest && !fromMain
@@ -126,14 +120,15 @@ export function addTasks(
         : await openCheckout({ ...task, project }, { root: worktrees, before, fromMain });
     workflow.update(task.id, { ...opened, project });
   });
-  job("task.save", async (task, { artifact }) => {
+  workflow.job("task.save", async (task) => {
+    const { artifact } = list.brief(task);
     const commit = await saveCheckout(task, messageOf(task), artifact);
     const outputs = task.checkout && (await outputsOf(task.checkout.path, task.checkout.branch));
     workflow.update(task.id, { commit, outputs });
     if (!artifact || existsSync(join(task.directory ?? "", artifact))) return;
     throw new Error(wording[task.origin.language].noArtifact(artifact));
   });
-  job("task.close", async (task) => {
+  workflow.job("task.close", async (task) => {
     const outputs = await closeCheckout(task, `Unfinished: ${messageOf(task)}`);
     if (!outputs) return;
     const closed = { ...task, outputs };
@@ -147,22 +142,13 @@ export function addTasks(
 
   chat.hooks.feedback.add("tasks", (text, context) => guests.receive(text, context));
   hooks.prepare.add("tasks", (run) => {
-    const id = run.kind === "agent" ? itemOf(run, "task") : undefined;
-    const task = id === undefined ? undefined : workflow.get(id);
+    const task = run.kind === "agent" ? workflow.get(itemOf(run, "task") ?? 0) : undefined;
     return task && guests.prepare(task);
   });
   hooks.after.add("tasks", async (run) => {
     const task = run.trust === "guest" && run.endedAt && workflow.get(itemOf(run, "task") ?? 0);
     if (task) await guests.removeFile(task);
   });
-  hooks.present.add("tasks", (_, run) => workflow.present(run));
-  base.status.add("tasks", (language) => {
-    const { length } = workflow.open();
-    return length > 0 ? [wording[language].status(length)] : [];
-  });
-  base.lifecycle.push({
-    start: () => workflow.follow((task, over) => flow.advance(task, over)),
-    stop: () => workflow.stop(),
-  });
+  workflow.follow("tasks", wording, (task, over) => flow.advance(task, over));
   return list;
 }

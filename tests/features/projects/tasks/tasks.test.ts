@@ -98,11 +98,15 @@ test("a worktree that lost its link is saved to its own branch, not to a reposit
 });
 
 test("saying done is not enough: it tries again, then asks, and takes advice", async () => {
+  const before = (await w.request("inbox.list")).items.map(({ command }) => command);
   const task = byShell("echo all done", { verify: "test -e proof || { echo no proof; exit 3; }" });
   await use("delegate", { ...task, project: shop.path });
   const { message } = await w.button("Try again", task.title);
   expect(message.text).toMatch(/tries: 2.*no proof/s);
-  expect((await w.request("inbox.list")).items).toMatchObject([{ kind: "question" }]);
+  const { items } = await w.request("inbox.list");
+  expect(items.filter(({ command }) => !before.includes(command))).toMatchObject([
+    { kind: "question" },
+  ]);
   w.chat.say(OWNER, "RUN touch proof", { replyTo: message });
   expect(await reaches(task.title, "done")).toMatchObject({ tries: 3 });
 });
