@@ -130,7 +130,7 @@ test("/usage gives cost by day, conversation and rule, the allowance, and marks 
   const lines = [
     "$0.250 of $4",
     "2027-01-04: ~$0.500",
-    "Ann: ~$0.500",
+    "ann (chat): ~$0.500",
     "digest: $0.250",
     "40% used",
   ];
