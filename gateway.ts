@@ -1,124 +1,245 @@
-// Reads the settings, builds the parts, starts them and stops them. The channels connect first, and
-// the rest loads while they do; nothing is acknowledged before it can be stored and answered.
+// The composition root: the nine domains from the bottom up, and the adapters that each is handed.
+// A domain imports only those before it. What it needs of a later one is a closure here.
+import { homedir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+import { createAgents } from "./adapters/agents/available.ts";
+import { ConsoleChannel } from "./adapters/channels/console/index.ts";
 import { channelPlugins } from "./adapters/channels/registry.ts";
+import { openTerminal } from "./adapters/channels/terminal/index.ts";
+import { installCommand } from "./adapters/host/command/index.ts";
+import { requestHandler } from "./adapters/host/control/requests.ts";
+import { serveControl } from "./adapters/host/control/server.ts";
+import { writePrivately } from "./adapters/host/home/files.ts";
+import type { Settled } from "./adapters/host/home/index.ts";
+import { loadEnvironment } from "./adapters/host/home/index.ts";
+import { settings as basicSettings } from "./adapters/host/home/settings.ts";
+import { listen } from "./adapters/host/http/index.ts";
+import { openInFlight } from "./adapters/host/in-flight/index.ts";
+import { createMirror } from "./adapters/host/mirror/index.ts";
+import { addPlugins } from "./adapters/host/plugins/add.ts";
+import { openPower } from "./adapters/host/power/index.ts";
+import type { Secrets } from "./adapters/host/secrets/environment.ts";
+import { openDatabase } from "./adapters/host/sqlite/index.ts";
+import { openSelfHost } from "./adapters/host/supervisor/index.ts";
+import { createPlaces } from "./adapters/places/index.ts";
+import { createSpeech, settings as speechSettings } from "./adapters/speech/index.ts";
+import { triggers } from "./adapters/triggers/registry.ts";
+import { post } from "./adapters/triggers/webhook/post.ts";
+import { stamp } from "./cli/supervisor/node.ts";
+import { writeLauncher } from "./cli/supervisor/node-path.ts";
+import { readState } from "./cli/supervisor/state.ts";
+import type { Base } from "./core/domain/index.ts";
+import { createBase } from "./core/domain/index.ts";
+import type { Kernel } from "./core/kernel/index.ts";
+import { CONSOLE } from "./core/ports/console.ts";
+import type { Home } from "./core/ports/home.ts";
+import type { Log } from "./core/ports/log.ts";
+import type { Route } from "./core/ports/route.ts";
+import { readSettings } from "./core/ports/settings.ts";
+import { type Automation, createAutomation } from "./features/automation/index.ts";
+import { createChanges } from "./features/changes/index.ts";
 import {
-  createHome,
-  locateHome,
-  type Settled,
-  settleEnvironment,
-} from "./adapters/host/home/index.ts";
-import { createLog } from "./adapters/host/log/index.ts";
-import { createMask } from "./adapters/host/secrets/index.ts";
-import { openLedger, takeLock } from "./adapters/host/sqlite/index.ts";
-import { followNodeUpgrades } from "./cli/supervisor/node-path.ts";
-import { createKernel, isStorageError } from "./core/kernel/index.ts";
-import { reasonOf } from "./core/ports/log.ts";
-import { type Environment, readSettings, SettingsError } from "./core/ports/settings.ts";
-import { Channels } from "./features/chat/channels/index.ts";
-import { settings } from "./wiring/basics.ts";
-import { proveSettings } from "./wiring/good-settings.ts";
-import { sortSecrets } from "./wiring/secrets.ts";
+  type Channels,
+  type Chat,
+  CONVERSATIONS,
+  createChat,
+  fileSettings,
+  PEOPLE,
+  StoredPeople,
+} from "./features/chat/index.ts";
+import { createConsole } from "./features/console/index.ts";
+import { createMemory, type Memory } from "./features/memory/index.ts";
+import { createProjects, type Projects } from "./features/projects/index.ts";
+import {
+  createRuns,
+  type Runs,
+  settings as runsSettings,
+  SESSIONS,
+} from "./features/runs/index.ts";
+import { createSelf, type Self, settings as selfSettings } from "./features/self/index.ts";
+import { createSkills, type Skills } from "./features/skills/index.ts";
 
-/** The supervisor starts the gateway again after any other code. */
-const BAD_SETTINGS = 2;
-const HOME_TAKEN = 3;
-const STOP_LIMIT = 15_000;
-
-const home = locateHome(process.env);
-const masking = createMask();
-const { mask } = masking;
-let log = createLog({ file: home.logFile, mask });
-/** What to undo, last first. */
-const undo: (() => unknown)[] = [];
-let leaving: Promise<never> | undefined;
-
-function exit(code: number): Promise<never> {
-  leaving ??= (async () => {
-    log.info("Stopping", { code });
-    void sleep(STOP_LIMIT).then(() => process.exit(code));
-    for (const step of undo.reverse()) {
-      try {
-        await step();
-      } catch (error) {
-        log.error("A part did not stop cleanly", { error });
-      }
-    }
-    process.exit(code);
-  })();
-  return leaving;
+/** What the process has opened before any domain exists. */
+export interface Host {
+  home: Home;
+  settled: Settled;
+  misspelt: { name: string; meant?: string }[];
+  kernel: Kernel;
+  channels: Channels;
+  secrets: Secrets;
+  log: Log;
+  /** Stops cleanly, and exits with this code. */
+  exit(code: number): Promise<never>;
 }
 
-/** Ends at once. Whatever was under way is in the ledger, and the next start recovers it. */
-function die(code: number, error: unknown): never {
-  const isOwnWords = code !== 1;
-  log.error(
-    isOwnWords ? reasonOf(error) : `The gateway failed: ${reasonOf(error)}`,
-    isOwnWords ? {} : { error },
-  );
-  process.stderr.write(
-    `${mask(isOwnWords ? reasonOf(error) : ((error as Error)?.stack ?? String(error)))}\n`,
-  );
-  process.exit(code);
+export interface Gateway {
+  /** Its `lifecycle` is to be started before `open`. */
+  base: Base;
+  runs: Runs;
+  chat: Chat;
+  /** Lets messages, commands and requests in. */
+  open(): Promise<void>;
+  close(): Promise<void>;
 }
 
-async function validate(environment: Environment): Promise<void> {
-  const { validateSettings } = await import("./wiring/settings.ts");
-  await validateSettings(environment);
-}
-
-async function connect(channels: Channels, { environment }: Settled): Promise<void> {
+export async function createGateway(host: Host): Promise<Gateway> {
+  const { home, kernel, channels, secrets, misspelt, log, exit } = host;
+  const { environment, warning } = host.settled;
+  const { childEnvironment } = secrets;
+  const settings = readSettings({ ...basicSettings, ...runsSettings }, environment);
+  const { SPOTTER_LANGUAGE: language, SPOTTER_PERMISSIONS: permissions } = settings;
+  const timezone =
+    settings.SPOTTER_TIMEZONE ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
   for (const plugin of channelPlugins.filter((it) => it.isConfigured(environment))) {
     channels.add(await plugin.open(environment, log), plugin.allowedUsers(environment));
   }
-}
-
-async function start(): Promise<void> {
-  createHome(home);
-  const lock = takeLock(join(home.state, "gateway.lock"));
-  if (!lock) die(HOME_TAKEN, `Another gateway is running in ${home.root}. See \`spotter status\`.`);
-  undo.push(() => lock.close());
-
-  const settled = await settleEnvironment(home, process.env, validate);
-  const { environment, fromFiles, warning } = settled;
-  const secrets = sortSecrets(settled, masking);
-  for (const plugin of channelPlugins) secrets.declare(plugin.settings);
-  const { SPOTTER_LOG_LEVEL: level } = readSettings(
-    { SPOTTER_LOG_LEVEL: settings.SPOTTER_LOG_LEVEL },
+  const people = new StoredPeople(kernel, channels, language);
+  const base = createBase(
+    { kernel, people, home, log, timezone, childEnvironment, secrets },
     environment,
   );
-  log = createLog({ file: home.logFile, mask, level, echo: process.stdout.isTTY });
+  const inFlight = openInFlight(join(home.state, "in-flight"), log);
+  // A request that comes early waits for the routes.
+  let serve = (_routes: Route[]): void => {};
+  const routes = new Promise<Route[]>((resolve) => {
+    serve = resolve;
+  });
+  const http = await listen(settings.SPOTTER_PORT, () => routes, log);
 
-  const database = openLedger(home.ledger);
-  const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
-  const channels = new Channels(kernel, log);
-  await connect(channels, settled);
+  const runs: Runs = createRuns(base, {
+    agents: createAgents(environment, log),
+    places: createPlaces({
+      stateDirectory: home.state,
+      environment: childEnvironment,
+      hidden: [],
+      home,
+      log,
+    }),
+    power: openPower(childEnvironment),
+    cli: installCommand(base, writeLauncher),
+    folders: { home, user: childEnvironment.HOME || homedir() },
+    isOnProbation: () => readState(home.releases)?.trial !== undefined,
+    plugins: () => plugins,
+    conversations: () => chat.conversations,
+    show: (run, progress) => chat.show(run, progress),
+    restorable: () => projects.restorable,
+  });
 
-  const { assemble } = await import("./wiring/index.ts");
-  const ground = { home, environment, kernel, log, mask, exit, channels, secrets, warning };
-  const { base, open, close } = await assemble({ ...ground, fromFiles });
-  undo.push(close);
-  for (const feature of base.lifecycle) {
-    if (leaving) return;
-    await feature.start?.();
-    undo.push(() => feature.stop?.());
-  }
-  await open();
-  undo.push(() => channels.stop());
-  proveSettings(settled, channels, mask);
-  log.info("Started", { pid: process.pid, channels: Object.keys(channels.health()) });
+  const changes = createChanges(base, { hide: (text) => memory.hideForgotten(text) });
+
+  const chat: Chat = createChat(
+    base,
+    { runs },
+    {
+      channels,
+      people,
+      inFlight,
+      speech: createSpeech({
+        settings: base.settings(speechSettings),
+        home,
+        env: childEnvironment,
+        log,
+      }),
+      names: {
+        projects: () => projects.list.all(),
+        services: () => projects.services(),
+        skills: () => skills.list("en"),
+      },
+      failures: (reader, since) => projects.failures(reader, since),
+      concerns: (language) => automation.concerns(language),
+      troubles: () => ({
+        warning,
+        misspelt,
+        takenPort: http.port() ? undefined : settings.SPOTTER_PORT,
+      }),
+    },
+  );
+  channels.add(openTerminal(base));
+  base.lifecycle.push(
+    createMirror(join(home.state, "people.json"), [PEOPLE], kernel, log),
+    createMirror(join(home.state, "sessions.json"), [CONVERSATIONS, SESSIONS], kernel, log),
+  );
+  const { agents, pluginCrashes: crashes } = runs;
+  const plugins = await addPlugins(base, { environment, agents, channels, crashes });
+
+  const memory: Memory = createMemory(
+    base,
+    { runs, changes, chat },
+    {
+      openDatabase,
+      services: () => projects.services(),
+      rules: () => automation.rules(),
+      restorable: () => projects.restorable,
+    },
+  );
+
+  const projects: Projects = createProjects(
+    base,
+    { runs, chat },
+    { permissions, checkout: () => self.checkout() },
+  );
+
+  const automation: Automation = createAutomation(
+    base,
+    { runs, chat, memory, projects },
+    {
+      triggers,
+      permissions,
+      // A secret that was added to .env, or mended there, needs no restart.
+      readSetting: (name) =>
+        loadEnvironment(home, process.env).environment[name] || environment[name],
+      write: writePrivately,
+      post: (...call) => post(environment, ...call),
+    },
+  );
+
+  const skills: Skills = createSkills(
+    base,
+    { runs, changes, chat, memory, automation },
+    { triggers },
+  );
+
+  const patience = base.settings(selfSettings).SPOTTER_START_LIMIT;
+  const selfHost = openSelfHost({
+    home,
+    environment,
+    exit,
+    childEnvironment,
+    patience,
+    readState,
+    stamp,
+  });
+  const self: Self = createSelf(base, { runs, chat }, { ...selfHost, permissions });
+
+  const { SPOTTER_KEEP_FILES } = base.settings(fileSettings);
+  const channel = new ConsoleChannel(join(home.state, CONSOLE), SPOTTER_KEEP_FILES);
+  channels.add(channel);
+  // The build puts the page beside the bundles.
+  const pageFolder = fileURLToPath(new URL("console", import.meta.url));
+  const webConsole = createConsole(
+    base,
+    { runs, chat },
+    { channel, port: http.port, language, pageFolder },
+  );
+
+  // It recovers and lets runs begin, so it starts last and stops first.
+  base.lifecycle.push(runs.service);
+  let control: { close(): Promise<void> } | undefined;
+  return {
+    base,
+    runs,
+    chat,
+    async open(): Promise<void> {
+      chat.open();
+      serve([automation.route, ...webConsole.routes]);
+      const handle = requestHandler(base, (token) => runs.runner.runOf(token));
+      control = await serveControl(home.socket, handle);
+    },
+    async close(): Promise<void> {
+      inFlight.close();
+      http.close();
+      await control?.close();
+    },
+  };
 }
-
-function survive(error: unknown): void {
-  // A restart would not make room on the disk, and would cut short every run.
-  if (isStorageError(error)) log.error("The ledger cannot be written", { error: reasonOf(error) });
-  else if (!leaving) die(1, error);
-}
-
-followNodeUpgrades();
-process.on("uncaughtException", survive).on("unhandledRejection", survive);
-for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => void exit(0));
-// A terminal that has gone away is no reason to stop serving.
-for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-start().catch((error) => die(error instanceof SettingsError ? BAD_SETTINGS : 1, error));

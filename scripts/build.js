@@ -36,7 +36,7 @@ const results = await Promise.all([
   build({
     ...common,
     splitting: true,
-    entryPoints: { gateway: "gateway.ts", cli: "cli/main.ts" },
+    entryPoints: { gateway: "cli/gateway/main.ts", cli: "cli/main.ts" },
   }),
   // Apart from the programs, whose chunks it would otherwise cut smaller.
   build({ ...common, entryPoints: { index: "adapters/index.ts" } }),

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { watch } from "node:fs";
 import { resolve } from "node:path";
 
-const FOLDERS = ["adapters", "cli", "core", "features", "wiring"];
+const FOLDERS = ["adapters", "cli", "core", "features"];
 const env = { SPOTTER_PORT: "7769", ...process.env, SPOTTER_HOME: resolve(".cache/dev-home") };
 let gateway;
 let reloading = Promise.resolve();

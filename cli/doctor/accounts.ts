@@ -7,7 +7,7 @@ import type { ChannelPlugin, CheckOptions } from "../../core/ports/channel.ts";
 import type { Check } from "../../core/ports/check.ts";
 import { type Log, reasonOf } from "../../core/ports/log.ts";
 import type { Environment } from "../../core/ports/settings.ts";
-import { allSettings } from "../../wiring/settings.ts";
+import { allSettings } from "../settings.ts";
 
 /** What goes wrong comes back as a check, so there is nothing to log. */
 const NO_LOG: Log = { debug() {}, info() {}, warn() {}, error() {} };

@@ -7,7 +7,7 @@ import type { Language } from "../../core/kernel/index.ts";
 import { reasonFrom, reasonIn } from "../../core/ports/reason.ts";
 import type { Environment } from "../../core/ports/settings.ts";
 import type { Wording } from "../../core/ports/wording.ts";
-import { validateSettings } from "../../wiring/settings.ts";
+import { validateSettings } from "../settings.ts";
 import { checkAgent, checkChannel } from "./accounts.ts";
 
 const en = {

@@ -2,7 +2,7 @@
 // recipes, which are ready rules.
 import type { Base } from "../../core/domain/index.ts";
 import type { Language, Permissions } from "../../core/kernel/index.ts";
-import type { Route } from "../../core/ports/feature.ts";
+import type { Route } from "../../core/ports/route.ts";
 import type { Schedule } from "../../core/ports/trigger.ts";
 import type { Chat } from "../chat/index.ts";
 import type { Memory } from "../memory/index.ts";

@@ -1,6 +1,6 @@
 // Console: looking into Spotter, by the web page, the CLI, `/status`, `/why` and the metrics.
 import type { Base } from "../../core/domain/index.ts";
-import type { Route } from "../../core/ports/feature.ts";
+import type { Route } from "../../core/ports/route.ts";
 import type { Chat } from "../chat/index.ts";
 import type { Runs } from "../runs/index.ts";
 import { addCli } from "./commands.ts";

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { agentPlugins } from "../../adapters/agents/registry.ts";
 import { chatApps } from "../../adapters/channels/registry.ts";
-import { settingGroups } from "../../wiring/settings.ts";
+import { settingGroups } from "../../cli/settings.ts";
 
 const OPENING = `# Settings
 

@@ -6,7 +6,7 @@ import { type AST, parseRegExpLiteral, visitRegExpAST } from "@eslint-community/
 import { parseSync } from "vite";
 import { isSuperlinear } from "./work.ts";
 
-const FOLDERS = ["adapters", "cli", "core", "features", "wiring"];
+const FOLDERS = ["adapters", "cli", "core", "features"];
 const CHARACTERS = [..."a1 \n.A中_-/*\t\r`=:,。"];
 const ENDINGS = ["\0", "\n\n!"];
 /** A quadratic pattern takes about a millisecond at this size, and a linear one microseconds. */

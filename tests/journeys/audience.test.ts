@@ -1,17 +1,17 @@
 // Every command and tool, as an owner, a member and a guest, in a direct chat and in a group. The
-// gateway is assembled as it ships, with its courier and its runner at rest, so letters stay put.
+// gateway is assembled as it ships, with its outbox sender and its runner at rest, so letters stay put.
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { createHome, locateHome } from "../../adapters/host/home/index.ts";
+import { sortSecrets } from "../../adapters/host/secrets/environment.ts";
 import { createMask } from "../../adapters/host/secrets/index.ts";
 import { localCaller, nameOn } from "../../core/domain/index.ts";
 import type { Channel, ChannelHost } from "../../core/ports/channel.ts";
 import { Channels, StoredPeople } from "../../features/chat/index.ts";
 import { Toolbox } from "../../features/runs/runner/toolbox.ts";
-import { type Assembly, assemble } from "../../wiring/index.ts";
-import { sortSecrets } from "../../wiring/secrets.ts";
+import { createGateway, type Gateway } from "../../gateway.ts";
 import { silentLog, testKernel } from "../support/kernel.ts";
 
 interface Row {
@@ -117,7 +117,7 @@ const CELLS = [GROUP, undefined].flatMap((group) =>
 const root = realpathSync(mkdtempSync(join(tmpdir(), "spotter-audience-")));
 const { kernel, clock } = testKernel();
 const at = (chat: string) => ({ channel: "chat", chat });
-let gateway: Assembly;
+let gateway: Gateway;
 let host: ChannelHost;
 let roster: StoredPeople;
 let toolbox: Toolbox;
@@ -159,11 +159,10 @@ beforeAll(async () => {
     },
   };
   channels.add(channel as unknown as Channel, ["ann", "bob"]);
-  const masking = createMask();
-  const secrets = sortSecrets({ environment, fromFiles: {} }, masking);
-  gateway = await assemble({
-    ...{ home, environment, kernel, channels, secrets, warning: undefined },
-    ...{ log: silentLog, mask: masking.mask, exit: () => Promise.reject() },
+  const settled = { environment, fromFiles: {} };
+  gateway = await createGateway({
+    ...{ home, settled, misspelt: [], kernel, channels, log: silentLog },
+    secrets: sortSecrets(settled, createMask()),
   });
   roster = new StoredPeople(kernel, channels, "en");
   roster.update("chat:eve", { role: "guest" });

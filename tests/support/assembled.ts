@@ -4,10 +4,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { createHome, locateHome } from "../../adapters/host/home/index.ts";
+import { sortSecrets } from "../../adapters/host/secrets/environment.ts";
 import { createMask } from "../../adapters/host/secrets/index.ts";
 import { Channels } from "../../features/chat/channels/index.ts";
-import { assemble } from "../../wiring/index.ts";
-import { sortSecrets } from "../../wiring/secrets.ts";
+import { createGateway } from "../../gateway.ts";
 import { silentLog, testKernel } from "./kernel.ts";
 
 export async function assembled({ kernel } = testKernel()) {
@@ -15,11 +15,11 @@ export async function assembled({ kernel } = testKernel()) {
   const environment = { PATH: process.env.PATH, HOME: root, SPOTTER_PORT: "0" };
   const home = { ...locateHome(environment), program: join(import.meta.dirname, "../..") };
   createHome(home);
-  const masking = createMask();
-  const assembly = await assemble({
-    ...{ home, environment, kernel, fromFiles: {}, log: silentLog, mask: masking.mask },
+  const settled = { environment, fromFiles: {} };
+  const assembly = await createGateway({
+    ...{ home, settled, misspelt: [], kernel, log: silentLog },
     channels: new Channels(kernel, silentLog),
-    secrets: sortSecrets({ environment, fromFiles: {} }, masking),
+    secrets: sortSecrets(settled, createMask()),
   });
   onTestFinished(() => assembly.close().then(() => rmSync(root, { recursive: true, force: true })));
   return { ...assembly, root };

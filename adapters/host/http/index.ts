@@ -1,8 +1,8 @@
 // The loopback port. A port that is taken costs the console and the webhooks, never the chat.
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { Route } from "../../../core/ports/feature.ts";
 import type { Log } from "../../../core/ports/log.ts";
+import type { Route } from "../../../core/ports/route.ts";
 
 export interface Listener {
   /** Unset while it cannot listen. */

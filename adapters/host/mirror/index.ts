@@ -3,8 +3,8 @@
 // lowdb cannot be the truth: it never flushes to disk, so a power cut can lose a write, and it
 // cannot commit together with the message or the run that a change belongs to.
 import { JSONFile } from "lowdb/node";
+import type { Service } from "../../../core/domain/index.ts";
 import type { Kernel } from "../../../core/kernel/index.ts";
-import type { Feature } from "../../../core/ports/feature.ts";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 
 type Copy = Record<string, Record<string, unknown>>;
@@ -16,7 +16,7 @@ export function createMirror(
   collections: string[],
   kernel: Kernel,
   log: Log,
-): Feature {
+): Service {
   const store = new JSONFile<Copy>(file);
   let written = "";
   let timer: NodeJS.Timeout | undefined;
@@ -49,7 +49,6 @@ export function createMirror(
   }
 
   return {
-    name: `mirror of ${collections.join(", ")}`,
     async start(): Promise<void> {
       await restore().catch((error) =>
         log.warn("A damaged copy is written anew from the ledger", {

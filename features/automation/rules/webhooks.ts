@@ -1,6 +1,6 @@
 // `POST /hooks/NAME`, handed to each rule that serves that name.
 import type { IncomingMessage } from "node:http";
-import type { Route } from "../../../core/ports/feature.ts";
+import type { Route } from "../../../core/ports/route.ts";
 import type { HookRequest, HookResponse } from "../../../core/ports/trigger.ts";
 
 type Handler = (request: HookRequest) => Promise<HookResponse>;

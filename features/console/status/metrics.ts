@@ -1,7 +1,7 @@
 // `/healthz` and `/metrics`. They need no token, so they hold numbers and no words of anyone's.
 import type { Kernel } from "../../../core/kernel/index.ts";
 import type { Health } from "../../../core/ports/channel.ts";
-import type { Route } from "../../../core/ports/feature.ts";
+import type { Route } from "../../../core/ports/route.ts";
 import type { Quota } from "../../runs/index.ts";
 import { LOOPBACK } from "../loopback.ts";
 

@@ -1,7 +1,7 @@
 // The web console. All but this file is loaded by its first request.
 import { z } from "zod";
 import type { Base } from "../../../core/domain/index.ts";
-import type { Route } from "../../../core/ports/feature.ts";
+import type { Route } from "../../../core/ports/route.ts";
 import { setting } from "../../../core/ports/settings.ts";
 import type { Site, SiteOptions } from "./site.ts";
 

@@ -1,5 +1,5 @@
 // The skills domain on the real kernel, real git and a real workspace. The test plays the agent,
-// so that days and crashes cost no process. tests/wiring/skills.test.ts has the real one.
+// so that days and crashes cost no process. tests/journeys/skills.test.ts has the real one.
 import { join } from "node:path";
 import { vi } from "vitest";
 import { triggers } from "../../../../adapters/triggers/registry.ts";

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { foreignSignIns } from "../../adapters/agents/sign-ins.ts";
-import { createMask } from "../../adapters/host/secrets/index.ts";
-import { sortSecrets } from "../../wiring/secrets.ts";
+import { foreignSignIns } from "../../../../adapters/agents/sign-ins.ts";
+import { sortSecrets } from "../../../../adapters/host/secrets/environment.ts";
+import { createMask } from "../../../../adapters/host/secrets/index.ts";
 
 function sorted(fromFiles: Record<string, string>, inherited = {}) {
   const masking = createMask();

@@ -1,17 +1,16 @@
 // Which values are secrets, and which variables the programs that Spotter starts may have. They
 // inherit the user's environment. Of `.env` they get only what an agent needs to reach its model.
-import { AGENTS_OWN } from "../adapters/agents/sign-ins.ts";
-import type { Settled } from "../adapters/host/home/index.ts";
-import type { Mask } from "../adapters/host/secrets/index.ts";
-import type { Declarations, Environment } from "../core/ports/settings.ts";
-import { isSecretName } from "../core/system/secrets.ts";
 
-export interface Secrets {
+import type { Secrets as DomainSecrets } from "../../../core/domain/index.ts";
+import type { Declarations, Environment } from "../../../core/ports/settings.ts";
+import { isSecretName } from "../../../core/system/secrets.ts";
+import { AGENTS_OWN } from "../../agents/sign-ins.ts";
+import type { Settled } from "../home/index.ts";
+import type { Mask } from "./index.ts";
+
+export interface Secrets extends DomainSecrets {
   childEnvironment: Record<string, string>;
-  /** Masks the value, and keeps it from programs that start from now on. */
-  add(value: string): void;
-  holds(text: string): boolean;
-  /** Does so for the declared settings that are secret. */
+  /** Adds the values of the declared settings that are secret. */
   declare(declarations: Declarations): void;
 }
 
@@ -71,6 +70,7 @@ export function sortSecrets({ environment, fromFiles }: Settled, mask: Mask): Se
   return {
     childEnvironment,
     add,
+    mask: mask.mask,
     holds: mask.holds,
     declare(declarations): void {
       for (const [name, { secret }] of Object.entries(declarations)) {

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
-import { misspeltSettings } from "../../wiring/settings.ts";
+import { misspeltSettings } from "../../cli/settings.ts";
 import { createWorld } from "../support/world.ts";
 
 test("a name near a setting is named with it, and other people's variables are not", () => {

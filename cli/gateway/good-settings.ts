@@ -1,12 +1,12 @@
 // A token can be well formed and wrong. So changed settings become the last good ones only once each
 // chat that they touch has connected, and give way if a chat can be reached only with the old ones.
-import { channelPlugins } from "../adapters/channels/registry.ts";
-import type { Settled } from "../adapters/host/home/index.ts";
-import type { ChannelPlugin } from "../core/ports/channel.ts";
-import type { Log } from "../core/ports/log.ts";
-import { type Reason, reasonFrom, reasonIn } from "../core/ports/reason.ts";
-import type { Environment } from "../core/ports/settings.ts";
-import type { Channels } from "../features/chat/index.ts";
+import { channelPlugins } from "../../adapters/channels/registry.ts";
+import type { Settled } from "../../adapters/host/home/index.ts";
+import type { ChannelPlugin } from "../../core/ports/channel.ts";
+import type { Log } from "../../core/ports/log.ts";
+import { type Reason, reasonFrom, reasonIn } from "../../core/ports/reason.ts";
+import type { Environment } from "../../core/ports/settings.ts";
+import type { Channels } from "../../features/chat/index.ts";
 
 const FIRST_LOOK_MS = 10_000;
 const LONGEST_WAIT_MS = 600_000;

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { createWorld } from "../support/world.ts";
+import { createWorld } from "../../support/world.ts";
 
 test("a mistyped token and a reboot leave a bot that answers and says why", async () => {
   const w = await createWorld({ start: false });

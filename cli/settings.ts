@@ -3,6 +3,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { channelPlugins } from "../adapters/channels/registry.ts";
+import { settings as basics } from "../adapters/host/home/settings.ts";
 import { pluginSettings } from "../adapters/host/plugins/settings.ts";
 import { settings as speech } from "../adapters/speech/index.ts";
 import { type Declarations, type Environment, readSettings } from "../core/ports/settings.ts";
@@ -13,8 +14,6 @@ import { settingGroups as projects } from "../features/projects/index.ts";
 import { settingGroups as runs } from "../features/runs/index.ts";
 import { settings as self } from "../features/self/index.ts";
 import { settings as skills } from "../features/skills/index.ts";
-import { areas } from "./areas.ts";
-import { settings as basics } from "./basics.ts";
 
 export const settingGroups: [name: string, Declarations][] = [
   ["basics", basics],
@@ -30,7 +29,6 @@ export const settingGroups: [name: string, Declarations][] = [
   ["automation", automation],
   ["skills", skills],
   ["self", self],
-  ...Object.entries(areas).map(([name, area]): [string, Declarations] => [name, area.settings]),
   ["console", webConsole],
 ];
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { allSettings, validateSettings } from "../../cli/settings.ts";
 import { reasonIn } from "../../core/ports/reason.ts";
-import { allSettings, validateSettings } from "../../wiring/settings.ts";
 
 test("every setting that can be wrong says in Chinese what it takes", () => {
   const englishOnly = Object.entries(allSettings).filter(

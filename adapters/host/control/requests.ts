@@ -1,7 +1,8 @@
 // Requests on the socket. A call with a token acts as that token's run, never as the owner.
-import type { Call } from "../adapters/host/control/server.ts";
-import { type Base, localCaller, tokenCaller } from "../core/domain/index.ts";
-import type { Run } from "../core/kernel/index.ts";
+
+import { type Base, localCaller, tokenCaller } from "../../../core/domain/index.ts";
+import type { Run } from "../../../core/kernel/index.ts";
+import type { Call } from "./server.ts";
 
 export function requestHandler(
   { actions, secrets: { mask } }: Base,

@@ -1,6 +1,7 @@
 // The settings that the gateway needs before anything else, and what it derives from them.
-import { LEVELS } from "../adapters/host/log/index.ts";
-import { type Setting, setting } from "../core/ports/settings.ts";
+
+import { type Setting, setting } from "../../../core/ports/settings.ts";
+import { LEVELS } from "../log/index.ts";
 
 const timezone: Setting<string | undefined> = {
   ...setting.text("The time zone of schedules and of times in messages. Unset: the machine's."),
