@@ -104,7 +104,9 @@ async function change(steps) {
   const sent = w.watch();
   const sees = (text) => w.until(`${text}`, () => sent().find((it) => text.test(it.text)), SLOW);
   await w.turn("change yourself", [steps, bash("make gateway-restart")]);
-  w.chat.tap(OWNER, await sees(/Restart Spotter with this change/), "Allow");
+  const asked = await sees(/Restart Spotter with this change|Not restarted/);
+  expect(asked.text).toContain("Restart Spotter with this change");
+  w.chat.tap(OWNER, asked, "Allow");
   return Object.assign(sees, { sent });
 }
 
