@@ -32,7 +32,7 @@ export interface Dialogue {
 }
 
 /** A failure whose kind is known. */
-export class Refusal extends Error {
+export class AgentRefusal extends Error {
   constructor(readonly failure: Failure) {
     super(failure.message);
   }
@@ -67,7 +67,7 @@ export function host(
       }
       return prompt && !turn.signal.aborted ? await dialogue.play(prompt, turn) : {};
     } catch (error) {
-      if (error instanceof Refusal) return { failure: error.failure };
+      if (error instanceof AgentRefusal) return { failure: error.failure };
       // Most likely the line broke, and the exit that follows says why.
       const ending = await Promise.race([program.exited, after(STOP_WAIT_MS, undefined)]);
       await program.end();

@@ -93,7 +93,7 @@ export async function recordTurn(
 }
 
 /** One conversation with the agent, in a directory of its own. */
-class Scene {
+class AgentScene {
   readonly directory = realpathSync(mkdtempSync(join(tmpdir(), "spotter-agent-")));
   readonly toolCalls: unknown[] = [];
   session: AgentSpec["session"] = { id: randomUUID(), state: "new" };
@@ -193,7 +193,7 @@ function assertDone({ end }: TurnRecord): void {
 type Step = [
   name: string,
   needs: AgentAbility[],
-  check: (scene: Scene, driver: AgentDriver) => Promise<void>,
+  check: (scene: AgentScene, driver: AgentDriver) => Promise<void>,
 ];
 
 /** These follow each other in one conversation, since an agent can take seconds to start. */
@@ -404,7 +404,7 @@ export function agentChecks(abilities: AgentAbility[]): AgentCheck[] {
   const checkOf = (name: string, steps: Step[]): AgentCheck => ({
     name,
     async run(driver) {
-      const scene = new Scene(driver, abilities);
+      const scene = new AgentScene(driver, abilities);
       try {
         for (const [step, , check] of steps) {
           await check(scene, driver).catch((cause) => {

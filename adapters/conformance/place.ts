@@ -19,7 +19,7 @@ export interface PlaceCheck {
   run(place: Place): Promise<void>;
 }
 
-class Scene {
+class PlaceScene {
   readonly root = realpathSync(mkdtempSync(join(tmpdir(), "spotter-place-")));
   readonly directory = join(this.root, "it's a 项目");
   private readonly started: Launched[] = [];
@@ -63,7 +63,7 @@ const AWKWARD = [
   "部署 *",
 ];
 
-const CHECKS: Record<string, (scene: Scene) => Promise<void>> = {
+const CHECKS: Record<string, (scene: PlaceScene) => Promise<void>> = {
   async "arguments, variables and the directory arrive as written"(scene) {
     const line = `printf '[%s]' "$@" "$WORDS" "$(pwd)" "$HOME"; echo trouble >&2; exit 3`;
     const env = { WORDS: AWKWARD.join(), HOME: undefined };
@@ -143,7 +143,7 @@ const CHECKS: Record<string, (scene: Scene) => Promise<void>> = {
 export const placeChecks: PlaceCheck[] = Object.entries(CHECKS).map(([name, check]) => ({
   name,
   async run(place) {
-    const scene = new Scene(place);
+    const scene = new PlaceScene(place);
     await check(scene).finally(() => scene.close());
   },
 }));

@@ -1,4 +1,4 @@
-// What `make start` does after building: the one front door.
+// What `make start` does after building.
 import { existsSync } from "node:fs";
 import { loadEnvironment } from "../../adapters/host/home/index.ts";
 import type { Context } from "../context.ts";

@@ -1,13 +1,13 @@
 // A mark is a small fact on a run. Its key is stored, so it never changes. A domain reads another's
 // mark only by importing it, which the linter sees.
-import type { Work } from "../kernel/index.ts";
+import type { Labels, Work } from "../kernel/index.ts";
 
 type Marked = Pick<Work, "labels">;
 
 export interface Mark<Value> {
   of(work: Marked | undefined): Value | undefined;
   /** The labels of `work`, if any, with this mark set. */
-  set(value: Value | undefined, work?: Marked): NonNullable<Work["labels"]>;
+  set(value: Value | undefined, work?: Marked): Labels;
 }
 
 /** The value holds no conversation text, since labels are never erased. */
@@ -21,7 +21,7 @@ export function mark<Value = true>(key: string): Mark<Value> {
 /** A set of names, each a key of its own, so that runs which are joined keep those of both. */
 export function markSet(prefix: string): {
   of(work: Marked | undefined): string[];
-  add(name: string, work?: Marked): NonNullable<Work["labels"]>;
+  add(name: string, work?: Marked): Labels;
 } {
   return {
     of: (work) =>

@@ -11,13 +11,13 @@ import { Records } from "./records.ts";
 import { Runs } from "./runs.ts";
 import { type Database, migrate, type Noun } from "./schema.ts";
 
-export type { Arrival, Events, Receipt, Rule } from "./events.ts";
+export type { Arrival, Receipt } from "./events.ts";
 export type { Change } from "./ledger.ts";
 export type * from "./nouns.ts";
 export { chatOf, type Outbox } from "./outbox.ts";
-export { type Answered, mayAnswer, type Questions } from "./questions.ts";
+export { mayAnswer } from "./questions.ts";
 export type { Records } from "./records.ts";
-export { type Replay, replay } from "./replay.ts";
+export { replay } from "./replay.ts";
 export { isOutside, lesserPermissions, lesserTrust } from "./rights.ts";
 export { hasEnded, MAX_HOPS, type Runs, workOf } from "./runs.ts";
 export type { Database } from "./schema.ts";

@@ -41,6 +41,10 @@ export interface Event extends EventDraft {
   outcome?: string;
 }
 
+declare const opaque: unique symbol;
+/** A run's marks. They may be joined anywhere, but only core/domain/mark.ts reads or writes a key. */
+export type Labels = { readonly [opaque]?: never };
+
 /** What a run is to do, and for whom. A run that continues another has the same work. */
 export interface Work {
   /** `agent`, `command`, or the name of a feature's job. */
@@ -86,8 +90,7 @@ export interface Work {
   timeoutMs?: number;
   /** Extra environment of a command. */
   env?: Record<string, string>;
-  /** Features' own marks, by feature name. Small, and free of conversation text. */
-  labels?: Record<string, unknown>;
+  labels?: Labels;
 }
 
 export interface RunDraft extends Work {

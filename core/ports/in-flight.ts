@@ -8,6 +8,3 @@ export interface InFlight {
   /** `key` is a file name. Calls with the same key may overlap. */
   during<T>(key: string, work: () => T | Promise<T>): Promise<T>;
 }
-
-/** Where there is no process to die, as in a simulation. */
-export const UNTRACKED: InFlight = { strikes: () => 0, during: async (_, work) => work() };

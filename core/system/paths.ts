@@ -60,6 +60,11 @@ export function isInside(folder: string, path: string): boolean {
   return pathInside(folder, path) !== undefined;
 }
 
+/** By the names alone: a link is a thing in its folder, wherever it leads. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
+}
+
 /** A name as the most lenient file system compares it. */
 export function foldName(name: string): string {
   return name.normalize("NFKC").toUpperCase().toLowerCase();

@@ -1,4 +1,5 @@
 // Where the domains above have a say in a message, in the order in which it meets them.
+
 import {
   type Awaitable,
   type Base,
@@ -6,7 +7,7 @@ import {
   Hook,
   type Reply,
 } from "../../core/domain/index.ts";
-import type { Letter, Work } from "../../core/kernel/index.ts";
+import type { Labels, Letter, Work } from "../../core/kernel/index.ts";
 import type { Channel, IncomingMessage } from "../../core/ports/channel.ts";
 
 /** A message on its way to becoming a turn. Listeners fill it in, in place. */
@@ -21,7 +22,7 @@ export interface Reading {
   /** The words were recognised from speech, so they cannot approve something destructive. */
   spoken?: boolean;
   /** Merged into the run's labels. */
-  labels: Record<string, unknown>;
+  labels: Labels;
   /** How long to wait for a further message that joins this turn. */
   waitMs: number;
   /** Set when the message starts nothing; says why, for `why`. */

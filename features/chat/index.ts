@@ -26,7 +26,7 @@ import { settings as voiceSettings } from "./voice/settings.ts";
 import type { Named } from "./voice/vocabulary.ts";
 
 export { Channels } from "./channels/index.ts";
-export type { ChatHooks, Reading } from "./hooks.ts";
+export type { ChatHooks } from "./hooks.ts";
 export type { Failure, Item as InboxItem } from "./inbox/items.ts";
 export { catchUp, stepMark } from "./marks.ts";
 export { render } from "./outbox/render.ts";
@@ -35,7 +35,7 @@ export { CONVERSATIONS } from "./people/conversations.ts";
 export { PEOPLE, StoredPeople } from "./people/people.ts";
 export { type Present, readPresent } from "./startup/carry.ts";
 export { settleRestored } from "./startup/restored.ts";
-export { fileSettings, type Pairing };
+export { fileSettings };
 
 /** By their headings in the manual. */
 export const settingGroups = {

@@ -35,9 +35,9 @@ export type { Hit } from "./search/index.ts";
 export { essence } from "./search/terms.ts";
 export { addDays, daysBetween } from "./todo/dates.ts";
 export { LISTS, readTodos, type Todo } from "./todo/parse.ts";
-export { filesUnder, readText, writeWhole } from "./workspace/files.ts";
+export { filesUnder, readText } from "./workspace/files.ts";
 export type { Workspace } from "./workspace/index.ts";
-export { installStarter, isAdopted } from "./workspace/starter.ts";
+export { installStarter } from "./workspace/starter.ts";
 
 export interface Memory {
   workspace: Workspace;

@@ -25,7 +25,6 @@ export type { DeliverySummary } from "./delivery/index.ts";
 export { originOf } from "./steps/origin.ts";
 export { abandonWorkflows } from "./steps/workflow.ts";
 export type { TaskSummary } from "./tasks/index.ts";
-export type { ProjectList, ServiceState };
 
 /** By their headings in the manual. */
 export const settingGroups = { projects: checkpointSettings, tasks: taskSettings };

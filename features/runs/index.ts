@@ -32,7 +32,7 @@ export { answerText, quote } from "./runner/prompt.ts";
 export { titleOf } from "./runner/report.ts";
 export { SESSIONS } from "./runner/sessions.ts";
 export { innermost, programOf } from "./runner/shell.ts";
-export type { Always, Controls, Profiles, Sessions };
+export type { Profiles };
 
 /** By their headings in the manual. */
 export const settingGroups = { runs: runnerSettings, budgets: quotaSettings, awake: awakeSettings };

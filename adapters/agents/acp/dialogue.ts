@@ -5,7 +5,7 @@ import * as acp from "@agentclientprotocol/sdk";
 import type { AgentSpec, AgentTools, Prompt } from "../../../core/ports/agent.ts";
 import { excerpt, fill } from "../../../core/ports/wording.ts";
 import { briefed, briefing, withSkill } from "../briefing.ts";
-import { type Dialogue, Refusal, type Turn } from "../hosting.ts";
+import { AgentRefusal, type Dialogue, type Turn } from "../hosting.ts";
 import { pictureType } from "../pictures.ts";
 import type { Program } from "../program.ts";
 import stoppedPrompt from "../prompts/stopped.md?raw";
@@ -64,7 +64,9 @@ export class AcpDialogue implements Dialogue {
       this.#session ??= await this.#open();
       return await this.#prompt(this.#session, prompt, turn);
     } catch (error) {
-      throw error instanceof acp.RequestError ? new Refusal(failureOf(error, this.name)) : error;
+      throw error instanceof acp.RequestError
+        ? new AgentRefusal(failureOf(error, this.name))
+        : error;
     }
   }
 
@@ -142,7 +144,7 @@ export class AcpDialogue implements Dialogue {
       if (failure.kind === "sign_in") throw error;
       message = failure.message;
     }
-    if (state === "saved") throw new Refusal({ kind: "session_lost", message });
+    if (state === "saved") throw new AgentRefusal({ kind: "session_lost", message });
     return undefined;
   }
 
@@ -162,7 +164,7 @@ export class AcpDialogue implements Dialogue {
     } catch (error) {
       if (!(error instanceof acp.RequestError)) throw error;
       const message = `${this.name} refused the model ${model}: ${error.message}`;
-      throw new Refusal({ kind: "model", message });
+      throw new AgentRefusal({ kind: "model", message });
     }
   }
 }

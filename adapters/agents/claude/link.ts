@@ -17,7 +17,7 @@ export interface Death extends Exit {
   refusal?: Result;
 }
 
-export class Link {
+export class ClaudeLink {
   /** Resolves after the last line. */
   readonly closed: Promise<Death>;
   private launched?: Launched;

@@ -10,7 +10,7 @@ import { ASK_TOTALS, Costs } from "./costs.ts";
 import { failureOf, failureOfDeath, hasFailed } from "./failures.ts";
 import { signInCommand } from "./installation.ts";
 import { type Machine, prepare } from "./launch.ts";
-import { Link } from "./link.ts";
+import { ClaudeLink } from "./link.ts";
 import { callIdOf, present, type Request, refusal } from "./permissions.ts";
 import { userMessage } from "./prompt.ts";
 import type { Account, Output, Result, SettingsInForce, System } from "./protocol.ts";
@@ -27,7 +27,7 @@ const ASK_SETTINGS = { subtype: "get_settings" };
 const STOPPED = "The person stopped this turn.";
 
 export class ClaudeProcess implements AgentProcess {
-  private link?: Link;
+  private link?: ClaudeLink;
   private transcript?: TranscriptWatch;
   private sandbox?: Sandbox;
   /** The sandbox's settings that were last sent, and the CLI's word that they hold. */
@@ -69,7 +69,7 @@ export class ClaudeProcess implements AgentProcess {
         this.transcript = new TranscriptWatch(configFolder({ ...environment, ...spec.env }));
         this.transcript.caughtUp(spec.session.id);
       }
-      this.link = new Link(spec, start, (output) => this.receiveSafely(output));
+      this.link = new ClaudeLink(spec, start, (output) => this.receiveSafely(output));
       this.control("greeting", start.greeting);
       this.sandbox = start.sandbox;
       if (this.sandbox) this.control("settings", ASK_SETTINGS);

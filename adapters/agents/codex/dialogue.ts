@@ -6,12 +6,12 @@ import type { AgentSpec, Prompt } from "../../../core/ports/agent.ts";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
 import { briefing, withSkill } from "../briefing.ts";
-import { type Dialogue, Refusal, type Turn } from "../hosting.ts";
+import { AgentRefusal, type Dialogue, type Turn } from "../hosting.ts";
 import { pictureType } from "../pictures.ts";
 import type { Program } from "../program.ts";
 import type { End } from "../turn-events.ts";
 import { isOlder, OLDEST, versionIn } from "../versions.ts";
-import { Link } from "./link.ts";
+import { CodexLink } from "./link.ts";
 import { isStricter, profileOf, type UserConfig } from "./sandbox.ts";
 import { CodexTurn } from "./turn.ts";
 import { INSTALL, wording } from "./wording.ts";
@@ -29,7 +29,7 @@ const LOST = /no rollout found|not found|invalid (thread|session) id/i;
 export class CodexDialogue implements Dialogue {
   readonly endsOnStop = true;
   readonly greeted: Promise<void>;
-  readonly #link: Link;
+  readonly #link: CodexLink;
   #thread: { id: string; model: string } | undefined;
   #isSandboxed = false;
   #turn: CodexTurn | undefined;
@@ -42,7 +42,7 @@ export class CodexDialogue implements Dialogue {
     private readonly told: Map<string, string>,
     private readonly machine: { environment: Environment; programs: string[] },
   ) {
-    this.#link = new Link(program, {
+    this.#link = new CodexLink(program, {
       notice: (notice) => this.#turn?.notice(notice),
       answer: async (request) => this.#turn?.answer(request) ?? Promise.reject("The turn is over."),
     });
@@ -56,7 +56,7 @@ export class CodexDialogue implements Dialogue {
         const version = versionIn(userAgent);
         if (!isOlder(version, OLDEST.codex)) return this.#link.send({ method: "initialized" });
         const message = `${wording.en.tooOld(`Codex ${version}`)}\nOn the computer, run: ${INSTALL}`;
-        throw new Refusal({ kind: "unavailable", message });
+        throw new AgentRefusal({ kind: "unavailable", message });
       });
   }
 
@@ -178,8 +178,9 @@ export class CodexDialogue implements Dialogue {
       const params = { ...shared, threadId, cwd, excludeTurns: true };
       return await this.#link.request<Opened>("thread/resume", params);
     } catch (error) {
-      if (!(error instanceof Refusal && LOST.test(error.message))) throw error;
-      if (state === "saved") throw new Refusal({ kind: "session_lost", message: error.message });
+      if (!(error instanceof AgentRefusal && LOST.test(error.message))) throw error;
+      if (state === "saved")
+        throw new AgentRefusal({ kind: "session_lost", message: error.message });
       return undefined;
     }
   }

@@ -1,7 +1,7 @@
 // JSON-RPC in lines, as `codex app-server` speaks it.
 import { createInterface } from "node:readline";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { Refusal } from "../hosting.ts";
+import { AgentRefusal } from "../hosting.ts";
 import type { Program } from "../program.ts";
 import type { Notice, Request } from "./protocol.ts";
 
@@ -19,7 +19,7 @@ export interface Listener {
 
 const INTERNAL_ERROR = -32603;
 
-export class Link {
+export class CodexLink {
   /** Rejects after the last line. */
   readonly broken: Promise<never>;
   readonly #waiting = new Map<unknown, (reply: Message) => void>();
@@ -42,7 +42,7 @@ export class Link {
     const reply = new Promise<Message>((resolve) => this.#waiting.set(id, resolve));
     this.send({ id, method, params });
     const { result, error } = await Promise.race([reply, this.broken]);
-    if (error) throw new Refusal({ kind: "other", message: `Codex: ${error.message}` });
+    if (error) throw new AgentRefusal({ kind: "other", message: `Codex: ${error.message}` });
     return result as Result;
   }
 

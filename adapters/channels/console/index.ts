@@ -5,7 +5,6 @@ import { randomUUID } from "node:crypto";
 import type { Address, Language } from "../../../core/kernel/index.ts";
 import type {
   Channel,
-  ChannelHost,
   Incoming,
   Outgoing,
   Sender,
@@ -23,43 +22,25 @@ import {
   type Typed,
 } from "../../../core/ports/console.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
+import { LocalChannel, OWNER } from "../local.ts";
 import { because } from "../wording.ts";
 import type { Uploads } from "./uploads.ts";
 
-const OWNER = "owner";
 const LIVE_PAUSE = 100;
 
 const ownerIn = (language?: Language): Sender => ({ id: OWNER, name: "Owner", language });
 
-export class ConsoleChannel implements Channel, ConsoleChat {
+export class ConsoleChannel extends LocalChannel implements Channel, ConsoleChat {
   readonly name = CONSOLE;
   readonly buttons = true;
-  readonly local = true;
   readonly uploadBytes = LARGEST_UPLOAD;
   readonly #uploads: () => Promise<Uploads>;
   readonly #watchers = new Set<(update: ChatUpdate) => void>();
   readonly #progress = new Map<string, Bubble>();
-  #host: ChannelHost | undefined;
 
   constructor(folder: string, keepMs: number) {
+    super();
     this.#uploads = async () => new (await import("./uploads.ts")).Uploads(folder, keepMs);
-  }
-
-  start(host: ChannelHost): void {
-    this.#host = host;
-    host.report({ state: "connected" });
-  }
-
-  async stop(): Promise<void> {
-    this.#host = undefined;
-  }
-
-  directChat(): Address {
-    return { channel: CONSOLE, chat: OWNER };
-  }
-
-  split(message: Outgoing): Outgoing[] {
-    return [message];
   }
 
   livePause(): number {
@@ -120,8 +101,8 @@ export class ConsoleChannel implements Channel, ConsoleChat {
   }
 
   async #receive(incoming: Incoming): Promise<{ toast?: string }> {
-    if (!this.#host) throw new Error("Spotter is stopping. Try again in a moment.");
-    return this.#host.receive(incoming);
+    if (!this.host) throw new Error("Spotter is stopping. Try again in a moment.");
+    return this.host.receive(incoming);
   }
 
   #show(update: ChatUpdate): void {

@@ -1,4 +1,4 @@
-// DingTalk's HTTP API, which its Stream SDK does not cover. Every failure is a Refusal, and none
+// DingTalk's HTTP API, which its Stream SDK does not cover. Every failure is a DingTalkError, and none
 // holds the secret or the access token.
 
 import type { Agent } from "node:http";
@@ -14,7 +14,7 @@ const TOO_FAST = /too\.?fast|too\.many|qps|flowControl/i;
 const BUSY = /^(-1|unknown\.send\.result)$/;
 const STALE_TOKEN = /InvalidAuthentication|token\.(invalid|notExisted)|^4(0014|2001)$/;
 
-export class Refusal extends WordedError {
+export class DingTalkError extends WordedError {
   constructor(
     /** The HTTP status, or 0 if DingTalk did not answer. */
     readonly status: number,
@@ -50,11 +50,11 @@ export interface Account {
 
 export interface Api {
   /** The address of a new Stream connection; it works once. */
-  openStream(topic: string, signal: AbortSignal): Promise<string | Refusal>;
-  token(): Promise<string | Refusal>;
+  openStream(topic: string, signal: AbortSignal): Promise<string | DingTalkError>;
+  token(): Promise<string | DingTalkError>;
   /** Calls `/v1.0/robot/PATH` as the app's robot. */
-  robot<Result>(path: string, body: object): Promise<Result | Refusal>;
-  upload(type: string, name: string, bytes: Buffer): Promise<{ media_id: string } | Refusal>;
+  robot<Result>(path: string, body: object): Promise<Result | DingTalkError>;
+  upload(type: string, name: string, bytes: Buffer): Promise<{ media_id: string } | DingTalkError>;
 }
 
 export function connect({ clientId, clientSecret, root, agentFor }: Account): Api {
@@ -66,7 +66,7 @@ export function connect({ clientId, clientSecret, root, agentFor }: Account): Ap
     url: string,
     data: object,
     { token = "", signal }: { token?: string; signal?: AbortSignal },
-  ): Promise<Result | Refusal> {
+  ): Promise<Result | DingTalkError> {
     const hide = (text: string): string =>
       text.replaceAll(clientSecret, "…").replaceAll(token || clientSecret, "…");
     try {
@@ -86,10 +86,10 @@ export function connect({ clientId, clientSecret, root, agentFor }: Account): Ap
       const answer = JSON.parse(String(reply.body));
       if (reply.status === 200 && !answer.errcode) return answer;
       const { code = answer.errcode ?? "", message = answer.errmsg ?? "" } = answer;
-      return new Refusal(reply.status, String(code), hide(String(message)));
+      return new DingTalkError(reply.status, String(code), hide(String(message)));
     } catch (error) {
       const garbled = error instanceof SyntaxError;
-      return new Refusal(0, "", garbled ? "something else answered" : hide(reasonOf(error)));
+      return new DingTalkError(0, "", garbled ? "something else answered" : hide(reasonOf(error)));
     }
   }
 
@@ -98,29 +98,30 @@ export function connect({ clientId, clientSecret, root, agentFor }: Account): Ap
     path: string,
     data: object,
     signal?: AbortSignal,
-  ): Promise<Result | Refusal> {
+  ): Promise<Result | DingTalkError> {
     const result = await post<Result>(`${current}/${path}`, data, { signal });
-    if (!(result instanceof Refusal) || result.transient) return result;
-    return new Refusal(401, result.code, (say) => say.credentials);
+    if (!(result instanceof DingTalkError) || result.transient) return result;
+    return new DingTalkError(401, result.code, (say) => say.credentials);
   }
 
-  async function token(): Promise<string | Refusal> {
+  async function token(): Promise<string | DingTalkError> {
     if (access && Date.now() < access.until) return access.token;
     const credentials = { appKey: clientId, appSecret: clientSecret };
     type Grant = { accessToken: string; expireIn: number };
     const grant = await signIn<Grant>("oauth2/accessToken", credentials);
-    if (grant instanceof Refusal) return grant;
+    if (grant instanceof DingTalkError) return grant;
     access = { token: grant.accessToken, until: Date.now() + (grant.expireIn - 300) * 1000 };
     return access.token;
   }
 
   async function withToken<Result>(
-    call: (token: string) => Promise<Result | Refusal>,
+    call: (token: string) => Promise<Result | DingTalkError>,
     renew = true,
-  ): Promise<Result | Refusal> {
+  ): Promise<Result | DingTalkError> {
     const granted = await token();
-    const result = granted instanceof Refusal ? granted : await call(granted);
-    if (!renew || !(result instanceof Refusal) || !STALE_TOKEN.test(result.code)) return result;
+    const result = granted instanceof DingTalkError ? granted : await call(granted);
+    if (!renew || !(result instanceof DingTalkError) || !STALE_TOKEN.test(result.code))
+      return result;
     access = undefined;
     return withToken(call, false);
   }
@@ -129,10 +130,10 @@ export function connect({ clientId, clientSecret, root, agentFor }: Account): Ap
     token,
     async openStream(topic, signal) {
       const wish = { clientId, clientSecret, subscriptions: [{ type: "CALLBACK", topic }] };
-      type Door = { endpoint: string; ticket: string };
-      const door = await signIn<Door>("gateway/connections/open", wish, signal);
-      if (door instanceof Refusal) return door;
-      return `${door.endpoint}?ticket=${encodeURIComponent(door.ticket)}`;
+      type Opened = { endpoint: string; ticket: string };
+      const opened = await signIn<Opened>("gateway/connections/open", wish, signal);
+      if (opened instanceof DingTalkError) return opened;
+      return `${opened.endpoint}?ticket=${encodeURIComponent(opened.ticket)}`;
     },
     robot: (path, body) =>
       withToken((token) =>

@@ -16,7 +16,7 @@ import { fetchAttachment } from "../request.ts";
 import { MEGABYTE, readUpload } from "../upload.ts";
 import { clip } from "../width.ts";
 import { because as sharedReason } from "../wording.ts";
-import { type Account, type Api, connect, Refusal } from "./api.ts";
+import { type Account, type Api, connect, DingTalkError } from "./api.ts";
 import { GROUP, readMessage } from "./incoming.ts";
 import { service, settings } from "./settings.ts";
 import { DEAF_FOR, holdStream, type Sdk, type Stream } from "./stream.ts";
@@ -88,7 +88,7 @@ export function openDingTalk(environment: Environment, log: Log): Channel {
       const result = await (part.file && bytes
         ? sendFile(api, chat, part.file, bytes)
         : sendWords(api, chat, part));
-      if (!(result instanceof Refusal)) return { ok: true, id: result };
+      if (!(result instanceof DingTalkError)) return { ok: true, id: result };
       if (result.tooFast) pacer.pause(chat, RATE_PAUSE);
       return failure(result);
     },
@@ -104,14 +104,14 @@ export function openDingTalk(environment: Environment, log: Log): Channel {
         openMsgId: id,
         ...reaction,
       });
-      if (result instanceof Refusal) log.debug("No reaction.", { reason: reasonOf(result) });
+      if (result instanceof DingTalkError) log.debug("No reaction.", { reason: reasonOf(result) });
     },
 
     async download({ reference: downloadCode }) {
       const link = await api.robot<{ downloadUrl: string }>("messageFiles/download", {
         downloadCode,
       });
-      if (link instanceof Refusal) {
+      if (link instanceof DingTalkError) {
         throw new WordedError(
           sharedReason((say, language) => say.sendAgain(reasonIn(link, language))),
         );
@@ -122,14 +122,14 @@ export function openDingTalk(environment: Environment, log: Log): Channel {
 
     async check({ language = "en" } = {}) {
       const token = await api.token();
-      return token instanceof Refusal
+      return token instanceof DingTalkError
         ? [{ name: "DingTalk", state: "failed", detail: reasonIn(token, language) }]
         : [{ name: "DingTalk", state: "ok", detail: wording[language].accepted }];
     },
   };
 }
 
-function failure(refusal: Refusal): Sent {
+function failure(refusal: DingTalkError): Sent {
   // A reply is worth keeping until the credentials or the permission have been mended.
   const retry = refusal.transient || refusal.status === 401 || refusal.status === 403;
   const lacksScope = /PermissionDenied/.test(refusal.code);
@@ -144,27 +144,28 @@ async function post(
   chat: string,
   msgKey: string,
   param: object,
-): Promise<string | Refusal> {
+): Promise<string | DingTalkError> {
   const message = { msgKey, msgParam: JSON.stringify(param) };
   const openConversationId = chat.slice(GROUP.length);
   const receipt = await (chat.startsWith(GROUP)
     ? api.robot<Receipt>("groupMessages/send", { ...message, openConversationId })
     : api.robot<Receipt>("oToMessages/batchSend", { ...message, userIds: [chat] }));
-  if (receipt instanceof Refusal) return receipt;
+  if (receipt instanceof DingTalkError) return receipt;
   // A recipient who was left out is named inside a success.
-  if (receipt.flowControlledStaffIdList?.length) return new Refusal(429, "", (say) => say.tooMany);
+  if (receipt.flowControlledStaffIdList?.length)
+    return new DingTalkError(429, "", (say) => say.tooMany);
   if (receipt.invalidStaffIdList?.length || receipt.filteredStaffIdList?.length) {
-    return new Refusal(404, "", (say) => say.unknownUser(chat));
+    return new DingTalkError(404, "", (say) => say.unknownUser(chat));
   }
   return receipt.processQueryKey;
 }
 
-async function sendWords(api: Api, chat: string, part: Outgoing): Promise<string | Refusal> {
+async function sendWords(api: Api, chat: string, part: Outgoing): Promise<string | DingTalkError> {
   const content = plainWords(part);
   // The title is what the notification and the chat list show.
   const title = clip(content.replace(/\s+/g, " "), 60);
   const result = await post(api, chat, "sampleMarkdown", { title, text: portableMarkdown(part) });
-  const disliked = result instanceof Refusal && result.status === 400 && !result.transient;
+  const disliked = result instanceof DingTalkError && result.status === 400 && !result.transient;
   return disliked ? post(api, chat, "sampleText", { content }) : result;
 }
 
@@ -173,10 +174,10 @@ async function sendFile(
   chat: string,
   { kind, name }: AttachedFile,
   bytes: Buffer,
-): Promise<string | Refusal> {
+): Promise<string | DingTalkError> {
   const picture = kind === "picture" && /\.(png|jpe?g|gif|bmp)$/i.test(name);
   const stored = await api.upload(picture ? "image" : "file", name, bytes);
-  if (stored instanceof Refusal) return stored;
+  if (stored instanceof DingTalkError) return stored;
   if (picture) return post(api, chat, "sampleImageMsg", { photoURL: stored.media_id });
   const file = {
     mediaId: stored.media_id,

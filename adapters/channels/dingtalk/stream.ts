@@ -9,7 +9,7 @@ import type WebSocket from "ws";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import { reasonFrom } from "../../../core/ports/reason.ts";
 import type { Line, Trouble } from "../push.ts";
-import { type Account, type Api, Refusal } from "./api.ts";
+import { type Account, type Api, DingTalkError } from "./api.ts";
 import type { RobotMessage } from "./incoming.ts";
 import { because } from "./wording.ts";
 
@@ -38,7 +38,7 @@ export interface Stream {
 export async function holdStream(stream: Stream, line: Line): Promise<Trouble> {
   const { sdk, api, account, log } = stream;
   const url = await api.openStream(sdk.TOPIC_ROBOT, line.signal);
-  if (url instanceof Refusal) {
+  if (url instanceof DingTalkError) {
     return { state: url.transient ? "offline" : "refused", ...reasonFrom(url) };
   }
   const sslopts = { agent: await account.agentFor(url), handshakeTimeout: 15_000 };

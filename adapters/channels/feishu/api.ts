@@ -3,7 +3,7 @@
 
 import type { Agent } from "node:http";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { isRefusal, Refusal, refusalOf } from "./refusal.ts";
+import { FeishuError, isRefusal, refusalOf } from "./refusal.ts";
 import { loadSdk } from "./sdk.ts";
 import { because } from "./wording.ts";
 
@@ -33,7 +33,7 @@ export interface Bot {
   activate_status: number;
 }
 
-/** Every method rejects with a Refusal and nothing else. */
+/** Every method rejects with a FeishuError and nothing else. */
 export interface Api {
   /** `route` is the verb and the path after `/open-apis/`. Gives the answer's `data`. */
   call<Data>(route: string, options?: CallOptions): Promise<Data>;
@@ -84,7 +84,7 @@ export function createApi(app: App, agent: Agent | undefined, onCall: () => void
       .request<Buffer>({ method, url, params: query, data: body, headers: authorization, signal })
       .catch((error: unknown) => {
         const cause = signal.aborted ? `no answer in ${timeoutMs / 1000} s` : reasonOf(error);
-        throw new Refusal(
+        throw new FeishuError(
           because((say) => say.unreachable(cause || "no connection")),
           "wait",
         );

@@ -5,7 +5,7 @@ import { unreadablePart } from "../wording.ts";
 import type { Api } from "./api.ts";
 import { type Content, readContent } from "./content.ts";
 import { readItems } from "./message.ts";
-import { isRefusal, Refusal } from "./refusal.ts";
+import { FeishuError, isRefusal } from "./refusal.ts";
 
 const NOTHING: Content = { text: "", attachments: [], unreadable: [] };
 
@@ -45,7 +45,7 @@ async function fetchContent(api: Api, id: string): Promise<Content> {
 /** What is recalled or hidden from the bot has no content; the order around it still goes ahead. */
 function fetchIfThere(api: Api, id: string): Promise<Content> {
   return fetchContent(api, id).catch((error) => {
-    if (!(error instanceof Refusal) || error.passing) throw error;
+    if (!(error instanceof FeishuError) || error.passing) throw error;
     return NOTHING;
   });
 }

@@ -11,7 +11,7 @@ import type { Api } from "./api.ts";
 import { MOST_MESSAGES, readHistory } from "./history.ts";
 import { isDirect, type Memory, type Place } from "./memory.ts";
 import { addressOf, type FeishuMessage, MessageEvent, toIncoming } from "./message.ts";
-import { isRefusal, Refusal } from "./refusal.ts";
+import { FeishuError, isRefusal } from "./refusal.ts";
 import type { Taps } from "./taps.ts";
 import { because } from "./wording.ts";
 
@@ -94,7 +94,7 @@ export function createInbox(parts: {
       if (!complete) await reportGap(place, messages.at(-1)?.time ?? Date.now(), reason);
       return messages;
     } catch (error) {
-      if (!isLastTry && (!(error instanceof Refusal) || error.passing)) throw error;
+      if (!isLastTry && (!(error instanceof FeishuError) || error.passing)) throw error;
       if (isRefusal(error, "outside_chat", "unthread")) {
         memory.forget(place);
       } else if (!isRefusal(error, "scope")) {

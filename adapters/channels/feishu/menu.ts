@@ -16,7 +16,7 @@ const MOST_COMMANDS = 100;
 const DESCRIPTION_LENGTH = 100;
 const VALID = /^[\w-]{1,32}$/;
 
-/** Rejects with a Refusal. What was done until then is remembered. */
+/** Rejects with a FeishuError. What was done until then is remembered. */
 export async function publishMenu(api: Api, memory: Memory, entries: MenuEntry[]): Promise<void> {
   const describe = ({ name, description }: MenuEntry): string =>
     clip(description.replace(/\s+/g, " ").trim() || name, DESCRIPTION_LENGTH).toWellFormed();

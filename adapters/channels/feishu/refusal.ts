@@ -1,4 +1,4 @@
-// Every failed call becomes a Refusal, which keeps only the status, the code and Feishu's words.
+// Every failed call becomes a FeishuError, which keeps only the status, the code and Feishu's words.
 // The HTTP library's own errors carry the app secret and the token, and never leave api.ts.
 import { type Reason, WordedError } from "../../../core/ports/reason.ts";
 import { CARD_LOCK_MS } from "./taps.ts";
@@ -47,7 +47,7 @@ const KNOWN: [codes: number[], remedy: Remedy, fix?: keyof Words["fixes"]][] = [
   [[234043], "none", "forwardedFile"],
 ];
 
-export class Refusal extends WordedError {
+export class FeishuError extends WordedError {
   readonly remedy: Remedy;
   readonly waitMs: number | undefined;
 
@@ -63,18 +63,18 @@ export class Refusal extends WordedError {
   }
 }
 
-export function isRefusal(error: unknown, ...remedies: Remedy[]): error is Refusal {
-  return error instanceof Refusal && remedies.includes(error.remedy);
+export function isRefusal(error: unknown, ...remedies: Remedy[]): error is FeishuError {
+  return error instanceof FeishuError && remedies.includes(error.remedy);
 }
 
 /** `code` is missing when something other than Feishu answered, such as a proxy. */
 export function refusalOf(
   answer: { status: number; code?: number; words?: string },
   waitMs?: number,
-): Refusal {
+): FeishuError {
   const { status, code, words = "" } = answer;
   if (code === undefined)
-    return new Refusal(
+    return new FeishuError(
       because((say) => say.notFeishu(status)),
       "wait",
       waitMs,
@@ -84,6 +84,6 @@ export function refusalOf(
   const said = words.trim().replace(/\.$/, "");
   const reason = because((say) => say.refused(code, said, fix ? say.fixes[fix] : ""));
   // It shares its code with faults of formatting.
-  if (/card action is lock/i.test(words)) return new Refusal(reason, "locked", CARD_LOCK_MS);
-  return new Refusal(reason, remedy, waitMs);
+  if (/card action is lock/i.test(words)) return new FeishuError(reason, "locked", CARD_LOCK_MS);
+  return new FeishuError(reason, remedy, waitMs);
 }

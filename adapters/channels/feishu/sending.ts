@@ -11,7 +11,7 @@ import type { Api } from "./api.ts";
 import { plainCard, plainMessage, richCard } from "./card.ts";
 import { masked } from "./mask.ts";
 import { isDirect, type Memory } from "./memory.ts";
-import { isRefusal, Refusal } from "./refusal.ts";
+import { FeishuError, isRefusal } from "./refusal.ts";
 import { CARD_LOCK_MS, type Taps } from "./taps.ts";
 import { type Payload, upload } from "./upload.ts";
 import { because } from "./wording.ts";
@@ -69,7 +69,7 @@ export function createSending(
     try {
       return { ok: true, id: await write() };
     } catch (error) {
-      if (!(error instanceof Refusal)) return { ok: false, retry: false, ...reasonFrom(error) };
+      if (!(error instanceof FeishuError)) return { ok: false, retry: false, ...reasonFrom(error) };
       const { passing: retry, waitMs } = error;
       if (waitMs) pacer.pause(to.chat, waitMs);
       return { ok: false, retry, ...reasonFrom(error), ...(waitMs ? { waitMs } : {}) };

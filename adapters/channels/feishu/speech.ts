@@ -3,7 +3,7 @@
 import { randomBytes } from "node:crypto";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import type { Api } from "./api.ts";
-import { Refusal } from "./refusal.ts";
+import { FeishuError } from "./refusal.ts";
 import { because } from "./wording.ts";
 
 /** Of 16 kHz, 16-bit mono. */
@@ -19,9 +19,9 @@ export async function transcribe(api: Api, pcm: Uint8Array): Promise<string> {
     const route = "POST speech_to_text/v1/speech/file_recognize";
     const { recognition_text = "" } = await api
       .call<{ recognition_text?: string }>(route, { body, timeoutMs: 60_000 })
-      .catch((error: Refusal) => {
+      .catch((error: FeishuError) => {
         const reason = because((say, language) => say.noSpeech(reasonIn(error, language)));
-        throw new Refusal(reason, error.remedy);
+        throw new FeishuError(reason, error.remedy);
       });
     texts.push(recognition_text);
   }

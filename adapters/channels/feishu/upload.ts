@@ -4,7 +4,7 @@
 import type { AttachedFile } from "../../../core/kernel/index.ts";
 import { readUpload } from "../upload.ts";
 import { type Api, TRANSFER_TIMEOUT_MS } from "./api.ts";
-import { isRefusal, Refusal } from "./refusal.ts";
+import { FeishuError, isRefusal } from "./refusal.ts";
 import { service } from "./settings.ts";
 
 export const UPLOAD_BYTES = 30 * 1024 * 1024;
@@ -26,7 +26,7 @@ function opusMilliseconds(bytes: Buffer): number | undefined {
 
 export async function upload(api: Api, file: AttachedFile): Promise<Payload> {
   const bytes = await readUpload(file, service, UPLOAD_BYTES);
-  if ("ok" in bytes) throw new Refusal(bytes, "none");
+  if ("ok" in bytes) throw new FeishuError(bytes, "none");
 
   const post = async (kind: "image" | "file", fields: Record<string, string>): Promise<string> => {
     const body = new FormData();

@@ -1,4 +1,4 @@
-// The Bot API through telegraf. Every call has a deadline, and every failure is a Refusal whose
+// The Bot API through telegraf. Every call has a deadline, and every failure is a BotApiError whose
 // words are free of the token, which telegraf's own errors and every file link contain.
 
 import http from "node:http";
@@ -10,7 +10,7 @@ import { request } from "../request.ts";
 import { MEGABYTE } from "../upload.ts";
 import { because } from "./wording.ts";
 
-export class Refusal extends WordedError {
+export class BotApiError extends WordedError {
   constructor(
     /** Telegram's error code, or 0 if Telegram did not answer. */
     readonly status: number,
@@ -48,10 +48,14 @@ export interface CallOptions {
 
 export interface Api {
   readonly botId: number;
-  call<Result>(method: string, payload?: object, options?: CallOptions): Promise<Result | Refusal>;
+  call<Result>(
+    method: string,
+    payload?: object,
+    options?: CallOptions,
+  ): Promise<Result | BotApiError>;
   /** As `call`, where one of the fields is a file. */
-  upload<Result>(method: string, fields: object): Promise<Result | Refusal>;
-  fetchFile(path: string, maxBytes: number): Promise<Uint8Array | Refusal>;
+  upload<Result>(method: string, fields: object): Promise<Result | BotApiError>;
+  fetchFile(path: string, maxBytes: number): Promise<Uint8Array | BotApiError>;
 }
 
 const CALL_TIMEOUT = 20_000;
@@ -77,18 +81,18 @@ export function connect(token: string, root: string, proxy: http.Agent | undefin
   client.options.agent = agent;
   const [botId = "", secret = token] = token.split(":");
 
-  function refusalOf(error: unknown): Refusal {
+  function refusalOf(error: unknown): BotApiError {
     const hide = (text: string): string => text.replaceAll(secret, "…");
     const { error_code, description, parameters } = (error as TelegramError).response ?? {};
-    if (error_code) return new Refusal(error_code, hide(String(description)), parameters);
+    if (error_code) return new BotApiError(error_code, hide(String(description)), parameters);
     // What killed this connection has probably killed the idle ones too.
     for (const socket of Object.values(agent.freeSockets).flat()) socket?.destroy();
     const { name, type, code } = error as { name?: string; type?: string; code?: string };
-    if (name === "AbortError") return new Refusal(0, "no answer in time");
+    if (name === "AbortError") return new BotApiError(0, "no answer in time");
     if (type === "invalid-json" || name === "SyntaxError") {
-      return new Refusal(0, "something else answered in its place");
+      return new BotApiError(0, "something else answered in its place");
     }
-    return new Refusal(0, code ?? hide(reasonOf(error)));
+    return new BotApiError(0, code ?? hide(reasonOf(error)));
   }
 
   return {
@@ -135,7 +139,7 @@ export function connect(token: string, root: string, proxy: http.Agent | undefin
           maxBytes,
         });
         if (status === 200) return body;
-        return new Refusal(status >= 500 ? 500 : 400, `the file is not available (${status})`);
+        return new BotApiError(status >= 500 ? 500 : 400, `the file is not available (${status})`);
       } catch (error) {
         return refusalOf(error);
       }

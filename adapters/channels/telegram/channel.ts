@@ -7,7 +7,7 @@ import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";
 import { type Environment, readSettings } from "../../../core/ports/settings.ts";
 import { proxyAgentFor } from "../../host/proxy/index.ts";
-import { type Api, connect, Refusal } from "./api.ts";
+import { type Api, BotApiError, connect } from "./api.ts";
 import { download } from "./download.ts";
 import { createMenu } from "./menu.ts";
 import { followMigrations } from "./migration.ts";
@@ -33,9 +33,9 @@ export async function openTelegram(
   /** A menu that Telegram has not taken yet, because it could not be reached. */
   let unpublished: object | undefined;
 
-  async function attempt(method: string, payload: object): Promise<Refusal | undefined> {
+  async function attempt(method: string, payload: object): Promise<BotApiError | undefined> {
     const result = await api.call(method, payload);
-    if (!(result instanceof Refusal)) return undefined;
+    if (!(result instanceof BotApiError)) return undefined;
     log.debug(`Telegram refused ${method}.`, { reason: result.message });
     return result;
   }
@@ -101,11 +101,11 @@ async function check(api: Api, { language = "en" }: CheckOptions = {}): Promise<
   const words = wording[language];
   const name = "Telegram";
   const me = await api.call<UserFromGetMe>("getMe");
-  if (me instanceof Refusal) return [{ name, state: "failed", detail: reasonIn(me, language) }];
+  if (me instanceof BotApiError) return [{ name, state: "failed", detail: reasonIn(me, language) }];
   const privacy = me.can_read_all_group_messages ? "" : words.privacy;
   const bot: Check = { name, state: "ok", detail: words.signedIn(me.username) + privacy };
   const webhook = await api.call<{ url?: string }>("getWebhookInfo");
-  if (webhook instanceof Refusal || !webhook.url) return [bot];
+  if (webhook instanceof BotApiError || !webhook.url) return [bot];
   const { webhook: detail, secondBot: fix } = words;
   return [bot, { name: "Telegram webhook", state: "warning", detail, fix }];
 }

@@ -8,7 +8,7 @@ import type { Attachment } from "../../../core/ports/channel.ts";
 import { reasonIn, WordedError } from "../../../core/ports/reason.ts";
 import { MEGABYTE } from "../upload.ts";
 import { because as sharedReason } from "../wording.ts";
-import { type Api, Refusal } from "./api.ts";
+import { type Api, BotApiError } from "./api.ts";
 import { because } from "./wording.ts";
 
 const DOWNLOAD_BYTES = 20 * MEGABYTE;
@@ -36,10 +36,10 @@ export async function download(
 ): Promise<Uint8Array> {
   const { hostname } = new URL(root);
   const file = await api.call<File>("getFile", { file_id: attachment.reference });
-  const path = file instanceof Refusal ? "" : (file.file_path ?? "");
+  const path = file instanceof BotApiError ? "" : (file.file_path ?? "");
   if (isAbsolute(path)) return readLocal(api, hostname, path);
-  const result = file instanceof Refusal ? file : await api.fetchFile(path, DOWNLOAD_BYTES);
-  if (!(result instanceof Refusal)) return result;
+  const result = file instanceof BotApiError ? file : await api.fetchFile(path, DOWNLOAD_BYTES);
+  if (!(result instanceof BotApiError)) return result;
   if (/too big/.test(result.description)) throw new WordedError(because((say) => say.tooBig));
   if (hostname !== "api.telegram.org" && result.description.endsWith("(404)")) {
     throw new WordedError(because((say) => say.notLocal));

@@ -2,7 +2,7 @@
 // one, so that its conversation, rules and buttons stay; ids are changed here, on the way in and out.
 import type { Update } from "telegraf/types";
 import type { ChannelHost } from "../../../core/ports/channel.ts";
-import { type Api, Refusal } from "./api.ts";
+import { type Api, BotApiError } from "./api.ts";
 import type { AnyMessage } from "./content.ts";
 
 /** A supergroup numbers its messages anew. This is added to keep them apart from the old group's. */
@@ -43,18 +43,19 @@ export function followMigrations(api: Api): Migrations {
 
   async function exchange<Result>(
     payload: Payload,
-    call: (payload: object) => Promise<Result | Refusal>,
-  ): Promise<Result | Refusal> {
+    call: (payload: object) => Promise<Result | BotApiError>,
+  ): Promise<Result | BotApiError> {
     const { chat_id: chat, message_id: id, reply_parameters: reply } = payload;
     const to = moved.get(Number(chat));
     if (to === undefined) {
       const result = await call(payload);
-      const next = result instanceof Refusal && result.parameters.migrate_to_chat_id;
+      const next = result instanceof BotApiError && result.parameters.migrate_to_chat_id;
       if (!next || !chat) return result;
       learn(Number(chat), next);
       return exchange(payload, call);
     }
-    if (id !== undefined && id < SHIFT) return new Refusal(400, "that message is in the old group");
+    if (id !== undefined && id < SHIFT)
+      return new BotApiError(400, "that message is in the old group");
     const isThere = reply && reply.message_id > SHIFT;
     const result = await call({
       ...payload,
@@ -62,7 +63,7 @@ export function followMigrations(api: Api): Migrations {
       message_id: id && id - SHIFT,
       reply_parameters: isThere ? { ...reply, message_id: reply.message_id - SHIFT } : undefined,
     });
-    if (typeof result === "object" && !(result instanceof Refusal))
+    if (typeof result === "object" && !(result instanceof BotApiError))
       restore(result as unknown as AnyMessage);
     return result;
   }

@@ -7,7 +7,7 @@ import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import { reasonFrom } from "../../../core/ports/reason.ts";
 import { backoff, reconnect } from "../reconnect.ts";
 import { clip } from "../width.ts";
-import { type Api, Refusal } from "./api.ts";
+import { type Api, BotApiError } from "./api.ts";
 import { createReader } from "./incoming.ts";
 import type { Menu } from "./menu.ts";
 import { because } from "./wording.ts";
@@ -52,9 +52,9 @@ export async function poll(polling: Polling): Promise<void> {
     host.report(next);
   }
 
-  async function identify(): Promise<string | Refusal> {
+  async function identify(): Promise<string | BotApiError> {
     const me = await api.call<UserFromGetMe>("getMe", {}, { signal });
-    if (me instanceof Refusal) return me;
+    if (me instanceof BotApiError) return me;
     if (health?.state === "connecting") report({ state: "connected" });
     username = me.username;
     return username;
@@ -68,7 +68,7 @@ export async function poll(polling: Polling): Promise<void> {
       { offset, timeout, allowed_updates: ["message", "edited_message", "callback_query"] },
       { signal, timeout: timeout * 1000 + patience.grace },
     );
-    if (updates instanceof Refusal) throw updates;
+    if (updates instanceof BotApiError) throw updates;
     // All is confirmed, and after a quiet week Telegram may start again from a lower number.
     if (updates.length === 0) offset = undefined;
     return updates;
@@ -93,7 +93,7 @@ export async function poll(polling: Polling): Promise<void> {
   async function store(updates: Update[]): Promise<void> {
     if (updates.length === 0) return;
     const name = username ?? (await identify());
-    if (name instanceof Refusal) throw name;
+    if (name instanceof BotApiError) throw name;
     const receipts: Promise<void>[] = [];
     const take = async (incoming: Incoming | undefined, update?: Update): Promise<void> => {
       // An edit is compared with what was stored before it.
@@ -116,12 +116,12 @@ export async function poll(polling: Polling): Promise<void> {
   }
 
   async function diagnose(error: unknown, failures: number): Promise<void> {
-    if (!(error instanceof Refusal)) {
+    if (!(error instanceof BotApiError)) {
       report({ state: "refused", ...because((say) => say.notStored(reasonOf(error))) });
     } else if (error.status === 409 && /webhook/i.test(error.description)) {
       log.warn("Removing the bot's Telegram webhook, which blocks polling.");
       const removed = await api.call("deleteWebhook", {}, { signal });
-      if (removed instanceof Refusal) await diagnose(removed, failures);
+      if (removed instanceof BotApiError) await diagnose(removed, failures);
     } else if (!error.transient) {
       if (error.status === 409) conflictAt = performance.now();
       report({ state: "refused", ...reasonFrom(error) });
@@ -151,7 +151,7 @@ export async function poll(polling: Polling): Promise<void> {
       hasFailed = true;
       log.debug("A Telegram poll failed.", { reason: reasonOf(error), failures });
       await diagnose(error, failures);
-      const asked = error instanceof Refusal ? error.parameters.retry_after : undefined;
+      const asked = error instanceof BotApiError ? error.parameters.retry_after : undefined;
       return asked ? asked * 1000 : backoff(failures);
     },
   });

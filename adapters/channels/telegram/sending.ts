@@ -7,7 +7,7 @@ import { reasonFrom } from "../../../core/ports/reason.ts";
 import { createPacer } from "../pacing.ts";
 import { MEGABYTE, readUpload } from "../upload.ts";
 import { because } from "../wording.ts";
-import { type Api, Refusal } from "./api.ts";
+import { type Api, BotApiError } from "./api.ts";
 import { service } from "./settings.ts";
 
 export const UPLOAD_BYTES = 50 * MEGABYTE;
@@ -29,7 +29,7 @@ interface Attempt {
 }
 
 /** What to try after a refusal, if anything. Each answer gives up something, so the tries end. */
-function humbler(attempt: Attempt, refusal: Refusal): Attempt | undefined {
+function humbler(attempt: Attempt, refusal: BotApiError): Attempt | undefined {
   if (refusal.status !== 400) return undefined;
   const { description } = refusal;
   if (attempt.thread && /thread|topic/i.test(description)) return { ...attempt, thread: undefined };
@@ -68,10 +68,10 @@ export function createSender(api: Api, log: Log): Sender {
 
   async function deliver(
     attempt: Attempt,
-    call: (attempt: Attempt) => Promise<{ message_id: number } | Refusal>,
+    call: (attempt: Attempt) => Promise<{ message_id: number } | BotApiError>,
   ): Promise<Sent> {
     const result = await call(attempt);
-    if (!(result instanceof Refusal)) return { ok: true, id: String(result.message_id) };
+    if (!(result instanceof BotApiError)) return { ok: true, id: String(result.message_id) };
     const next = humbler(attempt, result);
     if (next) {
       log.warn("Telegram refused a message; trying it another way.", { reason: result.message });
@@ -132,11 +132,11 @@ export function createSender(api: Api, log: Log): Sender {
         const common = { ...same, chat_id: chat };
         const text = { ...words("text", plain), link_preview_options: NO_PREVIEW };
         let result = await api.call("editMessageText", { ...common, ...text });
-        if (result instanceof Refusal && /no text in the message/.test(result.description)) {
+        if (result instanceof BotApiError && /no text in the message/.test(result.description)) {
           const caption = words("caption", plain);
           result = await api.call("editMessageCaption", { ...common, ...caption });
         }
-        return result instanceof Refusal && !/not modified/.test(result.description)
+        return result instanceof BotApiError && !/not modified/.test(result.description)
           ? result
           : same;
       });

@@ -4,12 +4,12 @@ import { randomUUID } from "node:crypto";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Address, Language } from "../../../core/kernel/index.ts";
-import type { Channel, ChannelHost, Outgoing, Sent } from "../../../core/ports/channel.ts";
+import type { Channel, Outgoing, Sent } from "../../../core/ports/channel.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
+import { LocalChannel, OWNER } from "../local.ts";
 import { because } from "../wording.ts";
 
 export const TERMINAL = "terminal";
-const OWNER = "owner";
 const LIVE = "live-";
 const LIVE_PAUSE = 60;
 
@@ -25,34 +25,16 @@ export interface Shown {
 
 export type Watcher = (shown: Shown) => void;
 
-export class TerminalChannel implements Channel {
+export class TerminalChannel extends LocalChannel implements Channel {
   readonly name = TERMINAL;
   readonly buttons = false;
-  readonly local = true;
   readonly uploadBytes = Number.MAX_SAFE_INTEGER;
   readonly #missedFile: string;
   readonly #watchers = new Set<Watcher>();
-  #host: ChannelHost | undefined;
 
   constructor(folder: string) {
+    super();
     this.#missedFile = join(folder, "missed.jsonl");
-  }
-
-  start(host: ChannelHost): void {
-    this.#host = host;
-    host.report({ state: "connected" });
-  }
-
-  async stop(): Promise<void> {
-    this.#host = undefined;
-  }
-
-  directChat(): Address {
-    return { channel: TERMINAL, chat: OWNER };
-  }
-
-  split(message: Outgoing): Outgoing[] {
-    return [message];
   }
 
   livePause(): number {
@@ -79,10 +61,10 @@ export class TerminalChannel implements Channel {
 
   /** Resolves once the message is on disk. A repeated key is ignored. */
   async say(key: string, text: string, language?: Language): Promise<void> {
-    if (!this.#host) throw new Error("Spotter is starting or stopping. Try again in a moment.");
+    if (!this.host) throw new Error("Spotter is starting or stopping. Try again in a moment.");
     const from = { id: OWNER, name: "Terminal", language };
     const where = { at: this.directChat(), direct: true, sentAt: Date.now() };
-    await this.#host.receive({
+    await this.host.receive({
       kind: "message",
       key,
       id: key,

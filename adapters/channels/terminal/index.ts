@@ -1,2 +1,2 @@
-export { type Shown, TERMINAL, TerminalChannel } from "./channel.ts";
+export type { Shown } from "./channel.ts";
 export { openTerminal, type Said } from "./requests.ts";

@@ -22,8 +22,8 @@ import { expandHome } from "../../../core/system/paths.ts";
 import { notStarted } from "../local/index.ts";
 import { outputOf } from "../output.ts";
 import { filesOf, findProgram, homeOf, withPackagesBeside } from "../programs.ts";
-import { Doors } from "./doors.ts";
 import { connectOffline } from "./offline.ts";
+import { Relays } from "./relays.ts";
 import { View } from "./view.ts";
 
 type Setting = Extract<PlaceSetting, { kind: "sandbox" }>;
@@ -74,13 +74,13 @@ export class Sandboxes {
 
   async open(setting: Setting): Promise<Place> {
     const obstacle = await this.obstacle();
-    if (!obstacle) return new Sandbox(this.needs, setting);
+    if (!obstacle) return new SandboxPlace(this.needs, setting);
     throw new Error(`This work must run in the sandbox, which is not available. ${obstacle}`);
   }
 }
 
 /** Serves one session or command, so that what is uploaded for one is seen by no other. */
-class Sandbox implements Place {
+class SandboxPlace implements Place {
   readonly name = "sandbox";
   readonly sharesFiles = true;
   readonly confines = true;
@@ -96,18 +96,18 @@ class Sandbox implements Place {
 
   launch(launch: Launch): Launched {
     const folder = join(this.needs.folder, randomUUID());
-    let doors: Doors | undefined;
+    let relays: Relays | undefined;
     const clear = (): void => {
-      doors?.close();
+      relays?.close();
       this.running.delete(folder);
       rmSync(folder, { recursive: true, force: true });
     };
     try {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-      doors = new Doors(folder);
+      relays = new Relays(folder);
       this.running.add(folder);
       for (const [name, path] of this.uploads) if (existsSync(path)) copy(path, join(folder, name));
-      const launched = this.needs.local.launch(this.confine(launch, folder, doors));
+      const launched = this.needs.local.launch(this.confine(launch, folder, relays));
       const exited = launched.exited.finally(clear).catch(() => launched.exited); // `reap` clears it.
       return { ...launched, exited };
     } catch (error) {
@@ -144,7 +144,7 @@ class Sandbox implements Place {
     }
   }
 
-  private confine(launch: Launch, folder: string, doors: Doors): Launch {
+  private confine(launch: Launch, folder: string, relays: Relays): Launch {
     const environment = { ...this.needs.environment, ...launch.env };
     const { program: name, directory } = launch;
     if (!existsSync(directory)) throw new Error(`The directory ${directory} does not exist.`);
@@ -156,12 +156,12 @@ class Sandbox implements Place {
     const reaches = [...(launch.reaches ?? []), ...(this.setting.reaches ?? [])];
     const offline =
       this.setting.network === false
-        ? connectOffline(doors, INSIDE, reaches, environment)
+        ? connectOffline(relays, INSIDE, reaches, environment)
         : undefined;
     const args = [
       ...[...NAMESPACES, ...(offline ? [] : ["--share-net"]), ...FRESH],
       ...["--dir", homeOf(environment), ...view.arguments(join(folder, "blank"))],
-      ...["--ro-bind", folder, INSIDE, ...this.offerSpotter(doors, launch)],
+      ...["--ro-bind", folder, INSIDE, ...this.offerSpotter(relays, launch)],
       ...["--chdir", directory, "--", ...FIRST_PROCESS, ...(offline?.prefix ?? [])],
       ...[program, ...launch.args],
     ];
@@ -207,11 +207,11 @@ class Sandbox implements Place {
     });
   }
 
-  /** The `spotter` command finds a door where the gateway's socket would be. */
-  private offerSpotter(doors: Doors, { env }: Launch): string[] {
+  /** The `spotter` command finds a relay where the gateway's socket would be. */
+  private offerSpotter(relays: Relays, { env }: Launch): string[] {
     const { home } = this.needs;
     if (!home || !env?.SPOTTER_TOKEN) return [];
-    doors.toGateway("gateway.sock", home.socket, env.SPOTTER_TOKEN);
+    relays.toGateway("gateway.sock", home.socket, env.SPOTTER_TOKEN);
     return ["--symlink", join(INSIDE, "gateway.sock"), home.socket];
   }
 }

@@ -1,12 +1,12 @@
 // A sandbox without network has a loopback of its own. A forwarder in it listens there, and passes
-// each connection to a door: a model on this machine keeps its port, and others go by proxy.
+// each connection to a relay: a model on this machine keeps its port, and others go by proxy.
 import type { Environment } from "../../../core/ports/settings.ts";
-import { type Doors, portOf } from "./doors.ts";
+import { portOf, type Relays } from "./relays.ts";
 
 const PROXY_PORT = 18_080;
 const LOOPBACK = ["localhost", "127.0.0.1", "[::1]"];
 
-/** Takes the doors' folder, the ports and the command. It outlives TERM, as its child may need to. */
+/** Takes the relays' folder, the ports and the command. It outlives TERM, as its child may need to. */
 const FORWARDER = `
 const { connect, createServer } = require("node:net");
 const [folder, ports, program, ...args] = process.argv.slice(1);
@@ -24,10 +24,10 @@ Promise.all(JSON.parse(ports).map(listen)).then(() => {
     .on("exit", (code, signal) => process.exit(code ?? 128 + require("node:os").constants.signals[signal]));
 });`;
 
-/** Opens the doors to `reaches`, and gives what goes before the command and into its environment. */
+/** Opens the relays to `reaches`, and gives what goes before the command and into its environment. */
 export function connectOffline(
-  doors: Doors,
-  doorsInside: string,
+  relays: Relays,
+  relaysInside: string,
   reaches: string[],
   environment: Environment,
 ): { prefix: string[]; env: Environment } {
@@ -38,8 +38,8 @@ export function connectOffline(
   );
   let proxyPort = PROXY_PORT;
   while (near.has(proxyPort)) proxyPort += 1;
-  for (const [port, url] of near) doors.toServer(`${port}.sock`, url);
-  doors.toProxy(`${proxyPort}.sock`, urls, environment);
+  for (const [port, url] of near) relays.toServer(`${port}.sock`, url);
+  relays.toProxy(`${proxyPort}.sock`, urls, environment);
 
   const proxy = `http://127.0.0.1:${proxyPort}`;
   const upper = {
@@ -51,7 +51,7 @@ export function connectOffline(
   const lower = Object.entries(upper).map(([name, value]) => [name.toLowerCase(), value]);
   const ports = JSON.stringify([...near.keys(), proxyPort]);
   return {
-    prefix: [process.execPath, "-e", FORWARDER, "--", doorsInside, ports],
+    prefix: [process.execPath, "-e", FORWARDER, "--", relaysInside, ports],
     env: { ...upper, ...Object.fromEntries(lower) },
   };
 }

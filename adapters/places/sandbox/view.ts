@@ -1,7 +1,9 @@
 // What a confined program sees of the disk: nothing but what is listed. Of two entries the deeper
 // one wins, so a project may lie in a hidden folder and a secret may lie in the project.
+
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { isWithin } from "../../../core/system/paths.ts";
 
 const SYSTEM = [
   ...["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/etc", "/opt"],
@@ -33,8 +35,6 @@ interface Mount {
   source?: string;
 }
 
-const isWithin = (folder: string, path: string): boolean =>
-  path === folder || path.startsWith(folder === "/" ? "/" : `${folder}/`);
 const real = (path: string): string => (existsSync(path) ? realpathSync(path) : path);
 
 export class View {

@@ -56,7 +56,7 @@ function reportsTo(rule: LoadedRule, group: Address): boolean {
   );
 }
 
-export class Controls {
+export class RuleControls {
   readonly #parts: Parts;
 
   constructor(parts: Parts) {

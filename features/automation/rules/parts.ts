@@ -5,7 +5,7 @@ import type { Permissions } from "../../../core/kernel/index.ts";
 import type { Runner } from "../../../core/ports/runner.ts";
 import type { Schedule, TriggerPlugin } from "../../../core/ports/trigger.ts";
 import { ActiveRules } from "./active.ts";
-import { Controls } from "./controls.ts";
+import { RuleControls } from "./controls.ts";
 import { Enforcer } from "./enforcer.ts";
 import { Evidence } from "./evidence.ts";
 import { RuleStore } from "./store.ts";
@@ -48,7 +48,7 @@ export interface Parts extends Given {
   evidence: Evidence;
   webhooks: Webhooks;
   watches: Watches;
-  controls: Controls;
+  controls: RuleControls;
   enforcer: Enforcer;
 }
 
@@ -68,7 +68,7 @@ export function createParts(given: Given): Parts {
   parts.evidence = new Evidence(kernel, folder);
   parts.webhooks = new Webhooks();
   parts.watches = new Watches(parts);
-  parts.controls = new Controls(parts);
+  parts.controls = new RuleControls(parts);
   parts.enforcer = new Enforcer(parts);
   return parts;
 }

@@ -1,24 +1,15 @@
 // `POST /hooks/NAME`, handed to each rule that serves that name.
+
 import type { IncomingMessage } from "node:http";
 import type { Route } from "../../../core/ports/route.ts";
 import type { HookRequest, HookResponse } from "../../../core/ports/trigger.ts";
+import { readUpTo } from "../../../core/system/body.ts";
 
 type Handler = (request: HookRequest) => Promise<HookResponse>;
 
 const PREFIX = "/hooks/";
 /** The most that GitHub sends. */
 const LARGEST_BODY = 25 * 1024 * 1024;
-
-/** What is over the limit is read and dropped, so that the sender still hears the answer. */
-async function readBody(request: IncomingMessage): Promise<Buffer | undefined> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of request) {
-    size += chunk.length;
-    if (size <= LARGEST_BODY) chunks.push(chunk);
-  }
-  return size <= LARGEST_BODY ? Buffer.concat(chunks) : undefined;
-}
 
 export class Webhooks {
   readonly #served = new Set<{ name: string; handler: Handler }>();
@@ -45,7 +36,7 @@ export class Webhooks {
     const handlers = [...this.#served].filter((entry) => entry.name === name);
     if (handlers.length === 0) return { status: 404, text: "No rule has a webhook of this name." };
     if (request.method !== "POST") return { status: 405, text: "Use POST." };
-    const body = await readBody(request);
+    const body = await readUpTo(request, LARGEST_BODY);
     if (!body) return { status: 413, text: "The body is over 25 MB." };
     const call = { headers: request.headers, query: url.searchParams, body };
     const answers = await Promise.all(handlers.map(({ handler }) => handler(call)));

@@ -7,7 +7,7 @@ import type { FileStore } from "../files/store.ts";
 import { Listening } from "./listening.ts";
 import { guardSpoken, isSpoken } from "./orders.ts";
 import namesPrompt from "./prompts/names.md?raw";
-import { Replies } from "./replies.ts";
+import { SpokenReplies } from "./replies.ts";
 import { createVocabulary, type Named } from "./vocabulary.ts";
 import { wording } from "./wording.ts";
 
@@ -15,7 +15,7 @@ export function addVoice(base: ChatBase, store: FileStore, speech: Speech, named
   const { kernel, hooks, runs } = base;
   const vocabulary = createVocabulary(named, base.home.workspace);
   const listening = new Listening(base, store, speech, vocabulary);
-  const replies = new Replies(base, store, speech);
+  const replies = new SpokenReplies(base, store, speech);
 
   base.actions.add({
     name: "voice",

@@ -11,7 +11,7 @@ import { type FileStore, idOf } from "../files/store.ts";
 import { gistOf } from "./gist.ts";
 import { wording } from "./wording.ts";
 
-export class Replies {
+export class SpokenReplies {
   readonly #base: ChatBase;
   readonly #store: FileStore;
   readonly #speech: Speech;

@@ -72,9 +72,9 @@ function Rule({
 
 export function Rules(): VNode {
   const { words } = useScene();
-  const book = useAnswer<{ rules: RuleSummary[]; problem?: string }>("rules.list");
+  const listed = useAnswer<{ rules: RuleSummary[]; problem?: string }>("rules.list");
   return (
-    <Loaded answer={book}>
+    <Loaded answer={listed}>
       {({ rules, problem }) => (
         <>
           {problem && <p class="problem">{problem}</p>}

@@ -1,6 +1,8 @@
 // What the page sends, read and checked once.
+
 import type { IncomingMessage } from "node:http";
 import { z } from "zod";
+import { readUpTo } from "../../../core/system/body.ts";
 
 /** Its message is shown on the page. */
 export class HttpError extends Error {
@@ -35,15 +37,9 @@ export const tapped = z.object({
 export const asked = z.object({ name: z.string().max(100), input: z.unknown().optional() });
 
 export async function readBody(request: IncomingMessage, most: number): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  // Read to its end, since a browser that is cut off while it sends never sees the answer.
-  for await (const chunk of request) {
-    bytes += chunk.length;
-    if (bytes <= most) chunks.push(chunk);
-  }
-  if (bytes > most) throw new HttpError(413, `It is over the limit of ${most / MEGABYTE} MB.`);
-  return Buffer.concat(chunks);
+  const body = await readUpTo(request, most);
+  if (!body) throw new HttpError(413, `It is over the limit of ${most / MEGABYTE} MB.`);
+  return body;
 }
 
 export async function readJson<T>(request: IncomingMessage, shape: z.ZodType<T>): Promise<T> {

@@ -1,13 +1,15 @@
 // Which of a turn's files git ignores. Those may hold secrets, or belong to a running service. The
 // rules from before the turn count as well as those after it, since it may have changed them.
+
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { git } from "../../../core/system/git.ts";
+import { isWithin } from "../../../core/system/paths.ts";
 import type { Turn } from "./checkpoint.ts";
 import { textOf } from "./refs.ts";
 import { gitFolderOf } from "./roots.ts";
 import type { CheckpointStore } from "./store.ts";
-import { foldersOf, isWithin, onDisk, type State, toBytes, toText } from "./tree.ts";
+import { foldersOf, onDisk, type State, toBytes, toText } from "./tree.ts";
 
 /** The top of the repository that holds the path, or else of its directory. */
 function topOf(state: State, path: string): string {

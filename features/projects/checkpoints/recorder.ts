@@ -7,7 +7,7 @@ import { reasonOf } from "../../../core/ports/log.ts";
 import { type Coverage, NO_COVERAGE, type Restorable } from "../../../core/ports/restorable.ts";
 import type { Runner } from "../../../core/ports/runner.ts";
 import { createLocks } from "../../../core/system/lock.ts";
-import { realPath } from "../../../core/system/paths.ts";
+import { isWithin, realPath } from "../../../core/system/paths.ts";
 import { type Checkpoint, statesOf, turnOf } from "./checkpoint.ts";
 import { eraseVersions } from "./forgetting.ts";
 import { Pruning } from "./pruning.ts";
@@ -15,7 +15,7 @@ import { gitFolders, isTrace } from "./repositories.ts";
 import { gitFolderOf } from "./roots.ts";
 import type { Scanned } from "./scan.ts";
 import { CheckpointStore, limitOf, type StoreOptions } from "./store.ts";
-import { isWithin, statOf, toBytes } from "./tree.ts";
+import { statOf, toBytes } from "./tree.ts";
 
 export interface RecorderOptions extends StoreOptions {
   userHome: string;

@@ -5,11 +5,12 @@ import { relative } from "node:path";
 import type { Kernel, Message } from "../../../core/kernel/index.ts";
 import { projectOf } from "../../../core/ports/people.ts";
 import { code, literal } from "../../../core/ports/wording.ts";
+import { isWithin } from "../../../core/system/paths.ts";
 import { showInvisible } from "../../changes/index.ts";
 import { titleOf } from "../../runs/index.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import type { RefMove } from "./repositories.ts";
-import { type Change, isWithin, toText } from "./tree.ts";
+import { type Change, toText } from "./tree.ts";
 import type { Words } from "./wording.ts";
 
 export const LISTED = 12;

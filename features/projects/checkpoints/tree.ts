@@ -51,11 +51,6 @@ export function foldersOf(path: string): string[] {
   return parent ? [parent, ...foldersOf(parent)] : [];
 }
 
-/** By the names alone: a link is a thing in its folder, wherever it leads. */
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
-}
-
 /** Nothing for a path that is missing, or lies below a file or a closed folder. */
 export function statOf(path: string | Buffer): Stats | undefined {
   try {

@@ -1,14 +1,16 @@
 // Takes a turn back or puts it back, once the person has agreed to what may be lost by that.
+
 import { hasEnded, type Kernel, type Message, type Run } from "../../../core/kernel/index.ts";
 import type { Runner } from "../../../core/ports/runner.ts";
 import { excerpt, fill } from "../../../core/ports/wording.ts";
+import { isWithin } from "../../../core/system/paths.ts";
 import { type Checkpoint, turnOf } from "./checkpoint.ts";
 import { type Move, planMove } from "./move.ts";
 import type { Recorder } from "./recorder.ts";
 import redonePrompt from "./redone.md?raw";
 import { button, LISTED, nameOfTurn, type Part, Replies } from "./replies.ts";
 import { restore } from "./restore.ts";
-import { isWithin, toBytes, toText } from "./tree.ts";
+import { toBytes, toText } from "./tree.ts";
 import undonePrompt from "./undone.md?raw";
 import type { Words } from "./wording.ts";
 

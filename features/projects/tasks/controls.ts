@@ -27,7 +27,7 @@ function bareLine({ id, outcome, stage }: Task): string {
   return `Task ${id} is ${outcome ?? stage}. The person can see it: /tasks ${id}`;
 }
 
-export class Controls {
+export class TaskControls {
   readonly #list: TaskList;
   readonly #pipeline: Pipeline;
 

@@ -11,7 +11,7 @@ import type { Pipeline } from "../delivery/pipeline.ts";
 import type { ProjectList } from "../list/list.ts";
 import { itemOf, originOf } from "../steps/index.ts";
 import { closeCheckout, openCheckout, saveCheckout } from "./checkout.ts";
-import { Controls } from "./controls.ts";
+import { TaskControls } from "./controls.ts";
 import { Flow } from "./flow.ts";
 import { Guests } from "./guests.ts";
 import { TaskList } from "./list.ts";
@@ -43,7 +43,7 @@ export function addTasks(
   const list = new TaskList(base, runs, pipeline);
   const guests = new Guests(base, list);
   const flow = new Flow(base, list, guests, pipeline);
-  const controls = new Controls(list, pipeline);
+  const controls = new TaskControls(list, pipeline);
   const { workflow } = list;
 
   const messageOf = (task: Task): string =>

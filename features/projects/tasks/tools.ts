@@ -6,7 +6,7 @@ import type { Run } from "../../../core/kernel/index.ts";
 import type { Pipeline } from "../delivery/pipeline.ts";
 import type { ProjectList } from "../list/list.ts";
 import { originOf, refuseIfNested } from "../steps/index.ts";
-import type { Controls } from "./controls.ts";
+import type { TaskControls } from "./controls.ts";
 import type { Planned, TaskList } from "./list.ts";
 import delegateTool from "./prompts/delegate-tool.md?raw";
 import planTool from "./prompts/plan-tool.md?raw";
@@ -25,7 +25,7 @@ const plannedSchema = briefSchema.required({ verify: true }).extend({
 export function addTaskTools(
   { people, actions }: Base,
   projects: ProjectList,
-  { list, controls, pipeline }: { list: TaskList; controls: Controls; pipeline: Pipeline },
+  { list, controls, pipeline }: { list: TaskList; controls: TaskControls; pipeline: Pipeline },
 ): void {
   async function add(planned: Planned[], name: string | undefined, run?: Run): Promise<string> {
     refuseIfNested(run);

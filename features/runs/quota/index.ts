@@ -6,7 +6,7 @@ import type { Quota } from "./quota.ts";
 import { formatDollars, type Total } from "./spending.ts";
 import { type Words, wording } from "./wording.ts";
 
-export { type Hold, Quota } from "./quota.ts";
+export { Quota } from "./quota.ts";
 export { settings } from "./settings.ts";
 export { formatDollars } from "./spending.ts";
 

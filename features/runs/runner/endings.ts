@@ -1,19 +1,17 @@
 // A run's end and the letter that tells of it are one transaction, so neither exists without the
 // other. An error's text is never stored as an answer.
 
-import { rethrow } from "../../../core/domain/index.ts";
+import { type Base, rethrow } from "../../../core/domain/index.ts";
 import {
   type Ending,
   type Failure,
   hasEnded,
-  type Kernel,
   type LetterDraft,
   type Message,
   type Question,
   type Run,
   workOf,
 } from "../../../core/kernel/index.ts";
-import type { People } from "../../../core/ports/people.ts";
 import { code, literal } from "../../../core/ports/wording.ts";
 import type { RunHooks } from "../hooks.ts";
 import { budgetFrom } from "../marks.ts";
@@ -31,24 +29,22 @@ const PAST_BUDGET = "The turn was paused at its budget. The person has asked you
 const MOST_CONTINUATIONS = 3;
 
 export class Endings {
-  readonly #kernel: Kernel;
+  readonly #base: Base;
   readonly #hooks: RunHooks;
-  readonly #people: People;
 
-  constructor(kernel: Kernel, hooks: RunHooks, people: People) {
-    this.#kernel = kernel;
+  constructor(base: Base, hooks: RunHooks) {
+    this.#base = base;
     this.#hooks = hooks;
-    this.#people = people;
   }
 
   words(run: Run): Words {
-    return wording[run.language ?? this.#people.ownerLanguage()];
+    return wording[run.language ?? this.#base.people.ownerLanguage()];
   }
 
   /** Ends the run, with its result or its failure if there is one to tell. */
   end(id: number, ending: Ending, message?: Message): Run {
-    const { runs, questions, events } = this.#kernel;
-    return this.#kernel.transaction(() => {
+    const { runs, questions, events } = this.#base.kernel;
+    return this.#base.kernel.transaction(() => {
       const run = runs.end(id, ending);
       const unused = questions.closeFor(id);
       if (message) this.present(run, message);
@@ -88,7 +84,7 @@ export class Endings {
 
   /** An agent's answer as a message, or nothing if there is nothing to say. */
   answer(run: Run, text: string, fallback: string): Message | undefined {
-    const { runs, outbox } = this.#kernel;
+    const { outbox } = this.#base.kernel;
     // Last words that a tool has sent already are not sent again.
     const sent = outbox
       .of(run.id)
@@ -96,17 +92,14 @@ export class Endings {
       .find((it) => it && `\n\n${text}`.endsWith(`\n\n${it}`));
     const said = sent ? text.slice(0, -sent.length).trimEnd() : text;
     if (!isAwaited(run) && (sent || !said)) return undefined;
-    return {
-      text: said || fallback,
-      footer: footerOf(run, runs.callsOf(run.id), this.#kernel.now()),
-    };
+    return { text: said || fallback, footer: footerOf(run, this.#base) };
   }
 
   /** Posts a run's result or failure. A failure reaches a person even if a result would not. */
   present(run: Run, message: Message): void {
     const isFailure = run.state === "failed";
     if (!run.to && (!isFailure || run.parent !== undefined)) return;
-    const to = isFailure ? this.#people.reach(run.to)[0] : run.to;
+    const to = isFailure ? this.#base.people.reach(run.to)[0] : run.to;
     if (!to) return;
     const replyTo = to.chat === run.to?.chat ? run.replyTo : undefined;
     const letter: LetterDraft = {
@@ -117,21 +110,22 @@ export class Endings {
       unprompted: run.priority !== "person",
     };
     const presented = this.#hooks.present.fold(letter, run);
-    if (presented) this.#kernel.outbox.post(presented);
+    if (presented) this.#base.kernel.outbox.post(presented);
   }
 
   /** Says something about a run that is not its result. */
   remark(run: Run, text: (words: Words) => string, buttons?: Message["buttons"]): void {
-    const [to] = this.#people.reach(run.to);
+    const [to] = this.#base.people.reach(run.to);
     const message = { text: text(this.words(run)), buttons };
     const unprompted = run.priority !== "person";
-    if (to) this.#kernel.outbox.post({ to, message, run: run.id, unprompted, silent: !buttons });
+    if (to)
+      this.#base.kernel.outbox.post({ to, message, run: run.id, unprompted, silent: !buttons });
   }
 
   /** The turn of `host` has taken in this run's message. */
   join(run: Run, host: Run): void {
-    const { runs } = this.#kernel;
-    this.#kernel.transaction(() => {
+    const { runs } = this.#base.kernel;
+    this.#base.kernel.transaction(() => {
       const current = runs.table.require(run.id);
       if (current.state !== "queued") return;
       if (run.labels)
@@ -142,7 +136,7 @@ export class Endings {
 
   /** The run may have had effects, so unless all can be taken back, the person chooses what follows. */
   interrupt(id: number, cause: (words: Words) => string): void {
-    const { runs, questions } = this.#kernel;
+    const { runs, questions } = this.#base.kernel;
     const before = runs.table.require(id);
     const words = this.words(before);
     const run = this.end(id, {
@@ -168,7 +162,7 @@ export class Endings {
       key: `interrupted ${id}`,
       lane: run.lane,
       run: id,
-      to: this.#people.reach(run.to, run.actor),
+      to: this.#base.people.reach(run.to, run.actor),
       audience: run.actor,
       language: run.language,
       text: [words.interrupted(titleOf(run), cause(words)), done, words.nothingRepeats].join(
@@ -183,7 +177,7 @@ export class Endings {
 
   /** Pauses a person's turn that has reached its own budget or the `daily` one, and asks whether it may go on. */
   pauseAtBudget(run: Run, daily: number | undefined): void {
-    const kernel = this.#kernel;
+    const kernel = this.#base.kernel;
     const words = this.words(run);
     const spent = literal(formatDollars(run.usage ?? { dollars: 0 }));
     const limit =
@@ -194,7 +188,7 @@ export class Endings {
       kind: HELD_ORDERS,
       key: `budget ${run.id}.${run.attempts}`,
       lane: run.lane,
-      to: this.#people.reach(run.to, run.actor),
+      to: this.#base.people.reach(run.to, run.actor),
       audience: run.actor,
       language: run.language,
       text: words.atBudget(titleOf(run), spent, limit),
@@ -214,9 +208,9 @@ export class Endings {
 
   /** Gives the run that goes on, or why none does. Nothing if one has gone on already. */
   takeUp(run: Run, orderedAt?: number): Run | string | undefined {
-    const { runs, questions } = this.#kernel;
+    const { runs, questions } = this.#base.kernel;
     if (runs.recent({ continues: run.id }, 1).length > 0) return undefined;
-    return this.#kernel.transaction(() => {
+    return this.#base.kernel.transaction(() => {
       const revisions = this.#hooks.revise.failing(rethrow).collect(run);
       const revised = revisions.find((it) => typeof it === "string") ?? revisions.find(Boolean);
       for (const { id, kind } of questions.of(run.id))
@@ -232,16 +226,16 @@ export class Endings {
   }
 
   openQuestions(run: number): Question[] {
-    return this.#kernel.questions
+    return this.#base.kernel.questions
       .of(run)
       .filter(({ kind, state }) => kind === RUN_QUESTION && state === "open");
   }
 
   /** Queues a run that waits without a process, once all its questions have their answers. */
   wake(id: number): void {
-    const { runs } = this.#kernel;
+    const { runs } = this.#base.kernel;
     const run = runs.table.require(id);
     if (hasEnded(run) || run.state !== "waiting" || this.openQuestions(id).length > 0) return;
-    runs.requeue(id, { resume: "Go on with the work.", orderedAt: this.#kernel.now() });
+    runs.requeue(id, { resume: "Go on with the work.", orderedAt: this.#base.kernel.now() });
   }
 }

@@ -23,7 +23,7 @@ export function createRunner(
   own: Pick<Parts, "hooks" | "quota" | "settings">,
   ports: RunnerPorts,
 ): Pick<Runs, "runner" | "profiles" | "sessions" | "always" | "service"> {
-  const { kernel, people } = base;
+  const { kernel } = base;
   const { hooks, quota, settings } = own;
   const parts: Parts = {
     ...base,
@@ -38,7 +38,7 @@ export function createRunner(
     always: new Always(kernel),
     notes: new Notes(kernel),
     toolbox: new Toolbox(base.actions),
-    endings: new Endings(kernel, hooks, people),
+    endings: new Endings(base, hooks),
     promptIds: new Map(),
   };
   const { profiles, sessions, processes, always, notes, endings } = parts;

@@ -36,11 +36,11 @@ export function recordOutcome(
   succeed(parts, run, { ...outcome, answer }, asks);
 }
 
-function stop({ kernel, endings }: Parts, run: Run, halt: Halt, said = ""): void {
+function stop(parts: Parts, run: Run, halt: Halt, said = ""): void {
+  const { endings } = parts;
   const isTold = halt === "stopped" && run.priority === "person";
   const text = [said, isTold && endings.words(run).stopped].filter(Boolean).join("\n\n");
-  const footer =
-    run.kind === "agent" ? footerOf(run, kernel.runs.callsOf(run.id), kernel.now()) : undefined;
+  const footer = run.kind === "agent" ? footerOf(run, parts) : undefined;
   endings.end(
     run.id,
     { state: "stopped", answer: said || undefined },

@@ -1,4 +1,5 @@
 // How runs are described to people.
+import type { Base } from "../../../core/domain/index.ts";
 import type { Call, Run } from "../../../core/kernel/index.ts";
 import { code, excerpt, formatDuration, literal } from "../../../core/ports/wording.ts";
 import { formatDollars } from "../quota/index.ts";
@@ -13,9 +14,10 @@ export function titleOf(run: Run): string {
 }
 
 /** Such as `[opus | Bash x8, Edit x2 | 59s | $0.980]`. */
-export function footerOf(run: Run, calls: Call[], now: number): string {
+export function footerOf(run: Run, { kernel }: Pick<Base, "kernel" | "timezone">): string {
+  const now = kernel.now();
   const counts = new Map<string, number>();
-  for (const { tool, state } of calls) {
+  for (const { tool, state } of kernel.runs.callsOf(run.id)) {
     const name = tool.replace(/^mcp__.+?__/, "");
     if (state !== "refused" && state !== "asked") counts.set(name, (counts.get(name) ?? 0) + 1);
   }

@@ -5,7 +5,6 @@ import { type Base, createBase } from "../../../../core/domain/index.ts";
 import { createKernel, isStorageError, type Kernel } from "../../../../core/kernel/index.ts";
 import type { Agent } from "../../../../core/ports/agent.ts";
 import type { Channel } from "../../../../core/ports/channel.ts";
-import { UNTRACKED } from "../../../../core/ports/in-flight.ts";
 import { ActiveRules } from "../../../../features/automation/rules/active.ts";
 import { loadRule } from "../../../../features/automation/rules/rule.ts";
 import { absorbQueue, afterEvents } from "../../../../features/automation/rules/storms.ts";
@@ -122,7 +121,7 @@ export async function startGateway(
     channels,
     runs,
     hooks: createChatHooks(base),
-    inFlight: UNTRACKED,
+    inFlight: { strikes: () => 0, during: async (_, work) => work() },
   };
   const live = addOutbox(chat);
   const takeMessages = addMessages(chat, addPeople(chat), live);

@@ -13,7 +13,7 @@ const LARGEST_HEAD_BYTES = 64 * 1024;
 export const portOf = (url: URL): number =>
   Number(url.port) || (/^(https|wss):$/.test(url.protocol) ? 443 : 80);
 
-export class Doors {
+export class Relays {
   private readonly servers: Server[] = [];
   private readonly sockets = new Set<Socket>();
   private readonly folder: number;
@@ -72,7 +72,7 @@ export class Doors {
     const server = createServer((inside) => {
       serve(this.track(inside)).catch(() => inside.destroy()); // The caller sees its call fail.
     });
-    server.on("error", () => {}); // Likewise: nothing answers at this door.
+    server.on("error", () => {}); // Likewise: nothing answers at this relay.
     // A socket's path may have 107 bytes, which the folder's own could exceed.
     this.servers.push(server.listen(`/proc/self/fd/${this.folder}/${name}`));
   }
