@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { openLedger } from "../../adapters/host/sqlite/index.ts";
 import {
   bash,
@@ -107,6 +107,8 @@ test("doctor names each fault, and shows no secret", async () => {
 });
 
 test("a live home is backed up and restored, and goes on answering", async () => {
+  const w = await createWorld();
+  onTestFinished(() => w.close());
   w.write("note.md", "before");
   const file = (await w.cli(["backup"])).stdout.trim();
   w.write("note.md", "after");
@@ -126,6 +128,10 @@ test("a live home is backed up and restored, and goes on answering", async () =>
 });
 
 test("with no gateway, status says so, logs still show, and replay notices a changed row", async () => {
+  const w = await createWorld();
+  onTestFinished(() => w.close());
+  await w.turn();
+  await w.stop();
   const status = await w.cli(["status", "--json"]);
   expect([status.code, JSON.parse(status.stdout).running]).toEqual([1, false]);
   expect((await w.cli(["logs", "-n", "5"])).stdout).toMatch(/info +Stopping/);

@@ -324,7 +324,7 @@ describe.runIf(hasBrowser)("the views", () => {
   });
 });
 
-describe("the door", () => {
+describe("access", () => {
   const status = { name: "status" };
 
   test("`spotter console` prints a working address, whose token is in no file", async () => {
