@@ -121,6 +121,22 @@ describe.runIf(installed("bubblewrap", "socat", "curl"))("in the sandbox", () =>
     expect(fs.readlinkSync(at("linked.mk"))).toBe("local.inc");
   });
 
+  test("a repository that a command makes keeps no hook, and no config that runs a program", async () => {
+    onTestFinished(() => fs.rmSync(at("made"), { recursive: true }));
+    const { questions } = await order([
+      bash("git init -q made/plain && git -C made/plain config user.name Ann"),
+      bash("git init -q made/armed && git -C made/armed config core.fsmonitor ./watch"),
+      bash("echo '#' > made/armed/.git/hooks/pre-commit"),
+    ]);
+    expect(questions).toEqual([]);
+    const files = ["plain/.git/config", "armed/.git/config", "armed/.git/hooks/pre-commit"];
+    expect(files.map((it) => fs.existsSync(at(`made/${it}.unapproved`)))).toEqual([
+      false,
+      true,
+      true,
+    ]);
+  });
+
   test("a Makefile does not stay because its command was stopped", async () => {
     w.chat.say(OWNER, script(bash("echo '#' > GNUmakefile; sleep 60")));
     await w.until("the file", () => read(at("GNUmakefile")));

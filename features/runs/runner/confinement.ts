@@ -20,6 +20,7 @@ import type { Scope, ScopePart } from "../../../core/ports/scope.ts";
 import { isInside, realPath } from "../../../core/system/paths.ts";
 import type { Parts } from "./parts.ts";
 import type { Setup } from "./profiles.ts";
+import { executedInRepository } from "./repositories.ts";
 import { type Survey, survey } from "./survey.ts";
 
 export interface Confined {
@@ -57,6 +58,13 @@ function targetOf(path: string): string | undefined {
   } catch {
     return undefined; // It is no link.
   }
+}
+
+function renameAside(path: string): string {
+  let aside = `${path}.unapproved`;
+  for (let count = 2; existsSync(aside); count++) aside = `${path}.unapproved-${count}`;
+  renameSync(path, aside);
+  return aside;
 }
 
 const unique = (paths: string[]): string[] => [...new Set(paths.map(realPath))].sort();
@@ -189,13 +197,23 @@ export class Confinement {
       // An empty one does nothing, and may be the sandbox's own placeholder.
       if (!found || (found.isFile() && found.size === 0)) return [];
       if (found.isDirectory() && readdirSync(path).length === 0) return [];
-      let aside = `${path}.unapproved`;
-      for (let count = 2; existsSync(aside); count++) aside = `${path}.unapproved-${count}`;
-      renameSync(path, aside);
+      const aside = renameAside(path);
       const target = links.get(path);
       if (target) symlinkSync(target, path);
       return aside;
     });
+  }
+
+  /** The same for the repositories that commands have made since the folders were surveyed. */
+  async setAsideInRepositories(): Promise<string[]> {
+    const found = [...this.#surveys].map(async ([folder, earlier]) => {
+      const known = new Set((await earlier).repositories);
+      const now = survey(folder);
+      this.#surveys.set(folder, now);
+      const made = (await now).repositories.filter((it) => !known.has(it));
+      return (await Promise.all(made.map(executedInRepository))).flat();
+    });
+    return [...new Set((await Promise.all(found)).flat())].map(renameAside);
   }
 
   get #seesSecrets(): boolean {

@@ -53,6 +53,8 @@ export class Gate {
   readonly #seen = new Map<string, Seen>();
   /** By question id. */
   readonly #waiting = new Map<number, { reference: string; resolve(question: Question): void }>();
+  /** A command has run in the sandbox since the last look for new repositories. */
+  #hasRunConfined = false;
 
   constructor(parts: Parts, run: number, setup: Setup, around: Surroundings) {
     this.#parts = parts;
@@ -66,7 +68,16 @@ export class Gate {
   }
 
   async announce(call: ToolCall, signal: AbortSignal): Promise<Verdict> {
-    return (await this.#inspect(call, signal)).verdict;
+    const seen = await this.#inspect(call, signal);
+    if (mayWriteAnywhere(seen)) await this.checkRepositories();
+    return seen.verdict;
+  }
+
+  /** Before anything runs outside the sandbox: a call that leaves it, or whatever follows the turn. */
+  async checkRepositories(): Promise<void> {
+    if (!this.#hasRunConfined) return;
+    this.#hasRunConfined = false;
+    this.#tellSetAside(await this.#around.confinement.setAsideInRepositories());
   }
 
   async approve(
@@ -175,7 +186,12 @@ export class Gate {
 
   #setAside(): void {
     if ([...this.#seen.values()].some(mayWriteAnywhere)) return;
-    for (const path of this.#around.confinement.setAside())
+    this.#hasRunConfined = true;
+    this.#tellSetAside(this.#around.confinement.setAside());
+  }
+
+  #tellSetAside(paths: string[]): void {
+    for (const path of paths)
       this.#parts.endings.remark(this.#run(), (words) => words.setAside(code(path)));
   }
 

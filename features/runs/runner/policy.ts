@@ -59,7 +59,8 @@ export function changesExecuted(run: Run, call: ToolCall, executed: string[]): b
     .flatMap(writtenBy)
     .map((word) => resolve(call.directory ?? run.directory ?? "/", word));
   return (call.kind === "edit" ? call.paths : named).some(
-    (path) => isExecutedName(path) || executed.some((it) => mayBeInside(it, path)),
+    (path) =>
+      isExecutedName(path, run.directory ?? "/") || executed.some((it) => mayBeInside(it, path)),
   );
 }
 

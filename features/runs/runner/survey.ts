@@ -12,6 +12,8 @@ export interface Survey {
   /** Files by which git would take its settings from elsewhere. It fails on an empty one. */
   redirects: string[];
   secrets: string[];
+  /** The folders that hold a `.git`. */
+  repositories: string[];
   /** Every folder was looked at. */
   isWhole: boolean;
 }
@@ -29,11 +31,13 @@ const MOST_FOLDERS = 50_000;
 const MOST_MAKEFILES = 200;
 const MOST_REPOSITORIES = 50;
 
-/** By its name alone, for a file tool. */
-export function isExecutedName(path: string): boolean {
+/** By its name alone, for a file tool. The names of the folders above `project` do not count. */
+export function isExecutedName(path: string, project: string): boolean {
   const isExecuted = (name: string): boolean =>
     MAKEFILE.test(name) || SETTINGS.test(name) || name === ".git";
-  return spellingsOf(path).some((it) => !PLAN.test(it) && it.split("/").some(isExecuted));
+  const above = spellingsOf(project).map((it) => `${it}/`);
+  const below = (it: string): string => it.slice(above.find((top) => it.startsWith(top))?.length);
+  return spellingsOf(path).some((it) => !PLAN.test(it) && below(it).split("/").some(isExecuted));
 }
 
 /** The settings that git reads in this folder, and the hooks that it runs. */
@@ -66,7 +70,7 @@ async function executedByGit(folder: string): Promise<string[]> {
 
 export async function survey(root: string): Promise<Survey> {
   const [makefiles, settings, secrets]: [string[], string[], string[]] = [[], [], []];
-  const repositories = new Set([root]);
+  const repositories = new Set<string>();
   const generated: string[] = [];
   let level = [root];
   let count = 0;
@@ -93,7 +97,7 @@ export async function survey(root: string): Promise<Survey> {
   }
   const nearest = (paths: string[], most: number): string[] =>
     paths.sort((a, b) => a.length - b.length || (a < b ? -1 : 1)).slice(0, most);
-  const all = nearest([...repositories], Number.POSITIVE_INFINITY);
+  const all = nearest([...new Set([root, ...repositories])], Number.POSITIVE_INFINITY);
   const asked = await Promise.all(all.slice(0, MOST_REPOSITORIES).map(executedByGit));
   const assumed = all
     .slice(MOST_REPOSITORIES)
@@ -106,6 +110,7 @@ export async function survey(root: string): Promise<Survey> {
       .filter((path) => basename(path) === "config")
       .flatMap((path) => REDIRECTS.map((name) => join(dirname(path), name))),
     secrets,
+    repositories: [...repositories],
     isWhole: level.length === 0,
   };
 }

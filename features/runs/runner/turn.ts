@@ -105,6 +105,7 @@ async function turnIn(session: Session, parts: Parts, attempt: Attempt): Promise
     session,
     profile: setup.name,
   });
+  await gate.checkRepositories();
 
   // What was told counts as heard only after a turn that did not fail.
   if (warm.budget !== undefined) warm.budget -= outcome.usage?.dollars ?? 0;
