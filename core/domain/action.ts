@@ -98,7 +98,7 @@ export interface Action<Input = unknown, Result = unknown> {
     usage?: string;
     /** Where /help lists it. Default: `upkeep`. */
     section?: "talk" | "choices" | "day" | "work" | "upkeep";
-    /** It is used most, so it leads its section. The others follow as they were added. */
+    /** It is for a first day: plain /help lists it, and it leads its section. */
     first?: true;
     /** It changes nothing, or only stops something, so it does not matter how late it comes. */
     timeless?: true;
@@ -108,7 +108,16 @@ export interface Action<Input = unknown, Result = unknown> {
     groupPart?(args: string, context: ChatContext): Awaitable<Reply>;
   };
   /** `mcp__spotter__NAME` to an agent, and `spotter NAME` in a shell. Its input is an object. */
-  tool?: { name?: string; description: string };
+  tool?: {
+    name?: string;
+    description: string;
+    /** All that each request to a model says of it. The rest is loaded on demand. */
+    brief?: string;
+    /** The fields of its input that are listed with `brief`. */
+    fields?: string[];
+    /** What a turn's progress says meanwhile. */
+    doing?: Wording<string>;
+  };
   /** A request on the local socket. The CLI and the console imply it. */
   socket?: true;
   /** `spotter COMMAND`, which also takes `--json`. Its input is an object. */

@@ -103,6 +103,8 @@ export function createSelf(
     audience: "others",
     tool: {
       description: "Give the path of Spotter's own source, and make a checkout if there is none.",
+      brief: "The path of Spotter's own source.",
+      doing: { en: "Finding Spotter's source", zh: "正在查找 Spotter 的源码" },
     },
     run(_input, { trust }) {
       if (trust !== "owner") throw new Error("Only an owner may change Spotter.");

@@ -266,7 +266,10 @@ describe("during a turn", () => {
   });
 
   test("the menu, /help and the manual list one table, and sessions.json shows the session", async () => {
-    const help = (await w.command("/help", "/clear")).text;
+    const short = (await w.command("/start", "/clear")).text;
+    expect(short.match(/^• \/\w+/gm)).toHaveLength(8);
+    expect(short).toMatch(/^Just say it.{0,700}\/help all/s);
+    const help = (await w.command("/help all", "/clear")).text;
     for (const name of "clear stop queue status help model mode permissions compact usage sessions resume retry approve deny why".split(
       " ",
     )) {
@@ -276,7 +279,7 @@ describe("during a turn", () => {
     const page = readFileSync(`${CHECKOUT}/docs/commands.md`, "utf8");
     const names = (text, line) => [...text.matchAll(line)].map(([, name]) => name);
     expect(names(page, /^\| `\/(\w+)/gm)).toEqual(names(help, /^• \/(\w+)/gm));
-    const members = (await w.command("/help", "/clear", { user: MEMBER })).text;
+    const members = (await w.command("/help all", "/clear", { user: MEMBER })).text;
     expect(names(page, /^\| `\/(\w+).*✓ \|$/gm)).toEqual(names(members, /^• \/(\w+)/gm));
     const [, session] = /--resume (\S+)/.exec((await w.command("/status")).text);
     await w.until("the copy", () =>

@@ -45,7 +45,7 @@ export function describeCall(id: string, name: string, given: ToolInput, cwd: st
     command ??
     host ??
     [given.pattern, paths[0] && shorten(paths[0], cwd), given.url, given.query, given.skill]
-      .concat(given.description, given.text)
+      .concat(given.description, given.text, kind === "spotter" ? namedIn(given) : [])
       .map(textOf)
       .find(Boolean);
   const line = [
@@ -69,6 +69,20 @@ export function describeCall(id: string, name: string, given: ToolInput, cwd: st
     summary,
     detail,
   };
+}
+
+/** The fields that may say what a call of one of Spotter's tools is about. */
+function namedIn({
+  title,
+  notify,
+  prompt,
+  goal,
+  command,
+  use,
+  path,
+  branch,
+}: ToolInput): unknown[] {
+  return [title, notify, prompt, goal, command, use, path, branch];
 }
 
 function pathsOf(name: string, input: ToolInput, cwd: string): string[] {

@@ -9,6 +9,11 @@ import type { Turn } from "./turn.ts";
 export type Request = HookRequest | PermissionRequest;
 type Respond = (response: object) => void;
 
+/** The CLI's schedules live in its process, which is let go between turns: they would never fire. */
+const OWN_SCHEDULER = ["CronCreate", "CronList", "CronDelete", "ScheduleWakeup"];
+const USE_SPOTTERS =
+  "This scheduler ends with your process, so nothing set in it would fire. Use mcp__spotter__schedule for a reminder, a schedule or a loop, and mcp__spotter__rule to list or delete them.";
+
 export const callIdOf = (request: Request): string =>
   request.subtype === "hook_callback" ? request.input.tool_use_id : request.tool_use_id;
 
@@ -57,6 +62,7 @@ export function present(
   if (request.subtype === "hook_callback") {
     const { tool_name: name, tool_input: input, cwd = directory } = request.input;
     turn.isPlanning = request.input.permission_mode === "plan";
+    if (OWN_SCHEDULER.includes(name)) return respond(refusal(request, USE_SPOTTERS));
     announce(describe(name, input, cwd), cwd, (verdict) => respond(hookResponse(verdict, input)));
     return;
   }

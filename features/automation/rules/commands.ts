@@ -118,6 +118,7 @@ export function addCommands(parts: Parts): void {
       chat: {
         usage: USAGE,
         section: "work",
+        first: name === "cron" || undefined,
         groupPart: (args, context) =>
           args
             ? undefined

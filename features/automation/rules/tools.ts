@@ -30,9 +30,9 @@ const optional = (about: string): z.ZodOptional<z.ZodString> =>
 
 const scheduleInput = z.strictObject({
   name: optional("Short, such as morning-plan."),
-  in: optional("Once, after this long: 20m, 3h, 2d."),
-  at: optional("Once, in the person's zone: 20:07 (the next one), or 2027-04-15 20:07."),
-  cron: optional("Unix cron, in the person's zone: 0 9 * * 1-5."),
+  in: optional("Once: 20m, 3h, 2d."),
+  at: optional("Once, their time: 20:07, or 2027-04-15 20:07."),
+  cron: optional("Their time: 0 9 * * 1-5."),
   every: optional("An interval: 30m."),
   topic: z
     .array(z.string())
@@ -40,9 +40,9 @@ const scheduleInput = z.strictObject({
     .describe("Once, when the person next says one of these words."),
   on: z.record(z.string(), z.unknown()).optional().describe("Any other trigger, as in rules.json."),
   timezone: optional("An IANA zone, only if the person names one."),
+  notify: ruleFields.shape.notify.describe("A fixed message, with no agent."),
+  prompt: ruleFields.shape.prompt.describe("For an agent that has not seen this conversation."),
   ...ruleFields.pick({
-    notify: true,
-    prompt: true,
     command: true,
     gate: true,
     wake: true,
@@ -118,7 +118,13 @@ export function addTools(parts: Parts): void {
     name: "schedule",
     who: ["owner", "any run"],
     audience: "others",
-    tool: { description: scheduleText.trim().replaceAll("\n", " ") },
+    tool: {
+      description: scheduleText.trim().replaceAll("\n", " "),
+      brief:
+        "Set a reminder or schedule; never use a cron tool or /loop. Give in, at or cron, and notify or prompt. It can also watch a command, event or topic.",
+      fields: ["in", "at", "cron", "notify", "prompt"],
+      doing: { en: "Scheduling", zh: "正在设定时间" },
+    },
     input: scheduleInput,
     run(input, { run }): string {
       const on = triggerOf(input, kernel.now(), timezone);
@@ -169,6 +175,8 @@ export function addTools(parts: Parts): void {
     tool: {
       description:
         "List the person's rules, reminders and schedules with their next times, or act on one.",
+      brief: "List, pause, run or delete rules and reminders.",
+      doing: { en: "Looking at your rules", zh: "正在查看规则" },
     },
     cli: Object.entries(SUBCOMMANDS).map(([action, about]) => ({
       command: `rules ${action}`,
@@ -205,6 +213,8 @@ export function addTools(parts: Parts): void {
     tool: {
       description:
         'Add or remove an order that every later run is to follow, such as "never deploy on Fridays". Only when the person says that it is to last.',
+      brief: "Add or remove an order for every later run.",
+      doing: { en: "Changing the standing orders", zh: "正在修改长期指令" },
     },
     input: z.object({ order: z.string().trim().min(1).max(1000), remove: z.boolean().optional() }),
     run({ order, remove }, { run }): string {

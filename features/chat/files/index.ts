@@ -54,7 +54,12 @@ export function addFiles(base: ChatBase, store: FileStore): void {
     name: "send_file",
     who: ["owner", "any run"],
     audience: "others",
-    tool: { description: description.trim() },
+    tool: {
+      description: description.trim(),
+      brief: "Send a picture or file to the chat. They cannot open a path.",
+      fields: ["path", "caption"],
+      doing: { en: "Sending a file", zh: "正在发送文件" },
+    },
     input: z.object({
       path: z.string().min(1).describe("Absolute, or from the project's directory."),
       caption: z.string().optional().describe("Markdown."),

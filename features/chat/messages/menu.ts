@@ -20,8 +20,8 @@ export function addHelp({ actions }: ChatBase, pairing: Pairing): void {
     about: about("help"),
     who: ["owner", "member"],
     audience: "others",
-    chat: { timeless: true },
-    run(_args, caller): string {
+    chat: { aliases: ["start"], usage: "[all]", timeless: true },
+    run(args, caller): string {
       const { person, language } = inChat(caller);
       pairing.greet(person.account);
       const words = wording[language];
@@ -32,6 +32,12 @@ export function addHelp({ actions }: ChatBase, pairing: Pairing): void {
         return `- ${literal(typed)}: ${literal(action.about?.[language] ?? "")}`;
       };
       const theirs = actions.on("chat").filter((action) => mayCall(action, caller));
+      if (!/^(all|全部|所有)/i.test(args.trim())) {
+        const common = SECTIONS.flatMap((section) => inSection(theirs, section))
+          .filter(({ chat }) => chat.first)
+          .map((it) => `- /${nameOn("chat", it)}: ${literal(it.about?.[language] ?? "")}`);
+        return [words.justSayIt, common.join("\n"), words.helpAll].join("\n\n");
+      }
       const sections = SECTIONS.flatMap((section) => {
         const lines = inSection(theirs, section).map(line);
         return lines.length > 0 ? [`**${words.sections[section]}**`, ...lines].join("\n") : [];

@@ -98,13 +98,16 @@ const en = {
     work: "Projects and automations",
     upkeep: "Spotter itself",
   },
+  justSayIt:
+    '**Just say it**, typed or spoken: "Fix the cart in ~/code/shop", or "Remind me at 8 to stretch".',
+  helpAll: "/help all lists every command.",
   helpEnd:
     "Anything else goes to the agent, other slash commands too. A message sent during a run reaches it at its next step.",
   about: {
     clear: "Begin a new conversation",
     stop: "Stop the running turn",
     queue: "Keep a message for after this turn",
-    help: "List the commands",
+    help: "List the common commands, or all",
     model: "Show or choose the model",
     mode: "Choose what runs unasked",
     permissions: "What is always allowed, to revoke",
@@ -207,12 +210,15 @@ const zh: typeof en = {
     work: "项目与自动化",
     upkeep: "Spotter 自身",
   },
+  justSayIt:
+    "**直接说就行**，打字或语音都可以：“修一下 ~/code/shop 的购物车”，或“8 点提醒我拉伸”。",
+  helpAll: "/help all 列出全部命令。",
   helpEnd: "其他内容（包括别的斜杠命令）都会交给智能体。运行期间发的消息会在它的下一步送达。",
   about: {
     clear: "开始新对话",
     stop: "停止当前这一轮",
     queue: "把消息留到本轮结束后",
-    help: "列出命令",
+    help: "列出常用命令，或全部命令",
     model: "查看或选择模型",
     mode: "选择哪些操作无需询问",
     permissions: "查看或撤销“始终允许”",

@@ -13,7 +13,7 @@ import {
 import type { Channel, Outgoing } from "../../../core/ports/channel.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { projectOf } from "../../../core/ports/people.ts";
-import { code, formatDuration } from "../../../core/ports/wording.ts";
+import { formatDuration, literal } from "../../../core/ports/wording.ts";
 import { type Progress, unprompted } from "../../runs/index.ts";
 import type { ChatBase } from "../base.ts";
 import { stopData } from "./buttons.ts";
@@ -187,7 +187,7 @@ export class Live {
     const stop = { label: wording[run.language ?? "en"].stop, data: stopData(run.id) };
     const project = projectOf(run);
     return {
-      text: [closeFence(tailOf(words, SHOWN)), tool && `⚙️ ${code(mask(tool))}`]
+      text: [closeFence(tailOf(words, SHOWN)), tool && `⚙️ ${literal(mask(tool))}`]
         .filter(Boolean)
         .join("\n\n"),
       footer: project && `📁 ${project}`,

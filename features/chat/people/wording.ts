@@ -16,7 +16,7 @@ const en = {
     full: "I run everything unasked",
   },
   welcome: (directory: string, mode: string, meaning: string) =>
-    `👋 **Spotter is ready.** I work in ${directory}, in the mode ${mode}: ${meaning}.\n\nTry:\n- What's next?\n- Remind me in 20 minutes to stretch\n- Look at git status in my project, and tell me what is unfinished\n\n/help lists the commands.`,
+    `👋 **Spotter is ready.** I work in ${directory}, in the mode ${mode}: ${meaning}.\n\nTry:\n- What's next?\n- Remind me in 20 minutes to stretch\n- Work in ~/code/shop, and tell me what is unfinished\n\nTo bring in a project, name its folder like that, or send \`/project add ~/code/shop\`. /help has the common commands.`,
   welcomeMember:
     "👋 **You are in.** Send your message again. An owner approves what I change or run for you. /help lists the commands.",
   welcomeGuest: "👋 You can leave feedback here, and will hear what comes of it.",
@@ -55,9 +55,9 @@ const zh: typeof en = {
     full: "所有操作都不再询问",
   },
   welcome: (directory, mode, meaning) =>
-    `👋 **Spotter 已就绪。** 工作目录是 ${directory}，权限模式 ${mode}：${meaning}。\n\n试试：\n- 今天做什么？\n- 20 分钟后提醒我拉伸\n- 看看我项目的 git status，还有什么没做完\n\n/help 列出全部命令。`,
+    `👋 **Spotter 已就绪。** 工作目录是 ${directory}，权限模式 ${mode}：${meaning}。\n\n试试：\n- 今天做什么？\n- 20 分钟后提醒我拉伸\n- 去 ~/code/shop 看看还有什么没做完\n\n要加入一个项目，像这样说出它的目录，或发送 \`/project add ~/code/shop\`。/help 列出常用命令。`,
   welcomeMember:
-    "👋 **你已加入。** 请重新发送你的消息。我为你做的修改和命令需由所有者批准。/help 列出全部命令。",
+    "👋 **你已加入。** 请重新发送你的消息。我为你做的修改和命令需由所有者批准。/help 列出常用命令。",
   welcomeGuest: "👋 你可以在这里留下反馈，有结果时会通知你。",
   aboutPeople: "谁可以发消息，各是什么角色",
   aboutLink: "关联你在两个应用中的账号",

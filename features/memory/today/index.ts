@@ -124,6 +124,8 @@ export function addToday(base: Base, services: () => Promise<ServiceStatus[]>): 
     tool: {
       description:
         "The time, and the owner's to-dos, open questions, failed runs, services and repositories.",
+      brief: "The day's to-dos, open questions, failures, services and repositories.",
+      doing: { en: "Looking at your day", zh: "正在查看今天的情况" },
     },
     async run(_, { chat, language }) {
       const { plan, planPrompt, todo } = wording[language];

@@ -159,7 +159,12 @@ export function addTodos(base: Base, committer: Committer): void {
       section: "day",
       read: (command) => ({ command }),
     },
-    tool: { description: "List or change the owner's to-dos." },
+    tool: {
+      description: "List or change the owner's to-dos.",
+      brief: "The owner's to-dos.",
+      fields: ["command"],
+      doing: { en: "Working on your to-dos", zh: "正在处理待办" },
+    },
     run(input, { chat, run, language }) {
       if (!chat)
         return command(input.command, { key: `agent ${run?.lane}`, language, run: run?.id }, true);

@@ -125,7 +125,7 @@ export function addCheckpoints(
       name,
       about: translated(wording, name),
       who: ["owner"],
-      chat: { usage: "[N]", section: "work" },
+      chat: { usage: "[N]", section: "work", first: name === "undo" || undefined },
       run: (args, caller) => command(name, args, inChat(caller)),
     });
   }

@@ -105,7 +105,11 @@ export function addDelivery(
     name: "deliver",
     who: ["owner", "any run"],
     audience: "others",
-    tool: { description: description.trim() },
+    tool: {
+      description: description.trim(),
+      brief: "Check, review and merge a branch.",
+      doing: { en: "Handing in the branch", zh: "正在提交分支" },
+    },
     input: z.object({
       branch: z.string().min(1).describe("A local branch, with its work committed."),
       project: z.string().optional().describe("A project's name or a folder. Default: this one."),

@@ -204,6 +204,9 @@ export function addServices(
     tool: {
       description:
         "The true state of the services in Makefiles, or the end of their logs. It changes nothing.",
+      brief: "Services' true state, or their logs.",
+      fields: ["show"],
+      doing: { en: "Checking the services", zh: "正在查看服务" },
     },
     input: z.object({
       name: z.string().optional().describe("One service. Default: all."),

@@ -51,7 +51,11 @@ export function addTaskTools(
     name: "delegate",
     who,
     audience: "others",
-    tool: { description: delegateTool.trim() },
+    tool: {
+      description: delegateTool.trim(),
+      brief: "Hand slow work to a background agent.",
+      doing: { en: "Handing work over", zh: "正在交给后台" },
+    },
     input: briefSchema.extend({ project }),
     run: ({ project, ...brief }, { run }) => add([brief], project, run),
   });
@@ -59,7 +63,11 @@ export function addTaskTools(
     name: "plan",
     who,
     audience: "others",
-    tool: { description: planTool.trim() },
+    tool: {
+      description: planTool.trim(),
+      brief: "Put verified tasks on the board.",
+      doing: { en: "Planning tasks", zh: "正在规划任务" },
+    },
     input: z.object({ tasks: z.array(plannedSchema).min(1).max(20), project }),
     run: ({ tasks, project }, { run }) => add(tasks, project, run),
   });
@@ -67,7 +75,11 @@ export function addTaskTools(
     name: "task",
     who,
     audience: "others",
-    tool: { description: "Lists the background tasks, shows one, or drops one. Not for polling." },
+    tool: {
+      description: "Lists the background tasks, shows one, or drops one. Not for polling.",
+      brief: "List, show or drop background tasks.",
+      doing: { en: "Looking at the tasks", zh: "正在查看任务" },
+    },
     input: z.object({ action: z.enum(["list", "show", "drop"]), id: z.int().optional() }),
     async run({ action, id = 0 }, { run }) {
       const viewer = { ...originOf(run, people), language: "en" as const };

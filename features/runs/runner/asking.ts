@@ -17,9 +17,9 @@ import { wording } from "./wording.ts";
 export const RUN_QUESTION = "run";
 
 export const askSchema = z.object({
-  title: z.string().min(1).describe("The question, in one line."),
-  text: z.string().default("").describe("What the person needs to know to decide, in Markdown."),
-  options: z.array(z.string().min(1)).max(10).default([]).describe("Short answers to tap."),
+  title: z.string().min(1).describe("One line."),
+  text: z.string().default("").describe("What they need to know."),
+  options: z.array(z.string().min(1)).max(10).default([]),
   key: z.string().optional().describe("Names the question, so that it is never asked twice."),
 });
 export type Ask = z.infer<typeof askSchema>;

@@ -171,7 +171,7 @@ function start(
     instructions: text,
     env: { ...env, ...setup.profile.env },
     tools: {
-      list: () => toolbox.list(),
+      list: () => toolbox.listBriefly(),
       call: (name, input) => toolbox.callAsAgent(name, input, current()),
       server: { command: cli.command, args: [...cli.args, "mcp"], env },
     },

@@ -1,9 +1,11 @@
 // The actions that are tools, as agents and the shell see them.
-import { toJSONSchema, type ZodType } from "zod";
+import { prettifyError, toJSONSchema, type ZodType } from "zod";
 import { type Actions, localCaller, nameOn } from "../../../core/domain/index.ts";
 import type { Run } from "../../../core/kernel/index.ts";
 import type { ToolDescription } from "../../../core/ports/agent.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
+import type { Wording } from "../../../core/ports/wording.ts";
+import { asksForHelp, helpFor, listingOf, withTypes } from "./listing.ts";
 
 export class Toolbox {
   readonly #actions: Actions;
@@ -21,6 +23,17 @@ export class Toolbox {
     return this.#described;
   }
 
+  /** As each request to a model carries them. */
+  listBriefly(): ToolDescription[] {
+    return this.list().map((whole) =>
+      listingOf(whole, this.#actions.find("tool", whole.name)?.tool ?? whole),
+    );
+  }
+
+  doing(name: string): Wording<string> | undefined {
+    return this.#actions.find("tool", name)?.tool?.doing;
+  }
+
   /** Without a run, the caller is the owner in person. */
   async call(name: string, input: unknown, run: Run | undefined): Promise<string> {
     const action = this.#actions.find("tool", name);
@@ -36,7 +49,13 @@ export class Toolbox {
   ): Promise<{ text: string; failed: boolean }> {
     try {
       if (!run) throw new Error("No turn has begun in this process.");
-      return { text: await this.call(name, input, run), failed: false };
+      const whole = this.list().find((it) => it.name === name);
+      if (whole && asksForHelp(input, whole)) return { text: helpFor(whole), failed: false };
+      const typed = whole ? withTypes(input, whole) : input;
+      const fault = this.#actions.find("tool", name)?.input?.safeParse(typed).error;
+      if (whole && fault)
+        throw new Error(`Bad input for ${name}:\n${prettifyError(fault)}\n\n${helpFor(whole)}`);
+      return { text: await this.call(name, typed, run), failed: false };
     } catch (error) {
       return { text: reasonOf(error), failed: true };
     }

@@ -36,6 +36,9 @@ export function addTools(base: Base, toolbox: Toolbox): void {
     tool: {
       description:
         "Ask the person for a decision, with options to tap. End your turn afterwards: waiting costs nothing, and the answer arrives as your next message.",
+      brief: "Ask for a decision, with options to tap. Then end your turn.",
+      fields: ["title", "text", "options"],
+      doing: { en: "Asking you", zh: "正在提问" },
     },
     run(input, { run }): string {
       if (run?.kind !== "agent" || hasEnded(run))
@@ -56,6 +59,9 @@ export function addTools(base: Base, toolbox: Toolbox): void {
     tool: {
       description:
         "Send the person a message now, while you go on working. Your final answer is sent anyway: do not repeat it here.",
+      brief: "Send a message now, while you go on working.",
+      fields: ["text"],
+      doing: { en: "Sending a message", zh: "正在发消息" },
     },
     input: z.object({
       text: z.string().min(1).describe("Markdown."),

@@ -12,6 +12,7 @@ import type { Preparation } from "../hooks.ts";
 import { unprompted } from "../marks.ts";
 import { progressOf } from "./answer.ts";
 import type { Attempt, Outcome } from "./attempt.ts";
+import { doingOf } from "./doing.ts";
 import { Gate } from "./gate.ts";
 import { planLaunch, processFor } from "./launch.ts";
 import type { Parts } from "./parts.ts";
@@ -180,7 +181,7 @@ async function follow(parts: Parts, attempt: Attempt, turn: Turn): Promise<Outco
           break;
         case "call":
           blocks.push("");
-          show(`${event.call.tool}: ${excerpt(event.call.summary, 80)}`);
+          show(doingOf(event.call, parts.toolbox, run.language));
           gate
             .announce(event.call, signal)
             .then(event.proceed, (error) =>

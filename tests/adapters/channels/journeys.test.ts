@@ -81,7 +81,7 @@ test("on Feishu the welcome, an unreadable part and a failed download are said i
   onTestFinished(world.close);
   const { chat } = world;
   await chat.ready();
-  await world.command("/help", "其他内容");
+  await world.command("/help", "直接说就行");
   expect(chat.messages()[0].text).toMatch(/\p{sc=Han}/u);
   chat.post(OWNER, "sticker", { file_key: "file_1" });
   await world.sees("读不到的部分：表情包");
