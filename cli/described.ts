@@ -4,6 +4,7 @@ import type { CommandDescription } from "../features/console/index.ts";
 
 export const described: CommandDescription[] = [
   {"command":"usage","about":"show cost by day, conversation and rule","arguments":{},"flags":{},"required":[]},
+  {"command":"posts","about":"print what Spotter last posted in the chat","arguments":{},"flags":{"last":{"type":"integer","description":"how many messages"}},"required":[]},
   {"command":"projects list","about":"print each project's name and directory","arguments":{},"flags":{},"required":[]},
   {"command":"projects add","about":"give a directory a name","arguments":{"directory":{"type":"string","description":"where the project is"}},"flags":{"name":{"type":"string","description":"in place of the directory's own name"}},"required":["directory"],"paths":["directory"]},
   {"command":"projects remove","about":"take a project off the list, and leave its files","arguments":{"name":{"type":"string","description":"the project's name"}},"flags":{},"required":["name"]},

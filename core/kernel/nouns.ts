@@ -283,6 +283,8 @@ export interface LetterDraft {
   unprompted?: boolean;
   replyTo?: string;
   run?: number;
+  /** The name of the chat command that it answers. */
+  command?: string;
   /** It shows this question, with the buttons that the question has when it is sent. */
   question?: number;
   /** It only brings that letter's message up to date, and is dropped if that is not possible. */

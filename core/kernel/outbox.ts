@@ -98,6 +98,22 @@ export class Outbox {
     return this.table.select(`${newest} LIMIT ?`, chatOf(at), limit);
   }
 
+  /** Where the ledger stands now, for `sentSince`. */
+  position(): number {
+    const query = "SELECT coalesce(max(seq), 0) AS seq FROM entries";
+    return (this.#ledger.sql(query).get() as { seq: number }).seq;
+  }
+
+  /** Those of a chat's last messages that were sent after that position, oldest first. */
+  sentSince(at: Address, position: number, limit: number): Letter[] {
+    const last = `SELECT id FROM letters WHERE state = 'sent' AND chat = ?
+      AND doc ->> 'updates' IS NULL ORDER BY id DESC LIMIT ?`;
+    const later = `SELECT 1 FROM entries INDEXED BY entries_by_subject
+      WHERE noun = 'letters' AND subject = letters.id AND kind = 'sent' AND seq > ?`;
+    const condition = `id IN (${last}) AND EXISTS (${later}) ORDER BY id`;
+    return this.table.select(condition, chatOf(at), limit, position);
+  }
+
   /** The letter behind a message on screen. */
   shownAs(at: Address, message: string): Letter | undefined {
     const letter = "SELECT letter FROM shown WHERE chat = ? AND message = ?";

@@ -19,6 +19,7 @@ import { addOutbox } from "./outbox/index.ts";
 import { StoredConversations } from "./people/conversations.ts";
 import { addPeople } from "./people/index.ts";
 import type { Pairing } from "./people/pairing.ts";
+import { addPosts } from "./posts/index.ts";
 import { addStartup, type Troubles } from "./startup/index.ts";
 import { addRestored } from "./startup/restored.ts";
 import { addVoice } from "./voice/index.ts";
@@ -70,6 +71,7 @@ export function createChat(shared: Base, { runs }: { runs: Runs }, given: Given)
   const live = addOutbox(base);
   const pairing = addPeople(base);
   const takeMessages = addMessages(base, pairing, live);
+  addPosts(base);
   addVoice(base, store, given.speech, given.names);
   addFiles(base, store);
   addInbox(base, given);

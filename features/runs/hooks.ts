@@ -72,5 +72,7 @@ export function createRunHooks(base: Pick<Base, "kernel" | "log">) {
      */
     revise: hook<[Run], Work | string>("revise"),
     session: hook<[SessionChange]>("session"),
+    /** In the transaction in which a person begins the work's lane afresh, or resumes a session. */
+    cleared: hook<[Work]>("cleared"),
   };
 }

@@ -22,13 +22,15 @@ import { settings as runnerSettings } from "./runner/settings.ts";
 
 export { type Listing, listChoices } from "./agents/choices.ts";
 export * from "./hooks.ts";
-export { ownTurn, type RuleStep, ruleStep, unprompted, urgent } from "./marks.ts";
+export { givenOutsideText, ownTurn, type RuleStep, ruleStep, unprompted, urgent } from "./marks.ts";
 export { formatDollars, type Quota, type UsageReport } from "./quota/index.ts";
 export type { Progress } from "./runner/attempt.ts";
+export { takesContext } from "./runner/context.ts";
 export { isDestructive } from "./runner/destructive.ts";
+export { askedForOutsideText, wasGivenOutsideText } from "./runner/outside-text.ts";
 export { loneCommand } from "./runner/own-calls.ts";
 export type { Setup } from "./runner/profiles.ts";
-export { answerText, quote } from "./runner/prompt.ts";
+export { answerText, handoverOf, quote } from "./runner/prompt.ts";
 export { titleOf } from "./runner/report.ts";
 export { SESSIONS } from "./runner/sessions.ts";
 export { innermost, programOf } from "./runner/shell.ts";

@@ -8,6 +8,8 @@ export const unprompted = mark("unprompted");
 export const urgent = mark("urgent");
 /** It is never handed to a turn that is under way, since it needs to be prepared. */
 export const ownTurn = mark("ownTurn");
+/** A person's turn that is given outside text as context. */
+export const givenOutsideText = mark("givenOutsideText");
 /** An owner has let it start although the day's budget is spent. */
 export const overBudget = mark("overBudget");
 /** The dollars that it had spent when a person last let it go on. */

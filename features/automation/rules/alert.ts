@@ -51,7 +51,7 @@ function alertOf({ kernel, evidence }: Parts, run: Run): string | undefined {
 
 /**
  * It is a letter of its own, so that a reply to the report does not quote it into the person's
- * session. Ahead of a `report`, it goes where that goes, and leaves the ringing to it.
+ * own words. Ahead of a `report`, it goes where that goes, and leaves the ringing to it.
  */
 export function showAlert(parts: Parts, run: Run, report?: LetterDraft): void {
   const text = alertOf(parts, run);

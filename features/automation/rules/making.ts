@@ -13,7 +13,7 @@ import {
 } from "../../../core/kernel/index.ts";
 import { code, fence, literal } from "../../../core/ports/wording.ts";
 import { originOf } from "../../projects/index.ts";
-import { ruleStep } from "../../runs/index.ts";
+import { ruleStep, wasGivenOutsideText } from "../../runs/index.ts";
 import { buttonsOf, undoButton } from "./commands.ts";
 import { describeRule } from "./describe.ts";
 import { nextTimes } from "./explain.ts";
@@ -56,8 +56,9 @@ function inherit(rule: RuleSpec, run: Run, workspace: string): RuleSpec {
   );
 }
 
-/** Whether the run's session holds outside text: its own, or that of a report which it goes on from. */
+/** Whether the run's session holds outside text: its own, a report's, or what was posted in its chat. */
 export function hasReadOutside({ runs }: Kernel, run: Work): boolean {
+  if (wasGivenOutsideText(runs, run)) return true;
   const mark = ruleStep.of(run);
   const report = mark?.stage === "reply" ? runs.get(mark.of ?? 0) : undefined;
   return isOutside(run.trust) || (report !== undefined && isOutside(report.trust));

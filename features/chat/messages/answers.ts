@@ -248,7 +248,8 @@ export class Answers {
       return { question: labelled, isTheirs: true };
     }
     if (!last) return undefined;
-    if (last.lane === lane || !fits(last)) return { question: last, isTheirs: last.lane === lane };
+    if (last.lane === lane) return { question: last, isTheirs: true };
+    if (!fits(last)) return { question: last, isTheirs: this.#takesAnyWords(last, lane, context) };
     // It came by itself, perhaps just as the person was typing yes to something else.
     if (last.grants && seen.some((it) => it !== last && it.grants)) return "whichQuestion";
     const isBare = !optionLabelled(last, text) && assentIn(text) !== undefined;
@@ -275,6 +276,13 @@ export class Answers {
     );
     if ((rivals.length > 1 || asksBelow) && rivals.some(fits)) return "nameOption";
     return { question: blocking, isTheirs: true };
+  }
+
+  /** Its card invites a typed answer. That of another person's turn invites only theirs. */
+  #takesAnyWords(question: Question, lane: string, { conversation }: ChatContext): boolean {
+    const asker = this.#kernel.runs.get(question.run ?? 0);
+    const isAnothers = asker?.conversation && asker.conversation !== conversation.key;
+    return Boolean(question.freeText) && !isAnothers && !this.#mayMeanAgent(lane, question);
   }
 
   /** The agent ended its last turn with a question, or was written to after this one was asked. */

@@ -57,7 +57,7 @@ export class Dispatch {
     const { sentAt } = reading.message;
     const again = [[{ label: words.run, command: reading.text, once: true }]];
     const refuse = (outcome: string, reply: Reply): void =>
-      settle(kernel, read, { outcome }, reply);
+      settle(kernel, read, { outcome }, reply, name);
 
     if (!mayCall(action, personCalling(context))) {
       return refuse("it is an owner's command", words.ownersOnly(code(`/${name}`)));
@@ -76,8 +76,8 @@ export class Dispatch {
       .recent({ conversation: context.conversation.key }, 5)
       .flatMap(({ id }) => (id >= firstRun ? id : []));
     const conclude = (): void => {
-      if (direct) kernel.outbox.post(direct);
-      settle(kernel, read, { runs, outcome: `it is the command /${name}` }, here);
+      if (direct) kernel.outbox.post({ ...direct, command: name });
+      settle(kernel, read, { runs, outcome: `it is the command /${name}` }, here, name);
     };
     await persist(() => kernel.transaction(conclude), sleep);
   }

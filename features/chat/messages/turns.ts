@@ -30,13 +30,14 @@ export function settle(
   { event, reading, context }: Read,
   fate: { runs?: number[]; outcome?: string },
   reply?: Reply,
+  command?: string,
 ): void {
   kernel.transaction(() => {
     kernel.events.settle(event.id, fate);
     if (!reply) return;
     const message = typeof reply === "string" ? { text: reply } : reply;
     const replyTo = reading.message.direct ? undefined : reading.message.id;
-    kernel.outbox.post({ to: context.at, message, replyTo, silent: true });
+    kernel.outbox.post({ to: context.at, message, replyTo, command, silent: true });
   });
 }
 

@@ -7,6 +7,7 @@ import type { RunHooks } from "../../runs/index.ts";
 import { selfReview } from "../marks.ts";
 import { guard } from "./guard.ts";
 import type { Notes } from "./notes.ts";
+import { guardAfterOutsideText } from "./outside-text.ts";
 import { guardPrivate, privateScope } from "./privacy.ts";
 import { wording } from "./wording.ts";
 
@@ -33,6 +34,7 @@ export function followTurns(base: Base, notes: Notes, runs: RunHooks, chat: Chat
     "memory",
     (run, call) => guard(directory, run, call) ?? guardPrivate(directory, run, call),
   );
+  guardAfterOutsideText(base.kernel, runs, directory);
   runs.beforeCall.add("memory", (run, call) =>
     !call || call.kind === "edit" || call.kind === "command" ? beforeWriting(run) : undefined,
   );

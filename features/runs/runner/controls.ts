@@ -139,6 +139,7 @@ export class Controls implements Runner {
       session === undefined ? undefined : { id: session, profile: profiles.setup(work).name };
     kernel.transaction(() => {
       notes.forget(lane);
+      hooks.cleared.each(work);
       sessions.keepWaiting(lane, since, (run) => profiles.setup(run).name);
       for (const { id, state } of sessions.clear(lane, since, next)) {
         processes.retire(id);

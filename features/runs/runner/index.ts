@@ -5,10 +5,12 @@ import type { Base, Service } from "../../../core/domain/index.ts";
 import type { Runs } from "../index.ts";
 import { Always } from "./always.ts";
 import { RUN_QUESTION } from "./asking.ts";
+import { tellTime } from "./context.ts";
 import { Controls } from "./controls.ts";
 import { Endings, INTERRUPTED } from "./endings.ts";
 import { HELD_ORDERS, onHeldAnswer } from "./holding.ts";
 import { Notes } from "./notes.ts";
+import { guardAlways } from "./outside-text.ts";
 import type { Parts, RunnerPorts } from "./parts.ts";
 import { Processes } from "./processes.ts";
 import { Profiles } from "./profiles.ts";
@@ -46,6 +48,8 @@ export function createRunner(
   const runner = new Controls(parts, scheduler);
 
   addTools(base, parts.toolbox);
+  tellTime(base, hooks);
+  guardAlways(parts);
   kernel.questions.handle(RUN_QUESTION, (question) => runner.answered(question));
   kernel.questions.handle(HELD_ORDERS, (question) => onHeldAnswer(parts, question));
   kernel.questions.handle(INTERRUPTED, ({ run = 0, answer }) => {

@@ -12,7 +12,7 @@ import { parseLine } from "./shell.ts";
 /** Each may be followed by arguments. */
 const READERS = [
   ...["help", "status", "why", "usage", "logs", "tools", "agents", "services", "service-state"],
-  ...["source", "memory search", "rules list", "rules schema", "rules check"],
+  ...["source", "posts", "memory search", "rules list", "rules schema", "rules check"],
 ];
 /** Alone, or with `list`, they print a list. */
 const LISTS = ["projects", "skills", "rules", "recipes", "tasks", "deliveries"];

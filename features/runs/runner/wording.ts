@@ -26,6 +26,7 @@ const en = {
   thisCall: "exactly this call",
   again: "This very call was already started before the interruption.",
   resembles: (call: string) => `Before the interruption, something like it ran already: ${call}`,
+  afterOutsideText: "This turn was shown text from outside, such as an alert, so it asks first.",
   afterWithdrawn: (order: string) =>
     `You are asked this time because it may belong to an order that did not finish: ${order}`,
   changedSince: (names: string) => `${names} has changed since you chose “Always”.`,
@@ -108,6 +109,7 @@ const zh: typeof en = {
   thisCall: "与此完全相同的调用",
   again: "中断之前已经发起过完全相同的调用。",
   resembles: (call) => `中断之前已经运行过类似的命令：${call}`,
+  afterOutsideText: "这一轮看到了告警等外部文本，所以先征求你的同意。",
   afterWithdrawn: (order) => `这次需要你确认，因为它可能属于之前没有完成的指令：${order}`,
   changedSince: (names) => `你选择“始终允许”之后，${names} 的内容已经改变。`,
   executed: "这个文件之后会不经询问被执行。",

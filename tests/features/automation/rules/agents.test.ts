@@ -92,7 +92,9 @@ test("an alert's run reads its events from a file, obeys standing orders, and go
   expect(written().orders).toEqual(["Never deploy on a Friday."]);
   const next = await w.turn("and then?", [], { replyTo: reply.message });
   expect(next.request?.history).toContain(planted);
-  expect((await w.turn("something else")).request?.history).not.toContain(planted);
+  const { request } = await w.turn("something else");
+  expect(request?.history).toContain(`> text: ${planted}`);
+  expect(request?.text).not.toContain(planted);
 });
 
 test("words sent by tool and then answered arrive once, and NO_REPLY not at all", async () => {
