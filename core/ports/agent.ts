@@ -128,6 +128,9 @@ export interface AgentSpec {
   model?: string;
   /** In `full` the agent still sends approvals, and the gateway answers them. */
   permissions: Permissions;
+  /** Only with `ask`, which is what an agent without such a mode goes by. */
+  mode?: "plan" | "auto";
+  effort?: string;
   /** With one, no edit is the agent's own to allow. Unset where the run's files are not ours. */
   scope?: Scope;
   /** The session is not the owner's alone, so the agent must leave out its own notes on them. */
@@ -159,6 +162,8 @@ export interface AgentProcess {
    * `end`, it is still the caller's, and reaches the model once if passed to `turn` or `steer`.
    */
   steer?(prompt: Prompt): void;
+  /** Answers from a copy of the session, with no tools, also during a turn. The session is unchanged. */
+  askAside?(question: string, signal: AbortSignal): Promise<string>;
   /** Resolves once the sandbox holds every later command to this scope. Rejects if it cannot. */
   confine?(scope: Scope): Promise<void>;
   /** It can take another turn: it is alive, and its session has not moved on elsewhere. */
@@ -182,6 +187,18 @@ export interface SandboxObstacle {
   fix: string;
 }
 
+/** An agent's own sign-in, under way. Nothing in it rejects. */
+export interface SignIn {
+  /** For the person to open. Unset if it ended without one. */
+  link: Promise<string | undefined>;
+  /** Resolves at its end: with the reason, or with nothing if it is signed in. */
+  failure: Promise<string | undefined>;
+  /** A variable that the agent uses in place of any sign-in. */
+  overriddenBy?: string;
+  /** Hands over the code that the link's page showed. Says whether it is whole. */
+  enter(code: string): boolean;
+}
+
 export interface PastSession {
   id: string;
   directory: string;
@@ -200,6 +217,8 @@ export interface Agent {
   start(spec: AgentSpec): AgentProcess;
   /** Makes no model call. */
   inspect(profile?: Profile, language?: Language): Promise<AgentHealth>;
+  /** Aborting ends it. Throws if the agent is not installed. */
+  signIn?(profile: Profile, signal: AbortSignal): SignIn;
   /** Why its own sandbox cannot run here. An agent that has none leaves this out. */
   sandboxObstacle?(language?: Language): Promise<SandboxObstacle | undefined>;
   /** Newest first, those begun at the desk included; in every directory unless one is given. */

@@ -10,6 +10,7 @@ import { forgetVersions, forReadOnly, locate } from "./installation.ts";
 import { ClaudeProcess } from "./process.ts";
 import { withSmallModel } from "./provider.ts";
 import { settings } from "./settings.ts";
+import { signIn } from "./sign-in.ts";
 import { configFolder, hasHeard, pastSessions } from "./transcripts.ts";
 import { wording } from "./wording.ts";
 
@@ -36,6 +37,11 @@ export function openClaude(environment: Environment, log: Log): Agent {
       const words = wording[language];
       const found = locate(SPOTTER_CLAUDE_BIN, environment, words);
       return inspect(found, { ...environment, ...profile?.env }, words);
+    },
+    signIn(profile, signal) {
+      const { path, missing } = installation();
+      if (!path) throw new Error(missing);
+      return signIn(path, { ...environment, ...proxy, ...profile.env }, signal);
     },
     sandboxObstacle: sandboxProbe(["bwrap", "socat"], environment),
     sessions: (directory) => pastSessions(configFolder(environment), directory),

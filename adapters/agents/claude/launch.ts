@@ -77,7 +77,7 @@ export function prepare(spec: AgentSpec, machine: Machine): Start {
     "input-format": "stream-json",
     "output-format": "stream-json",
     "permission-prompt-tool": "stdio",
-    "permission-mode": edits ? "acceptEdits" : "default",
+    "permission-mode": spec.mode ?? (edits ? "acceptEdits" : "default"),
     "system-prompt-snapshot": "off",
     settings: JSON.stringify({
       permissions: { allow: ["mcp__spotter", ...spec.allowed] },
@@ -86,6 +86,7 @@ export function prepare(spec: AgentSpec, machine: Machine): Start {
       sandbox: scope && sandbox?.settings(scope),
     }),
     model: spec.model,
+    effort: spec.effort,
     "max-budget-usd": spec.budget,
     "mcp-config": servers.config,
   };

@@ -24,6 +24,7 @@ const STOP_MS = 10_000;
 /** How long a turn that only serves a background subagent waits for its next call. */
 const LINGER_MS = 2000;
 const ASK_SETTINGS = { subtype: "get_settings" };
+const ASIDE = "aside-";
 const STOPPED = "The person stopped this turn.";
 
 export class ClaudeProcess implements AgentProcess {
@@ -33,7 +34,7 @@ export class ClaudeProcess implements AgentProcess {
   /** The sandbox's settings that were last sent, and the CLI's word that they hold. */
   private confined?: { settings: string; done: Promise<void> };
   /** Those who wait for the answer to a control request, by its id. */
-  private readonly awaiting = new Map<string, (error?: string) => void>();
+  private readonly awaiting = new Map<string, (error?: string, text?: string | null) => void>();
   /** Why it takes no more turns. */
   private death?: Failure;
   private closing = false;
@@ -95,6 +96,8 @@ export class ClaudeProcess implements AgentProcess {
       clearTimeout(this.timer);
       this.current = turn;
       if (this.sandbox) this.control("settings", ASK_SETTINGS);
+      // An accepted plan has ended the mode, for its own turn only.
+      if (this.spec.mode === "plan") this.setMode("plan");
       turn.awaited = this.write(prompt);
     }
     const stop = (): void => this.stop(turn);
@@ -133,6 +136,18 @@ export class ClaudeProcess implements AgentProcess {
     return done;
   }
 
+  askAside(question: string, signal: AbortSignal): Promise<string> {
+    return new Promise((resolve, reject) => {
+      if (this.death) throw new Error(this.death.message);
+      const id = ASIDE + randomUUID();
+      signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+      this.awaiting.set(id, (error, text) =>
+        text ? resolve(text) : reject(new Error(error ?? "Claude Code said nothing.")),
+      );
+      this.control(id, { subtype: "side_question", question });
+    });
+  }
+
   usable(): boolean {
     if (this.death || this.closing) return false;
     // A host that was allowed for one turn must be asked about in the next.
@@ -164,6 +179,10 @@ export class ClaudeProcess implements AgentProcess {
 
   private control(id: string, request: object): void {
     this.link?.send({ type: "control_request", request_id: id, request });
+  }
+
+  private setMode(mode: "plan" | "default"): void {
+    this.control("mode", { subtype: "set_permission_mode", mode });
   }
 
   private respond(id: string, response: object): void {
@@ -240,7 +259,7 @@ export class ClaudeProcess implements AgentProcess {
         break;
       case "control_response": {
         const { request_id: id, response, error } = output.response;
-        this.awaiting.get(id)?.(error);
+        this.awaiting.get(id)?.(error, response?.response);
         this.awaiting.delete(id);
         if (id === "settings") this.sandbox?.learn(response as SettingsInForce | undefined);
         if (id === "totals") this.costs.beginAt(response?.session?.model_usage);
@@ -257,7 +276,10 @@ export class ClaudeProcess implements AgentProcess {
   private onSystem(output: System): void {
     if (output.subtype === "background_tasks_changed") this.backgroundTasks = output.tasks.length;
     else if (output.subtype === "compact_boundary") this.current?.emit({ type: "compacted" });
-    else if (output.subtype === "api_retry") {
+    else if (output.subtype === "permission_denied") {
+      // With no classifier it would refuse every further call, and ask nobody.
+      if (output.decision_reason_code?.startsWith("auto_mode_no_check")) this.setMode("default");
+    } else if (output.subtype === "api_retry") {
       const reason = [output.error.replaceAll("_", " "), output.error_status].join(" ").trim();
       this.current?.emit({ type: "retry", reason, waitMs: Math.round(output.retry_delay_ms) });
     } else if (output.subtype === "init") {
@@ -327,6 +349,10 @@ export class ClaudeProcess implements AgentProcess {
       this.respond(id, refusal(request, STOPPED));
       return;
     }
+    if (this.isOfAside(request)) {
+      this.respond(id, refusal(request, "A side question is answered without tools."));
+      return;
+    }
     const turn = this.current ?? this.unprompted();
     this.requests.set(id, request);
     present(
@@ -340,6 +366,12 @@ export class ClaudeProcess implements AgentProcess {
       },
     );
     this.offer(turn);
+  }
+
+  private isOfAside(request: Request): boolean {
+    if (request.subtype !== "hook_callback") return false;
+    const { agent_id: agent, agent_type: type } = request.input;
+    return Boolean(agent && !type) && [...this.awaiting.keys()].some((it) => it.startsWith(ASIDE));
   }
 
   private withdraw(id: string): void {

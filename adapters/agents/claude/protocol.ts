@@ -61,6 +61,9 @@ export interface HookRequest {
     tool_use_id: string;
     cwd?: string;
     permission_mode?: string;
+    /** A subagent has both, and a side question only the first. */
+    agent_id?: string;
+    agent_type?: string;
   };
 }
 
@@ -118,6 +121,7 @@ export type System = { type: "system" } & (
   | { subtype: "init"; session_id: string; model: string }
   | { subtype: "api_retry"; retry_delay_ms: number; error_status: number | null; error: string }
   | { subtype: "compact_boundary" }
+  | { subtype: "permission_denied"; decision_reason_code?: string }
   | { subtype: "background_tasks_changed"; tasks: unknown[] }
 );
 
@@ -154,6 +158,11 @@ export type Output =
       response: {
         request_id: string;
         error?: string;
-        response?: { account?: Account; session?: { model_usage?: Record<string, ModelUsage> } };
+        response?: {
+          /** To a side question. */
+          response?: string | null;
+          account?: Account;
+          session?: { model_usage?: Record<string, ModelUsage> };
+        };
       };
     };

@@ -126,6 +126,11 @@ export class Processes {
     await Promise.all([...this.#bySession.keys()].map((session) => this.close(session)));
   }
 
+  /** The process in which that run has its turn. */
+  of(run: number): AgentProcess | undefined {
+    return [...this.#bySession.values()].find((warm) => warm.run?.id === run)?.process;
+  }
+
   isUnprompted(session: string): boolean {
     return this.#bySession.get(session)?.unprompted === true;
   }
