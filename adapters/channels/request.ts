@@ -18,7 +18,8 @@ export interface Exchange {
   timeout?: number;
   signal?: AbortSignal;
   headers?: Record<string, string>;
-  /** With a body it is a POST. */
+  /** Unset: POST with a body, and GET without. */
+  method?: string;
   body?: Uint8Array | string;
 }
 
@@ -33,7 +34,7 @@ export async function request(url: string, exchange: Exchange): Promise<Reply> {
   const transport = /^https:/i.test(url) ? https : http;
   const deadline = AbortSignal.timeout(timeout);
   const signal = exchange.signal ? AbortSignal.any([deadline, exchange.signal]) : deadline;
-  const options = { method: body ? "POST" : "GET", agent, headers, signal };
+  const options = { method: exchange.method ?? (body ? "POST" : "GET"), agent, headers, signal };
   try {
     const response = await new Promise<http.IncomingMessage>((resolve, reject) => {
       transport.request(url, options, resolve).on("error", reject).end(body);
@@ -53,9 +54,13 @@ export async function request(url: string, exchange: Exchange): Promise<Reply> {
 }
 
 /** Downloads what a person sent, from a link that the service gave. Rejects with words for them. */
-export async function fetchAttachment(url: string, agent: http.Agent | undefined): Promise<Reply> {
+export async function fetchAttachment(
+  url: string,
+  agent: http.Agent | undefined,
+  headers?: Exchange["headers"],
+): Promise<Reply> {
   try {
-    const reply = await request(url, { agent, maxBytes: 100 * MEGABYTE });
+    const reply = await request(url, { agent, headers, maxBytes: 100 * MEGABYTE });
     if (reply.status !== 200) throw new Error(`status ${reply.status}`);
     return reply;
   } catch (error) {

@@ -14,6 +14,7 @@ const en = {
   notStored: (service: string, cause: string) =>
     `${service}'s messages cannot be stored (${cause}). They wait in memory.`,
   keepsNothing: (service: string) => `${service} does not keep messages for a bot that is offline.`,
+  tooManyMissed: (most: number) => `A chat had over ${most} new messages, and no more were read.`,
   tooLarge: "The file is over 100 MB. Send a link to it.",
   notDownloaded: (cause: string) => `The file could not be downloaded (${cause}). Send it again.`,
   sendAgain: (cause: string) => `${cause} Send the file again.`,
@@ -42,6 +43,7 @@ const zh: typeof en = {
   rateLimit: "正在等待聊天服务解除限流。",
   notStored: (service, cause) => `${service}的消息无法保存（${cause}），暂存在内存中。`,
   keepsNothing: (service) => `${service}不会为离线的机器人保留消息。`,
+  tooManyMissed: (most) => `有一个聊天的新消息超过 ${most} 条，其余的没有读取。`,
   tooLarge: "文件超过 100 MB。请改发链接。",
   notDownloaded: (cause) => `文件下载失败（${cause}）。请重新发送。`,
   sendAgain: (cause) => `${cause}请重新发送文件。`,

@@ -104,7 +104,8 @@ export class Connector {
     const { dialog, words } = this;
     const values = fromShell(app);
     const proxy = `${app.name.toUpperCase()}_PROXY`;
-    if (app.name === "telegram") dialog.say(words.botFather);
+    // Printed bare: a dialog would break a long link into lines.
+    if (app.guide) this.context.print(app.guide[languageOf(this.#loaded().environment)]);
     if (app.name === "feishu" && !this.#loaded().environment.FEISHU_DOMAIN?.includes("://")) {
       values.FEISHU_DOMAIN = await dialog.choose(words.whichDomain, [
         { value: "feishu", label: "飞书 (feishu.cn)" },

@@ -16,7 +16,6 @@ const en = {
   noApp: "None for now",
   noAppGiven:
     "No chat app is connected. Set TELEGRAM_BOT_TOKEN, or FEISHU_APP_ID and FEISHU_APP_SECRET, or add --feishu.",
-  botFather: "Open https://t.me/BotFather, send /newbot, and copy the token that it gives you.",
   whichDomain: "Where does the app live?",
   expects: (what: string, _inChinese?: string) => `Enter ${what}.`,
   whatNow: "What now?",
@@ -70,7 +69,6 @@ const zh: Words = {
   noApp: "暂时不用",
   noAppGiven:
     "还没有连接聊天应用。请设置 TELEGRAM_BOT_TOKEN，或 FEISHU_APP_ID 和 FEISHU_APP_SECRET，或加上 --feishu。",
-  botFather: "打开 https://t.me/BotFather，发送 /newbot，复制它给你的令牌。",
   whichDomain: "应用建在哪里？",
   expects: (what, inChinese = what) => `格式不对，应为：${inChinese}`,
   whatNow: "接下来怎么办？",

@@ -28,7 +28,7 @@ export interface IncomingMessage {
   kind: "message";
   /** The same for every delivery of this message, and unique in the channel. */
   key: string;
-  /** The id to reply or react to. */
+  /** The id to reply or react to. Empty for a command that left no message in the chat. */
   id: string;
   /** Ids count up through the chat's messages, the bot's too, and so tell which came first. */
   isCounted?: boolean;
@@ -121,6 +121,8 @@ export type Health =
 export interface Received {
   /** Words to show for a tap. */
   toast?: string;
+  /** The tap did its work, so a service that has no toasts need show nothing. */
+  accepted?: boolean;
   /** The message came from someone who has not been let in. */
   stranger?: boolean;
 }
@@ -201,6 +203,8 @@ export interface ChannelPlugin {
   readonly name: string;
   /** The name of a chat app, in which a person can pair. `spotter setup` offers those that have one. */
   readonly title?: string;
+  /** Where its credentials come from. `spotter setup` shows it before it asks for them. */
+  readonly guide?: Wording<string>;
   readonly settings: Declarations;
   /** Throws a SettingsError if the channel is only half configured. */
   isConfigured(environment: Environment): boolean;

@@ -1,5 +1,5 @@
-// What the DingTalk and WeCom servers share: one port for HTTP and WebSockets, a screen that renders
-// Markdown as their apps do, and faults. Neither service keeps a message for later.
+// What the servers that push down a WebSocket share: one port for HTTP and WebSockets, a screen that
+// renders Markdown as their apps do, and faults.
 import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -7,7 +7,7 @@ import MarkdownIt from "markdown-it";
 import { type WebSocket, WebSocketServer } from "ws";
 import type { Fault, Said, ServiceCall, Shown } from "./chat-service.ts";
 
-const ENTITIES = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'" };
+const ENTITIES: Record<string, string> = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'" };
 
 /** As in the apps, a tag is not shown and a single line break is a space. */
 export function rendered(markdown: string): string {
@@ -16,7 +16,7 @@ export function rendered(markdown: string): string {
     .replace(/<p>.*?<\/p>/gs, (paragraph) => paragraph.replaceAll("\n", " "))
     .replace(/<br> ?/g, "\n")
     .replace(/<[^>]*>/g, "")
-    .replace(/&(amp|lt|gt|quot|#39);/g, (_, name) => ENTITIES[name])
+    .replace(/&(amp|lt|gt|quot|#39);/g, (_, name) => ENTITIES[name] ?? "")
     .replaceAll("\u200b", "")
     .trim();
 }
@@ -49,7 +49,7 @@ export async function startPushService(serve: RequestListener) {
   let listening: WebSocket | undefined;
   let waiting: (() => void)[] = [];
 
-  const push = (frame: object) => {
+  const push = (frame?: object) => {
     if (listening && !silenced.has(listening)) listening.send(JSON.stringify(frame));
   };
 
@@ -79,10 +79,7 @@ export async function startPushService(serve: RequestListener) {
       return id;
     },
     change: (id: string, change: object) =>
-      Object.assign(
-        screen.find((it) => it.id === id),
-        change,
-      ),
+      Object.assign(screen.find((it) => it.id === id) ?? {}, change),
     /** Counts a message, and says whether the chat has had more than `limit` in a minute. */
     exceeds(chat: number, limit: number) {
       const recent = (writes.get(chat) ?? []).filter((at) => Date.now() - at < 60_000);
@@ -90,7 +87,13 @@ export async function startPushService(serve: RequestListener) {
       return recent.length >= limit;
     },
     /** Records a call. Gives its result, its refusal, or nothing if the answer is to be lost. */
-    async handle(method: string, params, sending: boolean, act, refusalFor) {
+    async handle(
+      method: string,
+      params: ServiceCall["params"],
+      sending: boolean,
+      act: () => unknown,
+      refusalFor: (status: number) => Error,
+    ) {
       const call: ServiceCall = { method, params, sending, at: Date.now(), status: 200 };
       calls.push(call);
       const fault = sending ? faults.shift() : undefined;
@@ -101,7 +104,8 @@ export async function startPushService(serve: RequestListener) {
         const result = (await act()) ?? {};
         if (fault) call.status = "lost";
         return fault ? undefined : result;
-      } catch (error) {
+      } catch (thrown) {
+        const error = thrown as Error & Partial<Refused>;
         Object.assign(call, { status: error.status ?? 500, description: error.message });
         if (!error.blameless) violations.push(call);
         return error instanceof Refused ? error : new Refused(-1, error.message, { status: 500 });
@@ -129,7 +133,7 @@ export async function startPushService(serve: RequestListener) {
       },
       /** The connection stays open, and nothing more comes down it. */
       fallSilent() {
-        silenced.add(listening);
+        if (listening) silenced.add(listening);
         listening = undefined;
       },
       dropConnections() {

@@ -2,7 +2,7 @@
 // line breaks stay, tags and mentions are text, and no picture is fetched or link leads nowhere.
 import type { Outgoing } from "../../../core/ports/channel.ts";
 import { parse, toPlainText } from "../../../core/system/markdown/index.ts";
-import { splitMarkdown } from "./split.ts";
+import { splitAfterFile } from "./parts.ts";
 import { type Dialect, webAddress, writeBlocks } from "./write.ts";
 
 const BREAK = "  \n";
@@ -28,9 +28,7 @@ export function splitPortable(
     text.length <= maxCharacters && size(text) <= maxBytes;
   const fits = (text: string): boolean =>
     isWithin(text) && isWithin(portableMarkdown({ text, footer }));
-  const texts = splitMarkdown(message.text, fits);
-  const last = texts.length > 0 || footer || !file ? [{ text: texts.pop() ?? "", footer }] : [];
-  return [...(file ? [{ text: "", file }] : []), ...texts.map((text) => ({ text })), ...last];
+  return splitAfterFile({ text: message.text, file, footer }, fits);
 }
 
 /**

@@ -2,6 +2,7 @@
 // only tags that Telegram allows inside one another are nested.
 import {
   type Block,
+  gridOf,
   type Inline,
   type Item,
   inlineText,
@@ -12,10 +13,6 @@ import {
   parse,
   type Table,
 } from "../markdown/index.ts";
-import { widthOf } from "../width.ts";
-
-/** A phone wraps a wider block of fixed-width text. */
-const TABLE_COLUMNS = 40;
 
 /** Telegram would link `README.md` to a site in Moldova. It links nothing inside `code`. */
 const FILE_NAME = /(?<![\w@~./-])[\w@~./-]*\w\.[a-z][a-z0-9]+(?![\w@-]|\.\w)/gi;
@@ -78,21 +75,10 @@ function list({ items }: List, nesting: Nesting): string {
 }
 
 /** A grid if that fits a phone and would hide no link; otherwise one paragraph for each row. */
-function table({ header, rows, align }: Table): string {
-  const cells = [header, ...rows].map((row) => row.map(inlineText));
-  const widths = header.map((_, at) =>
-    cells.reduce((most, row) => Math.max(most, widthOf(row[at] ?? "")), 0),
-  );
-  const isNarrow = widths.reduce((sum, width) => sum + width + 2, -2) <= TABLE_COLUMNS;
-  if (rows.length === 0 || (isNarrow && !cells.flat().some((cell) => cell.includes("\n")))) {
-    const pad = (text: string, at: number): string => {
-      const space = " ".repeat((widths[at] ?? 0) - widthOf(text));
-      return align[at] === "right" ? space + text : text + space;
-    };
-    const lines = cells.map((row) => row.map(pad).join("  ").trimEnd());
-    lines.splice(1, 0, widths.map((width) => "-".repeat(width)).join("  "));
-    return wrap("pre", escapeHtml(lines.join("\n")));
-  }
+function table(node: Table): string {
+  const { header, rows } = node;
+  const grid = gridOf(node);
+  if (grid !== undefined) return wrap("pre", escapeHtml(grid));
   const names = header.map((cell) => inlines(cell));
   const field = (cell: Inline[], at: number): string => {
     const value = inlines(cell);

@@ -1,11 +1,14 @@
 // Telegram's line in the registry. Nothing heavy is loaded until the channel is opened.
 import type { ChannelPlugin } from "../../../core/ports/channel.ts";
 import { readSettings, SettingsError } from "../../../core/ports/settings.ts";
+import { translated } from "../../../core/ports/wording.ts";
 import { service, settings } from "./settings.ts";
+import { wording } from "./wording.ts";
 
 export const telegram: ChannelPlugin = {
   name: "telegram",
   title: service.en,
+  guide: translated(wording, "guide"),
   settings,
   isConfigured(environment) {
     const values = readSettings(settings, environment);

@@ -2,6 +2,7 @@ import { reasonsFrom } from "../../../core/ports/reason.ts";
 import type { Wording } from "../../../core/ports/wording.ts";
 
 const en = {
+  guide: "Open https://t.me/BotFather, send /newbot, and copy the token that it gives you.",
   unreachable: (cause: string) =>
     `Telegram cannot be reached (${cause}). Check the network, or set TELEGRAM_PROXY.`,
   badToken: (status: number) =>
@@ -23,6 +24,7 @@ const en = {
 };
 
 const zh: typeof en = {
+  guide: "打开 https://t.me/BotFather，发送 /newbot，复制它给你的令牌。",
   unreachable: (cause) => `无法连接 Telegram（${cause}）。请检查网络，或设置 TELEGRAM_PROXY。`,
   badToken: (status) =>
     `Telegram 拒绝了令牌（${status}）。请从 @BotFather 重新复制到 TELEGRAM_BOT_TOKEN。`,

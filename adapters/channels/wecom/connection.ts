@@ -3,7 +3,7 @@
 
 import type { Agent } from "node:http";
 import type { WSClient } from "@wecom/aibot-node-sdk";
-import type { Trouble } from "../push.ts";
+import type { Trouble } from "../failure.ts";
 import { because as sharedReason } from "../wording.ts";
 import { service } from "./settings.ts";
 import { because } from "./wording.ts";

@@ -61,7 +61,8 @@ export class Intake {
     if (incoming.kind === "tap") {
       const words = wording[person?.language ?? incoming.from.language ?? "en"];
       if (!person || person.role === "guest") return { toast: words.toasts.forbidden };
-      return { toast: words.toasts[this.#tap(channel, incoming, person)] };
+      const outcome = this.#tap(channel, incoming, person);
+      return { toast: words.toasts[outcome], accepted: outcome === "answered" };
     }
     if (incoming.edited) {
       if (person) answerEdit(this.#base.kernel, incoming, person);
