@@ -74,6 +74,10 @@ export interface Work {
   profile?: string;
   model?: string;
   permissions?: Permissions;
+  /** The agent's own mode. It counts only beside `ask`, which is all that an older release reads. */
+  mode?: "plan" | "auto";
+  /** How hard the model thinks, in the agent's own word. */
+  effort?: string;
   /** Unset, runs fed by outside text are confined where a sandbox is available. */
   sandbox?: boolean;
   /** Dollars that this run may spend. */

@@ -33,6 +33,8 @@ export interface Conversation {
   profile?: string;
   model?: string;
   permissions?: Permissions;
+  mode?: Work["mode"];
+  effort?: string;
 }
 
 export interface Project {

@@ -76,6 +76,7 @@ export function continueReport(
     sandbox,
     audience: replied.audience === "others" ? "others" : work.audience,
     permissions: rights,
+    mode: ceiling && work.mode === "auto" ? undefined : work.mode,
     session: { of: replied.id },
     patient: true,
   };

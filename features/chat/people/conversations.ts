@@ -36,7 +36,7 @@ export class StoredConversations implements Conversations {
   }
 
   work(conversation: Conversation, prompt: string): Work {
-    const { key, account, at, project, profile, model, permissions } = conversation;
+    const { key, account, at, project, profile, model, permissions, mode, effort } = conversation;
     const person = this.#people.get(account);
     return {
       kind: "agent",
@@ -53,6 +53,8 @@ export class StoredConversations implements Conversations {
       profile,
       model,
       permissions,
+      mode,
+      effort,
     };
   }
 

@@ -33,7 +33,12 @@ export function addStatus(
     const words = wording[language];
     const setup = profiles.setup(work);
     const found = await inspections.of(setup, language);
-    const choices = [setup.name, profiles.model(work, setup), setup.permissions];
+    const choices = [
+      setup.name,
+      profiles.model(work, setup),
+      setup.mode ?? setup.permissions,
+      setup.effort,
+    ];
     const state = found && `${found.ready ? "" : "⚠️ "}${literal(found.detail)}`;
     return [
       `- ${words.directory}: ${code(setup.directory)}`,

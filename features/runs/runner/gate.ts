@@ -4,6 +4,7 @@
 import type { Question, Run } from "../../../core/kernel/index.ts";
 import type { AgentEvent, AgentProcess, ToolCall, Verdict } from "../../../core/ports/agent.ts";
 import { code, excerpt } from "../../../core/ports/wording.ts";
+import { isInside } from "../../../core/system/paths.ts";
 import type { Guarding } from "../hooks.ts";
 import { digest, isAgentsToAllow } from "./always.ts";
 import { askApproval, askChoice } from "./asking.ts";
@@ -39,6 +40,7 @@ interface Surroundings {
 }
 
 const SUMMARY_LENGTH = 300;
+const PLAN_FIRST = "The person chose plan mode: nothing is edited until they accept a plan.";
 
 function mayWriteAnywhere({ call, isWithin }: Seen): boolean {
   return !isWithin && ["command", "edit", "other"].includes(call.kind);
@@ -90,9 +92,14 @@ export class Gate {
     const { record, fingerprint, guarding, call } = seen;
     if (guarding?.decision === "deny") return answer({ allow: false, reason: guarding.reason });
     const run = this.#run();
+    const isPlanning = this.#setup.mode === "plan" && !this.#hasPlan(run);
+    if (isPlanning && call.kind === "edit") {
+      kernel.runs.settleCall(record, "refused");
+      return answer({ allow: false, reason: PLAN_FIRST });
+    }
     const isCovered =
       (seen.isWithin && !insisted) ||
-      (call.kind !== "plan" && this.#isCovered(run, call, fingerprint));
+      (call.kind !== "plan" && !isPlanning && this.#isCovered(run, call, fingerprint));
     if (guarding ? guarding.decision === "allow" : isCovered) return answer({ allow: true });
 
     const forced = guarding?.decision === "ask" ? guarding : undefined;
@@ -253,10 +260,22 @@ export class Gate {
     return isUnasked ? { decision: "ask", reason, destructive } : undefined;
   }
 
+  #hasPlan(run: Run): boolean {
+    const { runs, questions } = this.#parts.kernel;
+    const plans = runs.callsOf(run.id).filter(({ tool }) => tool === "ExitPlanMode");
+    return questions
+      .of(run.id)
+      .some(({ grant, grants }) => grant && plans.some((it) => it.fingerprint === grants));
+  }
+
   #isCovered(run: Run, call: ToolCall, fingerprint: string): boolean {
     const { kernel, always } = this.#parts;
     if (run.permissions === "full" || always.covers(run, this.#setup, call, fingerprint))
       return true;
+    // Accepting a plan accepts its edits in the project.
+    const { mode, directory } = this.#setup;
+    const isInProject = call.paths.length > 0 && call.paths.every((it) => isInside(directory, it));
+    if (mode === "plan" && call.kind === "edit" && isInProject) return true;
     return kernel.questions
       .of(run.id)
       .some(({ grants, answer }) => grants && answer?.option === "turn");

@@ -165,9 +165,11 @@ function start(
     skillRoots: parts.hooks.skillRoots.collect().flat(),
     model: profiles.model(work, setup, agent),
     permissions: setup.permissions,
+    mode: setup.mode,
+    effort: setup.effort,
     scope: launch.scope,
     shared: !seesPrivate(work),
-    allowed: always.rulesFor(work, setup),
+    allowed: setup.mode === "plan" ? [] : always.rulesFor(work, setup),
     instructions: text,
     env: { ...env, ...setup.profile.env },
     tools: {

@@ -18,6 +18,8 @@ export interface Setup {
   workspace: string;
   directory: string;
   permissions: Permissions;
+  mode?: Work["mode"];
+  effort?: string;
 }
 
 export class Profiles {
@@ -34,7 +36,9 @@ export class Profiles {
     return defined.findLast((profiles) => Object.hasOwn(profiles, name))?.[name] ?? { agent: name };
   }
 
-  setup(work: Pick<Work, "profile" | "directory" | "permissions" | "trust">): Setup {
+  setup(
+    work: Pick<Work, "profile" | "directory" | "permissions" | "trust" | "mode" | "effort">,
+  ): Setup {
     const { settings } = this.#parts;
     const name = work.profile ?? settings.SPOTTER_AGENT;
     const profile = this.get(name);
@@ -45,7 +49,13 @@ export class Profiles {
     const ceiling = work.trust === "member" ? "ask" : "full";
     const wanted = lesserPermissions(work.permissions ?? usual, profile.permissions ?? "full");
     const permissions = lesserPermissions(wanted, ceiling);
-    return { name, profile, workspace, directory: work.directory ?? workspace, permissions };
+    const setup = { name, profile, workspace, directory: work.directory ?? workspace, permissions };
+    if (profile.agent !== "claude") return setup;
+    // A classifier may allow anything, so it decides only where nothing limits the owner.
+    const isUnlimited = work.trust === "owner" && (profile.permissions ?? "full") === "full";
+    const hasMode = work.permissions === "ask" && permissions === "ask";
+    const mode = hasMode && (work.mode === "plan" || isUnlimited) ? work.mode : undefined;
+    return { ...setup, mode, effort: work.effort };
   }
 
   agent({ profile }: Setup): Promise<Agent> {

@@ -1,22 +1,29 @@
-// What an owner chooses for a conversation: the model, and what may run unasked.
+// What an owner chooses for a conversation: the model, its effort, and what may run unasked.
 
 import type { ChatContext, Reply } from "../../../../core/domain/index.ts";
-import type { Permissions } from "../../../../core/kernel/index.ts";
 import type { Conversation } from "../../../../core/ports/people.ts";
 import { code, literal } from "../../../../core/ports/wording.ts";
+import type { Setup } from "../../../runs/index.ts";
 import type { ChatBase } from "../../base.ts";
 import { type Words, wording } from "../wording.ts";
 import { command } from "./define.ts";
 
-const MODES: Permissions[] = ["ask", "edits", "full"];
+const MODES = ["plan", "ask", "edits", "auto", "full"] as const;
+const EFFORTS = ["low", "medium", "high", "xhigh", "max", "default"];
 const CLAUDE_MODELS = ["opus", "sonnet", "haiku", "default"];
 const MODEL_NAME = /^\w[\w.:/@[\]-]{0,200}$/;
 
 export function addChoiceCommands({ actions, conversations, runs }: ChatBase): void {
   const { profiles, always } = runs;
-  const choices = (command: string, names: string[]): { label: string; command: string }[][] => [
-    names.map((name) => ({ label: name, command: `/${command} ${name}` })),
-  ];
+  const choices = (
+    command: string,
+    names: readonly string[],
+  ): { label: string; command: string }[][] => {
+    const all = names.map((name) => ({ label: name, command: `/${command} ${name}` }));
+    return all.length > 4 ? [all.slice(0, 3), all.slice(3)] : [all];
+  };
+  const setupOf = (conversation: Conversation): Setup =>
+    profiles.setup(conversations.work(conversation, ""));
 
   function model(args: string, { conversation, language }: ChatContext): Reply {
     const words = wording[language];
@@ -33,17 +40,34 @@ export function addChoiceCommands({ actions, conversations, runs }: ChatBase): v
     };
   }
 
+  function effort(args: string, { conversation, language }: ChatContext): Reply {
+    const words = wording[language];
+    const chosen = args.toLowerCase() === "auto" ? "default" : args.toLowerCase();
+    if (setupOf(conversation).profile.agent !== "claude") return words.notOffered(code("/effort"));
+    const buttons = choices("effort", EFFORTS);
+    if (args && !EFFORTS.includes(chosen)) return { text: words.badEffort, buttons };
+    const patch = args ? { effort: chosen === "default" ? undefined : chosen } : {};
+    const level = conversations.update(conversation.key, patch).effort;
+    return { text: words.effort(level && code(level)), buttons: args ? undefined : buttons };
+  }
+
   function describeMode(conversation: Conversation, words: Words): string {
-    const { permissions } = profiles.setup(conversations.work(conversation, ""));
-    return words.mode(code(permissions), words.modes[permissions]);
+    const { permissions, mode } = setupOf(conversation);
+    return words.mode(code(mode ?? permissions), words.modes[mode ?? permissions]);
   }
 
   function mode(args: string, { conversation, language }: ChatContext): Reply {
     const words = wording[language];
     if (!args) return { text: describeMode(conversation, words), buttons: choices("mode", MODES) };
-    const permissions = MODES.find((it) => it === args.toLowerCase());
-    if (!permissions) return words.badMode;
-    return describeMode(conversations.update(conversation.key, { permissions }), words);
+    const name = MODES.find((it) => it === args.toLowerCase());
+    if (!name) return words.badMode;
+    const patch =
+      name === "plan" || name === "auto"
+        ? { permissions: "ask" as const, mode: name }
+        : { permissions: name, mode: undefined };
+    if (setupOf({ ...conversation, ...patch }).mode !== patch.mode)
+      return words.notOffered(code(name));
+    return describeMode(conversations.update(conversation.key, patch), words);
   }
 
   function permissions(args: string, context: ChatContext): Reply {
@@ -71,7 +95,8 @@ export function addChoiceCommands({ actions, conversations, runs }: ChatBase): v
   const section = "choices";
   for (const action of [
     command("model", { section, usage: "[NAME | default]" }, model),
-    command("mode", { section, usage: "[ask | edits | full]" }, mode),
+    command("effort", { section, usage: "[LEVEL | default]" }, effort),
+    command("mode", { section, usage: "[plan | ask | edits | auto | full]" }, mode),
     {
       ...command("permissions", { section, usage: "[revoke ID]" }, permissions),
       audience: undefined,
