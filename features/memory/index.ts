@@ -27,7 +27,10 @@ export { findHits, openSearch, plainHits } from "./notes/finding.ts";
 export {
   archiveNote,
   archiveScratch,
+  dailyNotes,
   expiredScratch,
+  isLasting,
+  lastingNotes,
   outsideNotes,
   overCap,
 } from "./notes/layout.ts";

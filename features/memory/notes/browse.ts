@@ -1,13 +1,13 @@
 // Memory, lists and skills for the console: their files, and each one's history. Only a path that
 // the list gives can be read, so no request leaves these folders or follows a link.
-import { statSync } from "node:fs";
+import { lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type infer as Infer, object, string } from "zod";
 import type { Action, Base } from "../../../core/domain/index.ts";
 import { git, PLAIN_DIFF } from "../../../core/system/git.ts";
 import { maskPatch, parsePatch } from "../../changes/index.ts";
 import { filesUnder, readText } from "../workspace/index.ts";
-import { CAPS, isOutsideNote, sizeOf } from "./layout.ts";
+import { CAPS, isLasting, isOutsideNote, ownFiles, ROOT_FILES, sizeOf } from "./layout.ts";
 import type { Notes } from "./notes.ts";
 
 export interface WorkspaceFile {
@@ -25,10 +25,11 @@ const LONGEST = 200_000;
 const Input = object({ path: string().optional(), id: string().optional() });
 
 function levelOf(path: string): WorkspaceFile["level"] {
+  if (isLasting(path)) return "long";
   const [folder, part] = path.split("/");
   if (folder !== "memory") return folder === "todo" ? "todo" : "skill";
   if (isOutsideNote(path)) return "outside";
-  return part === "scratch" || part === "archive" ? part : "long";
+  return part === "archive" ? part : "scratch";
 }
 
 export function addBrowsing(
@@ -42,7 +43,9 @@ export function addBrowsing(
   const paths = (): string[] =>
     FOLDERS.flatMap((folder) =>
       filesUnder(join(workspace, folder)).map((name) => `${folder}/${name}`),
-    ).filter((path) => !path.includes("/."));
+    )
+      .filter((path) => !path.includes("/."))
+      .concat(ownFiles(workspace).filter((path) => lstatSync(join(workspace, path)).isFile()));
 
   function describe(path: string): WorkspaceFile {
     const { size: bytes, mtimeMs: changedAt } = statSync(join(workspace, path));
@@ -53,7 +56,8 @@ export function addBrowsing(
 
   /** A deleted file has a history too, so this asks less than `paths` does. */
   function scopeOf(path: string | undefined): string[] {
-    if (path === undefined) return FOLDERS;
+    if (path === undefined) return [...FOLDERS, ...ROOT_FILES];
+    if (ROOT_FILES.includes(path)) return [path];
     const parts = path.split("/");
     if (FOLDERS.includes(parts[0] ?? "") && !parts.includes("..")) return [path];
     throw new Error(`Give a path under ${FOLDERS.join("/, ")}/.`);

@@ -20,7 +20,7 @@ import { filesUnder, readText, type Workspace, writeWhole } from "../workspace/i
 import { authorOf } from "./authors.ts";
 import type { Changed, Corrections } from "./corrections.ts";
 import { newFacts, spill } from "./entries.ts";
-import { isOutsideNote, ORDERS } from "./layout.ts";
+import { isMemory, isOutsideNote, ORDERS, ROOT_FILES } from "./layout.ts";
 import { noteFromOutside } from "./remember.ts";
 import { type Words, wording } from "./wording.ts";
 
@@ -54,7 +54,7 @@ export function createCommitter(
   const { directory } = workspace;
   /** A private file for lines that the scan took out. */
   const withheld = join(home.state, "memory", "withheld.md");
-  const files = workspace.adopted ? [] : [...ORDERS, "Makefile"];
+  const files = [...ROOT_FILES, ...(workspace.adopted ? [] : [...ORDERS, "Makefile"])];
   const read = (path: string): string => readText(join(directory, path)) ?? "";
   const said = new Set<string>();
   const inTurn = createLock();
@@ -136,8 +136,8 @@ export function createCommitter(
     const more: string[] = [];
     for (const file of changed) {
       if (run) withhold(file, run);
-      const isMemory = file.path.startsWith("memory/") && !isOutsideNote(file.path);
-      const isClosed = isMemory || ORDERS.includes(file.path);
+      const isTrusted = isMemory(file.path) && !isOutsideNote(file.path);
+      const isClosed = isTrusted || ORDERS.includes(file.path);
       if (run && isOutside(run.trust) && isClosed) more.push(quarantine(file, run));
     }
     if (run?.priority === "housekeeping") await corrections.vet(changed);

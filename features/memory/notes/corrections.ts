@@ -7,7 +7,7 @@ import type { Kernel } from "../../../core/kernel/index.ts";
 import { type Commit, openRepository } from "../../changes/index.ts";
 import { readText } from "../workspace/index.ts";
 import { addFacts, factsOf, gistOf, newFacts, removeEntries } from "./entries.ts";
-import { LONG, notesIn } from "./layout.ts";
+import { isLasting, lastingNotes, ROOT_FILES } from "./layout.ts";
 
 export interface Changed {
   path: string;
@@ -28,8 +28,6 @@ export interface Corrections {
   vet(changed?: Changed[]): Promise<void>;
 }
 
-const isLong = (path: string): boolean => path.startsWith(`${LONG}/`);
-
 export function openCorrections(
   kernel: Pick<Kernel, "records" | "transaction">,
   directory: string,
@@ -37,7 +35,7 @@ export function openCorrections(
   const records = kernel.records<true>("memory.retired");
   const repository = openRepository(directory);
   const read = (path: string): string => readText(join(directory, path)) ?? "";
-  const everything = (): string => notesIn(directory, LONG).map(read).join("\n\n");
+  const everything = (): string => lastingNotes(directory).map(read).join("\n\n");
   const keyOf = (entry: string): string =>
     createHash("sha256").update(gistOf(entry)).digest("hex").slice(0, 16);
   const each = (entries: string[], work: (key: string) => void): void =>
@@ -51,11 +49,11 @@ export function openCorrections(
       path,
       before: await repository.textOf(path, commit),
     });
-    return Promise.all(paths.filter(isLong).map(version));
+    return Promise.all(paths.filter(isLasting).map(version));
   }
 
   function compare(changed: Changed[]): { long: Changed[]; before: string; added: string[] } {
-    const long = changed.filter(({ path }) => isLong(path));
+    const long = changed.filter(({ path }) => isLasting(path));
     const before = long.map((it) => it.before).join("\n\n");
     const added = newFacts(before, long.map(({ path }) => read(path)).join("\n\n"));
     return { long, before, added };
@@ -75,7 +73,7 @@ export function openCorrections(
     followCommit: async ({ id, files }) => follow(await versions(files, `${id}^`)),
     async vet(changed) {
       const { long, added } = compare(
-        changed ?? (await versions(await repository.changed([LONG]))),
+        changed ?? (await versions(await repository.changed(["memory", ...ROOT_FILES]))),
       );
       const returned = new Set(added.filter(isRetired).map(gistOf));
       for (const { path, before } of long) {

@@ -17,7 +17,8 @@ export function entriesOf(text: string): string[] {
   let [isOpen, isFenced] = [false, false];
   for (const line of linesOf(text)) {
     const begins = HEADING.test(line) || BULLET.test(line) || line.startsWith("|");
-    const isBlank = !line.trim();
+    // Hermes sets its entries apart with this sign.
+    const isBlank = ["", "§"].includes(line.trim());
     const goesOn = isFenced || (isOpen && !begins && !isBlank);
     entries.push(goesOn ? entries.pop() + line : line);
     if (/^\s*(`{3,}|~{3,})[^`]*$/.test(line)) isFenced = !isFenced;
@@ -53,7 +54,8 @@ function appendText(file: string, title: string, addition: string): void {
   const text = readText(file) || `# ${title}\n`;
   const ending = /\r\n?|\n/.exec(text)?.[0] ?? "\n";
   const last = entriesOf(text).at(-1) ?? "";
-  const gap = (/[\r\n]$/.test(text) ? "" : ending) + (HEADING.test(last) ? ending : "");
+  const apart = /^§\r?$/m.test(text) ? `§${ending}` : "";
+  const gap = (/[\r\n]$/.test(text) ? "" : ending) + (HEADING.test(last) ? ending : apart);
   writeWhole(file, text + gap + addition.replace(/\r\n?|\n/g, ending));
 }
 

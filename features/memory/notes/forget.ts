@@ -13,7 +13,7 @@ import { essence, mentions, type Search } from "../search/index.ts";
 import { readText } from "../workspace/index.ts";
 import { entriesOf, removeEntries, wordsOf } from "./entries.ts";
 import { GONE } from "./forgotten.ts";
-import { allNotes, notesIn, ORDERS } from "./layout.ts";
+import { allNotes, notesIn, ORDERS, ownFiles } from "./layout.ts";
 import type { Notes } from "./notes.ts";
 import { eraseResidue } from "./residue.ts";
 import { wording } from "./wording.ts";
@@ -152,7 +152,8 @@ async function forget(places: Places, asked: Forgetting): Promise<Message> {
   const runs = kernel.erase("", rewrite);
   search.drop(fits);
   eraseResidue(places.home.state, rewrite);
-  await places.restorable()?.forget?.(realPath(join(directory, "memory")), fits);
+  for (const path of ["memory", ...ownFiles(directory)])
+    await places.restorable()?.forget?.(realPath(join(directory, path)), fits);
   snapshots.renew();
   await runner.forget(runs, fits);
 

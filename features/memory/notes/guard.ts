@@ -10,7 +10,7 @@ import { scan, scanAdded } from "../../changes/index.ts";
 import type { Guarding } from "../../runs/index.ts";
 import { memoryTask } from "../marks.ts";
 import { readText } from "../workspace/index.ts";
-import { isOutsideNote, LONG, ORDERS, OUTSIDE, outsideNotes } from "./layout.ts";
+import { isMemory, isOutsideNote, LONG, ORDERS, OUTSIDE, outsideNotes } from "./layout.ts";
 import { wording } from "./wording.ts";
 
 const deny = (reason: string): Guarding => ({ decision: "deny", reason });
@@ -47,7 +47,7 @@ export function guard(workspace: string, run: Run, call: ToolCall): Guarding | u
   const task = memoryTask.of(run);
   const refusal = task ? forHousekeeping(task, call, paths) : undefined;
   if (refusal) return refusal;
-  const inMemory = paths.filter((path) => /^memory(\/|$)/.test(path));
+  const inMemory = paths.filter(isMemory);
   // Such a run writes long-term memory unasked.
   if (run.priority === "housekeeping" && call.kind === "read") {
     const finds = searches(call, paths, OUTSIDE) && outsideNotes(workspace).length > 0;

@@ -1,7 +1,7 @@
 // Where memory lies in the workspace, how large it may grow and how long it lasts. Nothing here
 // needs a gateway. Paths are relative to the workspace.
 import { existsSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Note } from "../search/index.ts";
 import { filesUnder, readText, writeWhole } from "../workspace/index.ts";
 
@@ -15,6 +15,9 @@ export const SHARED_FOLDER = "memory/shared";
 export const SHARED_FILE = "memory/shared/SHARED.md";
 export const MEMORY_FILE = "memory/long/MEMORY.md";
 export const USER_FILE = "memory/long/USER.md";
+
+/** Where OpenClaw and Hermes keep the same two. They are used as they are, and have no cap. */
+export const ROOT_FILES = ["MEMORY.md", "USER.md", "memories/MEMORY.md", "memories/USER.md"];
 
 /** The agent reads these as orders in every session. */
 export const ORDERS = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
@@ -47,15 +50,66 @@ export function isShared(path: string): boolean {
   return path.startsWith(`${SHARED_FOLDER}/`);
 }
 
+/** In any letter case, as some file systems have it. */
+export function isMemory(path: string): boolean {
+  const name = path.toLowerCase();
+  return /^memory(\/|$)/.test(name) || ROOT_FILES.some((it) => it.toLowerCase() === name);
+}
+
+/** It is taken for true, and is no record of a day. */
+export function isLasting(path: string): boolean {
+  if (ROOT_FILES.includes(path) || path.startsWith(`${LONG}/`) || isShared(path)) return true;
+  const isRecord = [SCRATCH, ARCHIVE].some((folder) => path.startsWith(`${folder}/`));
+  return path.startsWith("memory/") && !isRecord && !dayOfNote(path);
+}
+
+/** Those of `ROOT_FILES` that the workspace has. */
+export function ownFiles(workspace: string): string[] {
+  return ROOT_FILES.filter((path) => existsSync(join(workspace, path)));
+}
+
+/** The files that are in every session's prompt. The workspace's own come first. */
+export function toldFiles(workspace: string): string[] {
+  const isThere = (path: string): boolean => existsSync(join(workspace, path));
+  const own = ownFiles(workspace);
+  return [...own, ...Object.keys(CAPS).filter((path) => own.length === 0 || isThere(path))];
+}
+
+/** Where a fact for `MEMORY_FILE` or `USER_FILE` goes: into the workspace's own, if it has one. */
+export function toldFile(workspace: string, capped: string): string {
+  return toldFiles(workspace).find((path) => basename(path) === basename(capped)) ?? capped;
+}
+
+function notePaths(workspace: string): string[] {
+  // The snapshot reads these through a link too, so /forget must.
+  const told = toldFiles(workspace).filter((path) => existsSync(join(workspace, path)));
+  return [...new Set([...notesIn(workspace, "memory"), ...told])];
+}
+
+export function lastingNotes(workspace: string): string[] {
+  return notePaths(workspace).filter(isLasting);
+}
+
+/** Oldest first, without the archive and the unverified ones. */
+export function dailyNotes(workspace: string): string[] {
+  return notesIn(workspace, "memory")
+    .filter((path) => !isLasting(path) && !isOutsideNote(path) && !path.startsWith(`${ARCHIVE}/`))
+    .sort((one, other) => (dayOfNote(one) ?? "9").localeCompare(dayOfNote(other) ?? "9"));
+}
+
+/** The lasting notes that no session is told whole. */
+export function topicNotes(workspace: string): string[] {
+  const told = toldFiles(workspace);
+  return lastingNotes(workspace).filter((path) => !told.includes(path) && !isShared(path));
+}
+
 /** Every file of memory, as search knows it. */
 export function allNotes(workspace: string): Note[] {
-  // The snapshot reads these through a link too, so /forget must.
-  const capped = Object.keys(CAPS).filter((path) => existsSync(join(workspace, path)));
-  return [...new Set([...notesIn(workspace, "memory"), ...capped])].map((path) => ({
+  return notePaths(workspace).map((path) => ({
     path,
     day: dayOfNote(path),
     outside: isOutsideNote(path),
-    lasting: path.startsWith(`${LONG}/`) || isShared(path),
+    lasting: isLasting(path),
     shared: isShared(path),
   }));
 }

@@ -1,5 +1,5 @@
 // What /memory shows when it is given no words.
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Caller, Reply } from "../../../core/domain/index.ts";
 import { seesPrivate } from "../../../core/ports/audience.ts";
 import { code, excerpt, literal } from "../../../core/ports/wording.ts";
@@ -7,13 +7,14 @@ import { readText } from "../workspace/index.ts";
 import { factsOf, wordsOf } from "./entries.ts";
 import {
   CAPS,
-  LONG,
+  dailyNotes,
   notesIn,
   outsideNotes,
-  SCRATCH,
   SHARED_FILE,
   SHARED_FOLDER,
   sizeOf,
+  toldFiles,
+  topicNotes,
 } from "./layout.ts";
 import { wording } from "./wording.ts";
 
@@ -29,16 +30,17 @@ export function overview(directory: string, caller: Caller, mask: (text: string)
     const facts = shared.includes(SHARED_FILE) ? listed(read(SHARED_FILE)) : [];
     return [facts.slice(-SHOWN_FACTS).join("\n"), words.memberHint].filter(Boolean).join("\n\n");
   }
-  const files = Object.entries(CAPS).map(([path, cap]) => {
+  const files = toldFiles(directory).map((path) => {
+    const cap = CAPS[path];
     const text = read(path);
     const facts = listed(text);
     const more = facts.length > SHOWN_FACTS ? [words.earlier(facts.length - SHOWN_FACTS)] : [];
-    const title = `**${path.slice(LONG.length + 1)}** ${words.fill(sizeOf(text), cap)}`;
+    const title = cap ? `**${basename(path)}** ${words.fill(sizeOf(text), cap)}` : `**${path}**`;
     return [title, ...more, ...facts.slice(-SHOWN_FACTS)].join("\n");
   });
-  const topics = notesIn(directory, LONG).filter((path) => !(path in CAPS));
+  const topics = topicNotes(directory);
   const waiting = outsideNotes(directory).length;
-  const counts = words.counts(topics.length, notesIn(directory, SCRATCH).length - waiting, waiting);
+  const counts = words.counts(topics.length, dailyNotes(directory).length, waiting);
   const sharedIn = shared.map((path) => words.sharedIn(code(path)));
   return {
     text: [...files, ...sharedIn, counts, words.hint].join("\n\n"),

@@ -11,7 +11,7 @@ import { git } from "../../../core/system/git.ts";
 import { isInside, mayBeInside, realPath, resolvePath } from "../../../core/system/paths.ts";
 import { isSecretFile, isSecretFileName } from "../../../core/system/secrets.ts";
 import type { Guarding } from "../../runs/index.ts";
-import { SHARED_FOLDER } from "./layout.ts";
+import { CAPS, ownFiles, SHARED_FOLDER } from "./layout.ts";
 import { wording } from "./wording.ts";
 
 /** A folder with more entries is taken to hold a secret. */
@@ -22,7 +22,9 @@ const SEARCHES =
 
 /** The lists and git's history say as much about the owner as the notes do. */
 function privateFolders(workspace: string): string[] {
-  return ["memory", "todo", ".git", "CLAUDE.local.md"].map((name) => join(workspace, name));
+  return ["memory", "todo", ".git", "CLAUDE.local.md", ...ownFiles(workspace)].map((name) =>
+    join(workspace, name),
+  );
 }
 
 /** An owner's rule may give a run more rights, where only the owner reads its result. */
@@ -33,7 +35,7 @@ function isEntrusted({ audience, permissions }: Work): boolean {
 export function privateScope(workspace: string, work: Work): ScopePart | undefined {
   if (seesPrivate(work) || isEntrusted(work)) return undefined;
   const shared = join(workspace, SHARED_FOLDER);
-  const capped = ["MEMORY.md", "USER.md"].map((name) => join(workspace, "memory/long", name));
+  const capped = Object.keys(CAPS).map((path) => join(workspace, path));
   // Those two may be links that lead out of memory.
   const hidden = [...privateFolders(workspace), ...capped.filter((it) => realPath(it) !== it)];
   return { hidden, shown: isPrivate(workspace, shared) ? [] : [shared] };
@@ -43,7 +45,7 @@ export function privateScope(workspace: string, work: Work): ScopePart | undefin
 function isPrivate(workspace: string, path: string): boolean {
   const shared = join(realPath(join(workspace, "memory")), SHARED_FOLDER.split("/")[1] ?? "");
   if (realPath(shared) === shared && isInside(shared, path)) return false;
-  const capped = ["MEMORY.md", "USER.md"].map((name) => join(workspace, "memory/long", name));
+  const capped = Object.keys(CAPS).map((path) => join(workspace, path));
   return [...privateFolders(workspace), ...capped].some((it) => mayBeInside(it, path));
 }
 
@@ -113,7 +115,9 @@ export async function guardPrivate(
   const searched = searchedBy(run, call, paths);
   const readsNotes =
     paths.some((path) => isPrivate(workspace, path)) ||
-    searched.some((path) => mayBeInside(path, join(workspace, "memory")));
+    searched.some((path) =>
+      ["memory", ...ownFiles(workspace)].some((it) => mayBeInside(path, join(workspace, it))),
+    );
   if (readsNotes && !isEntrusted(run)) return { decision: "ask", reason: words.private };
   const isHidden = run.sandbox === true && run.audience === "owner";
   const searches = await Promise.all(

@@ -9,7 +9,16 @@ import { scan, shortId } from "../../changes/index.ts";
 import { essence, mentions } from "../search/index.ts";
 import { readText } from "../workspace/index.ts";
 import { addFacts, factsOf, isFact, removeEntries, wordsOf } from "./entries.ts";
-import { allNotes, LONG, MEMORY_FILE, OUTSIDE, SCRATCH, SHARED_FILE, USER_FILE } from "./layout.ts";
+import {
+  allNotes,
+  LONG,
+  MEMORY_FILE,
+  OUTSIDE,
+  SCRATCH,
+  SHARED_FILE,
+  toldFile,
+  USER_FILE,
+} from "./layout.ts";
 import { type Notes, today } from "./notes.ts";
 import { wording } from "./wording.ts";
 
@@ -50,7 +59,7 @@ function checkFact(text: string, language: Language, mask: (text: string) => str
   if (kind) throw new Error(words.refused[kind]);
 }
 
-function pathOf(topic: string | undefined, day: string): string {
+function pathOf(workspace: string, topic: string | undefined, day: string): string {
   const name = (topic ?? "")
     .normalize("NFKC")
     .toLowerCase()
@@ -58,14 +67,14 @@ function pathOf(topic: string | undefined, day: string): string {
     .replace(/[^\p{L}\p{N}]+/gu, "-")
     .replace(/^-|-$/g, "")
     .slice(0, 50);
-  if (name === "" || name === "memory") return MEMORY_FILE;
+  if (name === "" || name === "memory") return toldFile(workspace, MEMORY_FILE);
   if (name === "shared") return SHARED_FILE;
-  if (name === "user") return USER_FILE;
+  if (name === "user") return toldFile(workspace, USER_FILE);
   return name === "today" ? `${SCRATCH}/${day}.md` : `${LONG}/${name}.md`;
 }
 
 export function noteOfTheDay(workspace: string, day: string, facts: string[]): string {
-  const path = pathOf("today", day);
+  const path = pathOf(workspace, "today", day);
   addFacts(join(workspace, path), day, facts);
   return path;
 }
@@ -97,7 +106,7 @@ function remember(workspace: string, day: string, fact: Fact): Remembered {
   }
   const path =
     (!fact.topic && (lasting.find((note) => !note.shared) ?? lasting[0])?.path) ||
-    pathOf(fact.topic, day);
+    pathOf(workspace, fact.topic, day);
   const replaced = lasting.flatMap((note) => removeEntries(join(workspace, note.path), isWrong));
   const title = path.replace(/^.*\/|\.md$/g, "");
   const isNew = addFacts(join(workspace, path), title, [fact.text]).length > 0;

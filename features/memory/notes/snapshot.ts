@@ -6,14 +6,13 @@ import { excerpt, fill } from "../../../core/ports/wording.ts";
 import { scan } from "../../changes/index.ts";
 import { readText } from "../workspace/index.ts";
 import {
-  CAPS,
-  isOutsideNote,
+  dailyNotes,
   isShared,
-  LONG,
   notesIn,
-  SCRATCH,
   SHARED_FILE,
   SHARED_FOLDER,
+  toldFiles,
+  topicNotes,
 } from "./layout.ts";
 import forOthers from "./prompts/snapshot-others.md?raw";
 import forOwner from "./prompts/snapshot-owner.md?raw";
@@ -44,7 +43,7 @@ export class Snapshots {
   for(reader: Reader): string {
     const mayKnow = (path: string): boolean => seesPrivate(reader) || isShared(path);
     const shared = notesIn(this.#workspace, SHARED_FOLDER);
-    const files = [...Object.keys(CAPS), ...shared.filter((path) => path === SHARED_FILE)]
+    const files = [...toldFiles(this.#workspace), ...shared.filter((path) => path === SHARED_FILE)]
       .filter(mayKnow)
       .map((path) => {
         const lines = this.#lines(path);
@@ -54,10 +53,10 @@ export class Snapshots {
         const shown = withoutConcerns(text.slice(0, LONGEST).toWellFormed());
         return `<file path="${path}">\n${shown}${cut}\n</file>`;
       });
-    const topics = [...shared, ...notesIn(this.#workspace, LONG)]
-      .filter((path) => !(path in CAPS) && path !== SHARED_FILE)
+    const topics = [...shared, ...topicNotes(this.#workspace)]
+      .filter((path) => path !== SHARED_FILE)
       .filter(mayKnow);
-    const days = notesIn(this.#workspace, SCRATCH).filter((path) => !isOutsideNote(path));
+    const days = dailyNotes(this.#workspace);
     const index = [...topics.slice(0, MOST_TOPICS), ...days.slice(-MOST_DAYS)]
       .filter(mayKnow)
       .map((path) => `- ${path}: ${this.#titleOf(path)}`);
@@ -78,7 +77,7 @@ export class Snapshots {
   renewIfCorrected(): void {
     if (this.#told.size === 0) return;
     const present = new Set(
-      [...Object.keys(CAPS), SHARED_FILE].flatMap((path) => this.#lines(path)),
+      [...toldFiles(this.#workspace), SHARED_FILE].flatMap((path) => this.#lines(path)),
     );
     if ([...this.#told].some((line) => !present.has(line))) this.renew();
   }

@@ -1,7 +1,7 @@
 // One search over memory and past conversations. The index catches up with the files and the ledger
 // at each search, so it is current however they changed, and costs nothing until it is used.
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { setImmediate as breathe } from "node:timers/promises";
 import {
   type Address,
@@ -13,29 +13,19 @@ import {
 } from "../../../core/kernel/index.ts";
 import { formatDay } from "../../../core/ports/wording.ts";
 import { readText } from "../workspace/index.ts";
-import { type Passage, passagesOfNote, passagesOfRun, snippet } from "./passages.ts";
-import { type IndexDatabase, type Row, SearchIndex } from "./store.ts";
-import { essence, queryTerms } from "./terms.ts";
+import { dateTerms } from "./dates.ts";
+import { excerptOf, type Hit, hitOf } from "./hits.ts";
+import { passagesOfNote, passagesOfRun } from "./passages.ts";
+import { rank } from "./rank.ts";
+import { type Bounds, type IndexDatabase, SearchIndex } from "./store.ts";
+import { queryTerms } from "./terms.ts";
 
+export type { Hit, Said } from "./hits.ts";
 export type { IndexDatabase } from "./store.ts";
-export { essence, mentions } from "./terms.ts";
-
-export interface Hit {
-  /** A note's path in the workspace, or `run N`. */
-  source: string;
-  line?: number;
-  speaker?: Passage["speaker"];
-  /** Whose conversation it was. */
-  account?: string;
-  /** `YYYY-MM-DD`. */
-  date: string;
-  text: string;
-  /** It comes from work that was fed by outside text. */
-  outside: boolean;
-}
+export { essence, keywords, mentions } from "./terms.ts";
 
 export interface Note {
-  /** In the workspace, under `memory/`. */
+  /** In the workspace. */
   path: string;
   /** The day that it is about, if not the day of its last change. */
   day?: string;
@@ -56,9 +46,17 @@ export interface SearchNeeds {
   timezone: string;
 }
 
+export interface SearchOptions extends Pick<Bounds, "since" | "until"> {
+  /** Narrows it to the shared notes, and an account's or a chat's conversations. */
+  scope?: string;
+  limit?: number;
+}
+
 export interface Search {
-  /** Best first. A scope narrows it to the shared notes, and an account's or a chat's conversations. */
-  find(query: string, options?: { scope?: string; limit?: number }): Promise<Hit[]>;
+  /** Best first. With no words, what was said in the period, in order. */
+  find(query: string, options?: SearchOptions): Promise<Hit[]>;
+  /** The passages of a note or conversation, whole and in order, from that source and line on. */
+  read(source: string, line: number, options?: SearchOptions): Promise<Hit[]>;
   /** Catches up ahead of the next search. */
   refresh(): Promise<void>;
   /** The sources with a passage that fits. It reads every passage. */
@@ -70,10 +68,12 @@ export interface Search {
 
 export const SHARED = "shared notes";
 /** The name changes with the way that text becomes terms, so that each release has its own. */
-const FILE = "index-2.db";
+const FILE = "index-3.db";
 /** Runs indexed between two turns of the event loop. */
-const BATCH = 200;
-const HITS_PER_SOURCE = 3;
+const BATCH = 100;
+const LIMIT = 10;
+/** Begins the mark of a note. */
+const NOTE = "note ";
 
 export const scopeOfChat = (chat: Address): string => `chat ${chatOf(chat)}`;
 
@@ -94,9 +94,10 @@ export function createSearch(needs: SearchNeeds): Search {
   function store(): SearchIndex {
     if (opened) return opened;
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    // Another release's index would keep what is forgotten.
-    for (const name of readdirSync(folder).filter((it) => !it.startsWith(FILE)))
-      rmSync(join(folder, name), { force: true, recursive: true });
+    // Another release's index would keep what is forgotten, and this one what that release forgot.
+    const names = readdirSync(folder);
+    if (names.some((name) => !name.startsWith(FILE)))
+      for (const name of names) rmSync(join(folder, name), { force: true, recursive: true });
     opened = new SearchIndex(needs.open(join(folder, FILE)));
     // A restored ledger may give the same numbers to other runs. One that expired has later ones.
     const [id, createdAt] = lastRun(opened);
@@ -119,8 +120,13 @@ export function createSearch(needs: SearchNeeds): Search {
     const scopes = [account, isSaidThere && run.to && scopeOfChat(run.to)].flatMap(
       (it) => it || [],
     );
-    const source = { name, at, account, scopes, outside: isOutside(run.trust) };
-    index.add(source, passagesOfRun(run));
+    const passages = passagesOfRun(run);
+    if (passages.length === 0) return;
+    const { lane, id: turn, directory = workspace } = run;
+    const project = directory === workspace ? undefined : basename(directory);
+    const about = { at, day: formatDay(at, timezone), account, project, scopes };
+    const outside = isOutside(run.trust);
+    index.add({ name, thread: `lane ${lane}`, turn, outside, ...about }, passages);
   }
 
   /** Gives whether there are more. */
@@ -140,28 +146,32 @@ export function createSearch(needs: SearchNeeds): Search {
       if (!run) index.mark(name, undefined);
       else if (hasEnded(run)) addRun(index, run);
     }
-    const known = index.marks("memory/");
+    const known = index.marks(NOTE);
     for (const { path, day, outside, shared } of notes) {
       const stat = statSync(join(workspace, path), { throwIfNoEntry: false });
       if (!stat) continue;
-      const [before, stamp] = [known.get(path), `${stat.ctimeMs} ${stat.size} ${stat.ino}`];
-      known.delete(path);
+      const [before, stamp] = [known.get(NOTE + path), `${stat.ctimeMs} ${stat.size} ${stat.ino}`];
+      known.delete(NOTE + path);
       if (before === stamp) continue;
       index.remove(path);
       const passages = passagesOfNote(path, readText(join(workspace, path)) ?? "");
       const at = Date.parse(day ?? "") || stat.mtimeMs;
-      index.add({ name: path, at, outside, scopes: shared ? [SHARED] : [] }, passages);
+      const about = { at, day: day ?? formatDay(at, timezone), scopes: shared ? [SHARED] : [] };
+      index.add({ name: path, thread: path, turn: 0, outside, ...about }, passages);
       // File times are coarse: a second edit within the same tick would look like none.
-      index.mark(path, Date.now() - stat.ctimeMs < 2000 ? "recent" : stamp);
+      index.mark(NOTE + path, Date.now() - stat.ctimeMs < 2000 ? "recent" : stamp);
     }
-    for (const path of known.keys()) {
-      index.remove(path);
-      index.mark(path, undefined);
+    for (const name of known.keys()) {
+      index.remove(name.slice(NOTE.length));
+      index.mark(name, undefined);
     }
   }
 
   async function catchUp(): Promise<Note[]> {
-    while (store().transaction(() => addNewRuns(store()))) await breathe();
+    while (store().transaction(() => addNewRuns(store()))) {
+      await breathe();
+      if (!opened) throw new Error("The search index was closed. Search again.");
+    }
     const notes = needs.notes();
     store().transaction(() => addChanged(store(), notes));
     return notes;
@@ -177,44 +187,40 @@ export function createSearch(needs: SearchNeeds): Search {
     }
   }
 
-  function rank(rows: Row[], query: string, notes: Note[], limit: number): Hit[] {
-    const [terms, phrase] = [queryTerms(query), essence(query)];
-    const noteAt = new Map(notes.map((note) => [note.path, note]));
-    const weight = ({ score, text, source, outside }: Row): number =>
-      score *
-      (essence(text).includes(phrase) ? 1.5 : 1) *
-      (noteAt.get(source)?.lasting ? 1.3 : 1) *
-      (outside ? 0.7 : 1);
-    const shown = new Map<string, number>();
-    const once = (key: string, most: number): boolean =>
-      (shown.set(key, (shown.get(key) ?? 0) + 1).get(key) ?? 0) <= most;
-    return rows
-      .map((row) => ({ ...row, score: weight(row) }))
-      .sort((one, other) => other.score - one.score || other.at - one.at)
-      .filter(({ text, source }) => once(`:${text}`, 1) && once(source, HITS_PER_SOURCE))
+  function boundsOf({ scope, since, until }: SearchOptions): Bounds {
+    return { scopes: scope === undefined ? undefined : [scope, SHARED], since, until };
+  }
+
+  async function find(text: string, options: SearchOptions): Promise<Hit[]> {
+    const lasting = new Set((await catchUp()).flatMap((note) => (note.lasting ? note.path : [])));
+    const [index, bounds, { limit = LIMIT }] = [store(), boundsOf(options), options];
+    if (!text.trim()) return index.during(bounds, limit).map((row) => hitOf(row, timezone));
+    const terms = queryTerms(text);
+    const words = [...terms].flatMap(([term, weight]) => (weight === 1 ? term : []));
+    for (const term of dateTerms(text, formatDay(Date.now(), timezone))) terms.set(term, 1);
+    const isLasting = (source: string): boolean => lasting.has(source);
+    const shown = new Set<string>();
+    return rank(index, { text, terms, bounds, limit, isLasting })
+      .filter(({ row }) => !shown.has(row.text) && shown.add(row.text))
       .slice(0, limit)
-      .map(({ source, line, speaker, account, at, text, outside }) => ({
-        source,
-        line: line ?? undefined,
-        speaker: speaker ?? undefined,
-        account: account ?? undefined,
-        date: noteAt.get(source)?.day ?? formatDay(at, timezone),
-        text: snippet(text, terms),
-        outside: outside === 1,
+      .map(({ row, share }) => ({
+        ...hitOf(row, timezone),
+        ...excerptOf(index, row, words, bounds),
+        share,
       }));
   }
 
+  async function read(source: string, line: number, options: SearchOptions): Promise<Hit[]> {
+    await catchUp();
+    const [index, bounds, { limit = LIMIT }] = [store(), boundsOf(options), options];
+    const first = index.firstOf(source, line, bounds);
+    const rows = first ? [first, ...index.beside(first, 1, limit - 1, bounds)] : [];
+    return rows.map((row) => hitOf(row, timezone));
+  }
+
   return {
-    find: (query, { scope, limit = 10 } = {}) =>
-      mending(async () => {
-        const notes = await catchUp();
-        return rank(
-          store().best(queryTerms(query), scope === undefined ? undefined : [scope, SHARED]),
-          query,
-          notes,
-          limit,
-        );
-      }),
+    find: (query, options = {}) => mending(() => find(query, options)),
+    read: (source, line, options = {}) => mending(() => read(source, line, options)),
     refresh: () => mending(async () => void (await catchUp())),
     sourcesWith: (fits) =>
       mending(async () => {
@@ -227,7 +233,7 @@ export function createSearch(needs: SearchNeeds): Search {
         index.transaction(() => {
           for (const source of index.sourcesWhere(fits)) {
             index.remove(source);
-            index.mark(source, "pending");
+            index.mark(source.startsWith("run ") ? source : NOTE + source, "pending");
           }
         });
         index.scrub();

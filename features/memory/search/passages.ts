@@ -4,7 +4,6 @@ import { selfReview, skillTrial } from "../marks.ts";
 import { fold } from "./terms.ts";
 
 const LONGEST = 900;
-const SHOWN = 240;
 
 export interface Passage {
   text: string;
@@ -13,6 +12,8 @@ export interface Passage {
   line?: number;
   /** `person` is an owner. */
   speaker?: "person" | "member" | "agent";
+  /** It is a later part of a long message or paragraph. */
+  goesOn?: boolean;
 }
 
 /** Cuts at the end of a line, a sentence or a word, where there is one. */
@@ -30,6 +31,10 @@ function parts(text: string): string[] {
   return rest ? [...found, rest] : found;
 }
 
+function split(whole: Passage): Passage[] {
+  return parts(whole.text).map((text, at) => ({ ...whole, text, goesOn: at > 0 }));
+}
+
 export function passagesOfNote(path: string, text: string): Passage[] {
   const name = path.replace(/^memory\/(long\/|scratch\/|archive\/)?|\.\w+$/g, "");
   const blocks: Passage[] = [];
@@ -38,8 +43,10 @@ export function passagesOfNote(path: string, text: string): Passage[] {
   for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
     const title = /^\ufeff?#+\s+(.*)/.exec(line)?.[1];
     if (title) heading = title;
-    if (title || !line.trim() || /^\s*([-*+]\s|\d+[.)]\s|\|)/.test(line)) open = undefined;
-    if (title || !line.trim()) continue;
+    // Hermes sets its entries apart with this sign.
+    const isBreak = title || ["", "§"].includes(line.trim());
+    if (isBreak || /^\s*([-*+]\s|\d+[.)]\s|\|)/.test(line)) open = undefined;
+    if (isBreak) continue;
     if (open) {
       open.text += `\n${line}`;
       continue;
@@ -47,7 +54,7 @@ export function passagesOfNote(path: string, text: string): Passage[] {
     open = { text: line, line: index + 1, context: `${name} ${heading}` };
     blocks.push(open);
   }
-  return blocks.flatMap((block) => parts(block.text).map((part) => ({ ...block, text: part })));
+  return blocks.flatMap(split);
 }
 
 /** What was said in a run. Spotter's own housekeeping is no conversation, and neither is an error. */
@@ -58,22 +65,22 @@ export function passagesOfRun(run: Run): Passage[] {
   const speaker: Passage["speaker"] = run.trust === "owner" ? "person" : "member";
   const answer = run.answer?.trim() === "NO_REPLY" ? "" : (run.answer ?? "");
   return [
-    ...parts(spoken ? run.prompt : "").map((text) => ({ text, speaker })),
-    ...parts(answer).map((text) => ({ text, speaker: "agent" as const })),
+    ...split({ text: spoken ? run.prompt : "", speaker }),
+    ...split({ text: answer, speaker: "agent" }),
   ];
 }
 
 /** One line of a passage, around the place where most of the terms are. */
-export function snippet(text: string, terms: string[]): string {
+export function snippet(text: string, terms: string[], length: number): string {
   const characters = [...text.replace(/^\s*[-*+]\s+/, "").replace(/\s+/g, " ")];
-  if (characters.length <= SHOWN) return characters.join("");
+  if (characters.length <= length) return characters.join("");
   let best = { start: 0, count: 0 };
-  for (let start = 0; start < characters.length; start += SHOWN / 6) {
-    const middle = fold(characters.slice(start, start + SHOWN * 0.75).join(""));
-    const count = terms.filter((term) => middle.includes(term.slice(0, 6))).length;
+  for (let start = 0; start < characters.length; start += length / 6) {
+    const middle = fold(characters.slice(start, start + length * 0.75).join(""));
+    const count = terms.filter((term) => middle.includes(term)).length;
     if (count > best.count) best = { start, count };
   }
-  const start = Math.min(best.start, characters.length - SHOWN);
-  const [before, after] = [start > 0 ? "…" : "", start + SHOWN < characters.length ? "…" : ""];
-  return before + characters.slice(start, start + SHOWN).join("") + after;
+  const start = Math.min(best.start, characters.length - length);
+  const [before, after] = [start > 0 ? "…" : "", start + length < characters.length ? "…" : ""];
+  return before + characters.slice(start, start + length).join("") + after;
 }

@@ -2,10 +2,14 @@
 // decide a match. Chinese has no spaces, and word segmenters cut the same words differently in
 // different sentences, so it is indexed by character and by pair of characters.
 import { stripVTControlCharacters } from "node:util";
+import { stemmer } from "stemmer";
 
 const UNSPACED = "\\p{Script=Han}\\p{Script=Hiragana}\\p{Script=Katakana}\\p{Script=Hangul}ー";
 const RUNS = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M}])+`, "gu");
-const MOST_TERMS = 16;
+const LONGEST_QUERY = 1000;
+/** What Chinese terms count for, beside a pair within a word. `ACROSS` is a pair across two. */
+const [CHARACTER, ONE_CHARACTER_WORD, ACROSS] = [0.2, 0.4, 0.5];
+const SEGMENTER = new Intl.Segmenter("zh", { granularity: "word" });
 
 /** Words that a question is made of, rather than what it asks about. */
 const FILLER = new Set(
@@ -48,6 +52,10 @@ function pairsOf(characters: string[]): string[] {
   return characters.slice(1).map((character, index) => characters[index] + character);
 }
 
+function stem(word: string): string {
+  return /^[a-z]{3,30}$/.test(word) ? stemmer(word) : word;
+}
+
 /** What the index holds for a text. `maxPoolSize` is also found by `pool`. */
 export function indexTerms(text: string): string {
   const humps = (text.match(/\b[A-Za-z][a-z]+(?:[A-Z]+[a-z]*)+/g) ?? []).join(" ");
@@ -55,28 +63,50 @@ export function indexTerms(text: string): string {
   const terms: string[] = [];
   for (const [run, unspaced] of fold(whole).matchAll(RUNS)) {
     if (unspaced) terms.push(...unspaced, ...pairsOf([...unspaced]));
-    else terms.push(run);
+    else terms.push(stem(run));
   }
   return terms.join(" ");
 }
 
-function unspacedTerms(run: string): string[] {
-  if ([...run].length <= 2) return [run];
-  const words = [...new Intl.Segmenter("zh", { granularity: "word" }).segment(run)];
-  const kept = words.map(({ segment }) => (FILLER.has(segment) ? " " : segment));
-  const pairs = kept
-    .join("")
-    .split(" ")
-    .flatMap((stretch) => pairsOf([...stretch]));
-  const terms = [...pairs, ...kept.filter((word) => word !== " " && [...word].length === 1)];
-  return terms.length > 0 ? terms : pairsOf([...run]);
+type Weighted = [term: string, weight: number];
+
+function unspacedTerms(run: string): Weighted[] {
+  if ([...run].length <= 2) return FILLER.has(run) ? [] : [[run, 1]];
+  const words = [...SEGMENTER.segment(run)].map(({ segment }) =>
+    FILLER.has(segment) ? " " : segment,
+  );
+  const weighing = (weight: number, terms: string[]): Weighted[] =>
+    terms.filter((term) => !term.includes(" ")).map((term) => [term, weight]);
+  const characters = [...words.join("")];
+  return [
+    ...weighing(CHARACTER, characters),
+    ...weighing(ACROSS, pairsOf(characters)),
+    ...words.flatMap((word) =>
+      word.length > 1 ? weighing(1, pairsOf([...word])) : weighing(ONE_CHARACTER_WORD, [word]),
+    ),
+  ];
 }
 
-/** Letters and digits only, so that nothing in a query is ever FTS5's syntax. */
-export function queryTerms(query: string): string[] {
-  const all = [...fold(query.slice(0, 1000)).matchAll(RUNS)].flatMap(([run, unspaced]) =>
-    unspaced ? unspacedTerms(unspaced) : [run],
+/** The words that say what a text is about. */
+export function keywords(text: string): string[] {
+  const words = [...fold(text.slice(0, LONGEST_QUERY)).matchAll(RUNS)].flatMap(([run, unspaced]) =>
+    unspaced ? [...SEGMENTER.segment(run)].map(({ segment }) => segment) : [run],
   );
-  const telling = all.filter((term) => !FILLER.has(term));
-  return [...new Set(telling.length > 0 ? telling : all)].slice(0, MOST_TERMS);
+  return [...new Set(words.filter((word) => !FILLER.has(word)))];
+}
+
+/** Each with its weight. Letters and digits only, so that nothing in a query is FTS5's syntax. */
+export function queryTerms(query: string): Map<string, number> {
+  const runs = [...fold(query.slice(0, LONGEST_QUERY)).matchAll(RUNS)];
+  const telling = runs.flatMap(([run, unspaced]): Weighted[] => {
+    if (unspaced) return unspacedTerms(run);
+    return FILLER.has(run) ? [] : [[stem(run), 1]];
+  });
+  const all = runs.flatMap(([run, unspaced]) =>
+    unspaced && run.length > 1 ? pairsOf([...run]) : [stem(run)],
+  );
+  const terms = new Map<string, number>();
+  if (telling.length === 0) for (const term of all) terms.set(term, 1);
+  for (const [term, weight] of telling) terms.set(term, Math.max(weight, terms.get(term) ?? 0));
+  return terms;
 }

@@ -14,7 +14,7 @@ export async function eraseVersions(
   let hasErased = false;
   for (const state of states) {
     await breathe();
-    for (const entry of state.below(folder).map((path) => state.at(path))) {
+    for (const entry of [folder, ...state.below(folder)].map((path) => state.at(path))) {
       if (!entry?.id || !isFile(entry) || seen.has(entry.id)) continue;
       seen.add(entry.id);
       if (!objects.has(entry.id, entry.size) || !fits(objects.read(entry.id).toString())) continue;

@@ -46,7 +46,7 @@ test("is current after an edit of the same size, a deletion and a damaged index"
   d.write("memory/long/a.md", "- plum\n");
   expect(await d.sources("kiwi")).toEqual([]);
   await d.base.lifecycle.at(-1).stop();
-  writeFileSync(join(d.state, "search/index-2.db"), "not a database ".repeat(100));
+  writeFileSync(join(d.state, "search/index-3.db"), "not a database ".repeat(100));
   expect(await d.sources("plum")).toHaveLength(1);
   rmSync(join(d.root, "memory/long/a.md"));
   expect(await d.sources("plum")).toEqual([]);
