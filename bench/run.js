@@ -6,9 +6,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
-const NAMES = "taps reply start idle events crowd history year swap checkpoint search size".split(
-  " ",
-);
+const NAMES =
+  "taps prompt reply start idle events crowd history year swap checkpoint search size".split(" ");
 const TABLE = /(?<=<!-- table -->\n)[\s\S]*(?=<!-- end of table -->)/;
 const root = join(import.meta.dirname, "..");
 const page = join(root, "docs/performance.md");

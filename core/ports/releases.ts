@@ -41,6 +41,8 @@ export interface Releases {
   checkout(): Promise<string>;
   /** Merges the newest version into the checkout. Says whether there was anything new. */
   update(from: string | undefined): Promise<boolean>;
+  /** Commits in the checkout what the running release has changed since the last good one. */
+  commit(): Promise<void>;
   /** Nothing if the checkout is what is running, or there is none. */
   difference(): Promise<Difference | undefined>;
   /** Runs none of the candidate's code. False if that cannot be done without an install. */

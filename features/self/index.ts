@@ -2,10 +2,10 @@
 // awaited; the supervisor starts the new release; and one that fails its probation is rolled back.
 import { z } from "zod";
 import type { Base } from "../../core/domain/index.ts";
-import type { Permissions } from "../../core/kernel/index.ts";
+import type { Language, Permissions } from "../../core/kernel/index.ts";
 import { reasonOf } from "../../core/ports/log.ts";
 import type { SelfHost } from "../../core/ports/releases.ts";
-import { fill } from "../../core/ports/wording.ts";
+import { excerpt, fill, literal } from "../../core/ports/wording.ts";
 import type { Chat } from "../chat/index.ts";
 import type { Runs } from "../runs/index.ts";
 import { addChatActions, addSocketActions } from "./actions.ts";
@@ -68,6 +68,18 @@ export function createSelf(
     await releases.prune(kept);
   }
 
+  /** Git's failure is no fault of the release's. */
+  async function commitChange(language: Language): Promise<void> {
+    try {
+      await releases.commit();
+    } catch (error) {
+      const message = {
+        text: wording[language].notCommitted(literal(excerpt(reasonOf(error), 200))),
+      };
+      kernel.outbox.post({ to: base.people.ownerChat(), message, silent: true, unprompted: true });
+    }
+  }
+
   async function prove(order: Order | undefined): Promise<void> {
     const standing = supervisor.standing();
     if (standing?.trial?.release !== supervisor.release)
@@ -79,6 +91,7 @@ export function createSelf(
         outcomes,
       );
       await releases.seal();
+      if (orders.get("landed")?.release === supervisor.release) await commitChange(language);
       supervisor.tell({ type: "passed" });
       tidying?.refresh();
     } catch (error) {

@@ -74,6 +74,7 @@ const en = {
     earlierReached: (channel: string, time: string) =>
       `The release before it reached ${channel} twice, ${time} apart.`,
   },
+  notCommitted: (reason: string) => `The change is live, but git could not commit it: ${reason}`,
   sourceKept: "The change is still in the checkout.",
   repairing: "The agent is looking into it.",
   gaveUp: (tries: number) => `That was try ${tries}, so the agent stops here. Write to go on.`,
@@ -155,6 +156,7 @@ const zh: typeof en = {
     notSent: (channel, cause = "消息一直没有发出。") => `新版本无法向 ${channel} 发消息：${cause}`,
     earlierReached: (channel, time) => `上一个版本两次都连上了 ${channel}，间隔 ${time}。`,
   },
+  notCommitted: (reason) => `修改已生效，但 git 未能提交：${reason}`,
   sourceKept: "改动仍留在源码目录里。",
   repairing: "智能体正在排查。",
   gaveUp: (tries) => `这已是第 ${tries} 次尝试，智能体到此为止。想继续请发消息。`,

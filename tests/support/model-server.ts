@@ -27,6 +27,8 @@ export interface ModelRequest {
   hasImage: boolean;
   imageTypes: string[];
   faulted: boolean;
+  /** As it was sent. */
+  body: Body;
 }
 
 export interface Fault {
@@ -117,7 +119,8 @@ function humanText({ role, content }: Message) {
   return own.slice(start).join("\n");
 }
 
-function describe({ model, system, messages, tools = [] }: Body): ModelRequest {
+function describe(body: Body): ModelRequest {
+  const { model, system, messages, tools = [] } = body;
   const newest = messages.findLastIndex(humanText);
   const images = messages.slice(Math.max(newest, 0)).flatMap((it) => leaves(it.content));
   const imageTypes = images.flatMap((it) => it.source?.media_type ?? []);
@@ -140,6 +143,7 @@ function describe({ model, system, messages, tools = [] }: Body): ModelRequest {
     hasImage: imageTypes.length > 0,
     imageTypes,
     faulted: false,
+    body,
   };
 }
 

@@ -14,6 +14,7 @@ import {
 import { writeAtomically } from "../../../core/system/files.ts";
 import { createLock } from "../../../core/system/lock.ts";
 import { ensureCheckout, isPackage, mergeUpdate } from "./checkout.ts";
+import { commitRelease } from "./commit.ts";
 import { runTests } from "./feature-tests.ts";
 import { nearestTests } from "./nearest.ts";
 import { ownPackages, undeclaredImports } from "./packages.ts";
@@ -73,7 +74,8 @@ export function createReleases(needs: ReleasesNeeds): Releases {
   // A home inside the checkout is not part of its source.
   const ignored = [home.root, home.workspace].map((it) => `/${relative(home.source, it)}`);
   const trees = once(() => openTrees(join(home.releases, "trees.git"), ignored));
-  const facts = (): Facts => JSON.parse(readFileSync(join(home.program, "release.json"), "utf8"));
+  const facts = (release = home.program): Facts =>
+    JSON.parse(readFileSync(join(release, "release.json"), "utf8"));
 
   const lock = createLock();
   function inTurn<Args extends unknown[], T>(work: (...args: Args) => Promise<T>) {
@@ -217,6 +219,12 @@ export function createReleases(needs: ReleasesNeeds): Releases {
       await storeSource();
       return mergeUpdate(await checkout(), from);
     }),
+    async commit() {
+      const [before, after] = [facts(join(home.releases, needs.lastGood())).tree, facts().tree];
+      if (!before || !after) return;
+      const changed = await listed("diff-tree", "-r", "-z", "--name-only", before, after);
+      await commitRelease(home.source, home.program, changed);
+    },
     async difference() {
       if (!existsSync(join(home.source, "package.json"))) return undefined;
       const { tree: base = "", inexact } = await storeSource();

@@ -64,6 +64,7 @@ beforeAll(async () => {
   git("init", "-q");
   git("add", ".");
   git("commit", "-qm", "Start");
+  git("tag", "kept");
   const env = {
     SPOTTER_PERMISSIONS: undefined,
     SPOTTER_SNAPSHOT_AFTER: "200ms",
@@ -74,7 +75,7 @@ beforeAll(async () => {
   settle("SPOTTER_PROBATION=1s");
   await w.start();
 });
-afterEach(() => void git("checkout", "-q", "."));
+afterEach(() => void git("reset", "-q", "--hard", "kept"));
 afterAll(async () => {
   await w?.close();
   fs.rmSync(join(source, ".."), { recursive: true });
@@ -147,7 +148,10 @@ test("from the gym: one approval, and each reply has the new ending", async () =
   );
   expect(w.read("memory/long/gateway.md")).toBe(notes.content);
   await expect.poll(() => state().earlier).toHaveLength(1);
-  git("commit", "-qam", "Say gym");
+  expect(`${git("log", "-1", "--format=%s")}${git("status", "--porcelain")}`).toMatch(
+    /^Change features\S+\n$/,
+  );
+  git("tag", "-f", "kept");
 });
 
 test("a restart from inside a turn lets every turn finish, loses no message, and does not loop", async () => {

@@ -29,6 +29,7 @@ function home(environment = {}) {
       })),
       reaches: vi.fn(async () => false),
       seal: async () => {},
+      commit: async () => {},
     },
     self: undefined,
     faults: "",
