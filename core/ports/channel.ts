@@ -159,6 +159,8 @@ export interface Channel {
   readonly fewButtons?: boolean;
   /** What its people mostly speak. It serves until a person's own language is known. */
   readonly language?: Language;
+  /** How to write a command where the app keeps the slash for itself. Markdown. */
+  readonly commandNote?: Wording<string>;
   /** Everyone who can reach it is the owner: the terminal, the console. */
   readonly local?: boolean;
   /** Nobody can answer here, so questions and failures go to the owner's chat. */

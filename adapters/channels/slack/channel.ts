@@ -5,6 +5,7 @@ import type { Check } from "../../../core/ports/check.ts";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import { reasonIn, WordedError } from "../../../core/ports/reason.ts";
 import { type Environment, readSettings } from "../../../core/ports/settings.ts";
+import { translated } from "../../../core/ports/wording.ts";
 import { proxyAgentFor } from "../../host/proxy/index.ts";
 import { createCursor, Recent } from "../catch-up.ts";
 import { CallFailure } from "../failure.ts";
@@ -59,6 +60,7 @@ export async function openSlack(environment: Environment, log: Log): Promise<Cha
   return {
     name: "slack",
     buttons: true,
+    commandNote: translated(wording, "commandNote"),
     uploadBytes: UPLOAD_BYTES,
     ...createSender(api),
 

@@ -4,6 +4,7 @@ import { creationLink } from "./manifest.ts";
 
 const en = {
   guide: `Create the app with the link below. Under Install App, install it and copy the bot's token. Under Basic Information, generate an app-level token with the scope connections:write.\n${creationLink}`,
+  commandNote: "Slack keeps the slash for itself, so write `!help` for /help, and so on.",
   source: "the app's page at api.slack.com/apps",
   badToken: (name: string, code: string) =>
     `Slack refused ${name} (${code}). Copy it again from the app's page at api.slack.com/apps.`,
@@ -17,6 +18,7 @@ const en = {
 
 const zh: typeof en = {
   guide: `用下面的链接创建应用。在 Install App 里安装它，并复制机器人令牌；再到 Basic Information 里生成一个带 connections:write 权限的应用级令牌。\n${creationLink}`,
+  commandNote: "Slack 会拦截以斜杠开头的消息，所以 /help 请写成 `!help`，其他命令也一样。",
   source: " api.slack.com/apps 的应用页面",
   badToken: (name, code) =>
     `Slack 拒绝了 ${name}（${code}）。请从 api.slack.com/apps 的应用页面重新复制。`,

@@ -14,7 +14,7 @@ export function inSection(actions: Offered<"chat">[], section: string): Offered<
   return own.sort((one, other) => Number(!one.chat.first) - Number(!other.chat.first));
 }
 
-export function addHelp({ actions }: ChatBase, pairing: Pairing): void {
+export function addHelp({ actions, channels }: ChatBase, pairing: Pairing): void {
   actions.add({
     name: "help",
     about: about("help"),
@@ -22,7 +22,7 @@ export function addHelp({ actions }: ChatBase, pairing: Pairing): void {
     audience: "others",
     chat: { aliases: ["start"], usage: "[all]", timeless: true },
     run(args, caller): string {
-      const { person, language } = inChat(caller);
+      const { person, language, at } = inChat(caller);
       pairing.greet(person.account);
       const words = wording[language];
       const line = (action: Offered<"chat">): string => {
@@ -31,18 +31,19 @@ export function addHelp({ actions }: ChatBase, pairing: Pairing): void {
         const typed = [names, usage].filter(Boolean).join(" ");
         return `- ${literal(typed)}: ${literal(action.about?.[language] ?? "")}`;
       };
+      const note = channels.get(at.channel)?.commandNote?.[language] ?? [];
       const theirs = actions.on("chat").filter((action) => mayCall(action, caller));
       if (!/^(all|全部|所有)/i.test(args.trim())) {
         const common = SECTIONS.flatMap((section) => inSection(theirs, section))
           .filter(({ chat }) => chat.first)
           .map((it) => `- /${nameOn("chat", it)}: ${literal(it.about?.[language] ?? "")}`);
-        return [words.justSayIt, common.join("\n"), words.helpAll].join("\n\n");
+        return [words.justSayIt, common.join("\n"), words.helpAll, note].flat().join("\n\n");
       }
       const sections = SECTIONS.flatMap((section) => {
         const lines = inSection(theirs, section).map(line);
         return lines.length > 0 ? [`**${words.sections[section]}**`, ...lines].join("\n") : [];
       });
-      return [...sections, words.helpEnd].join("\n\n");
+      return [...sections, words.helpEnd, note].flat().join("\n\n");
     },
   });
 }

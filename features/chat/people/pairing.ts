@@ -120,7 +120,7 @@ export class Pairing {
   }
 
   #welcome(account: string): void {
-    const { kernel, people, home, settings } = this.#base;
+    const { kernel, people, channels, home, settings } = this.#base;
     const { SPOTTER_PERMISSIONS: permissions } = settings(runSettings);
     const { role = "guest", language = "en" } = people.get(account) ?? {};
     const words = wording[language];
@@ -130,7 +130,9 @@ export class Pairing {
       guest: words.welcomeGuest,
     }[role];
     people.update(account, { welcomed: true });
-    kernel.outbox.post({ to: people.chatOf(account), message: { text } });
+    const to = people.chatOf(account);
+    const note = channels.get(to.channel)?.commandNote?.[language];
+    kernel.outbox.post({ to, message: { text: note ? `${text}\n\n${note}` : text } });
   }
 
   #unlock(account: string, message: IncomingMessage): boolean {

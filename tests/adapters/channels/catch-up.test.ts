@@ -148,8 +148,9 @@ describe.each([
     allow();
     await world.sees("Deployed.");
     expect(world.read("deployed.txt")).toBe("once\n");
-    world.chat.command(OWNER, "help");
+    world.chat.command(OWNER, "help all");
     await world.sees("/status");
+    if (name === "Slack") await world.sees("write !help for /help");
     expect(world.chat.violations).toEqual([]);
   });
 });
