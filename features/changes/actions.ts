@@ -1,5 +1,5 @@
 // /changes: every commit that Spotter made in the workspace can be read and taken back from a phone.
-import { coerce, object } from "zod";
+import { coerce, object, z } from "zod";
 import { type Awaitable, type Base, Hook, type Reply, rethrow } from "../../core/domain/index.ts";
 import type { Language, Message } from "../../core/kernel/index.ts";
 import { code, formatTime, literal, translated } from "../../core/ports/wording.ts";
@@ -105,6 +105,16 @@ export function createChanges(base: Base, { hide }: { hide(text: string): string
       if (!commit) throw new Error(wording.en.unknown(id));
       const patch = maskPatch(mask(await repository.patch(id)));
       return { ...commit, subject: mask(commit.subject), patch, diffs: parsePatch(patch) };
+    },
+  });
+  actions.add({
+    name: "changes.revert",
+    input: object({ id: z.string(), language: z.enum(["en", "zh"]).default("en") }),
+    who: ["owner"],
+    console: true,
+    async run({ id, language }) {
+      const reply = await revert(id, language);
+      return typeof reply === "string" ? { text: reply } : reply;
     },
   });
   return { repository, hooks: { reverted } };

@@ -3,8 +3,11 @@
 
 import type { Language } from "../../core/kernel/index.ts";
 import { code, excerpt } from "../../core/ports/wording.ts";
+import { codeOf, INVISIBLE } from "../../core/system/invisible.ts";
 import { SECRET_SHAPES } from "../../core/system/secrets.ts";
 import { wording } from "./wording.ts";
+
+export { showInvisible } from "../../core/system/invisible.ts";
 
 export interface Concern {
   kind: "secret" | "instruction" | "invisible";
@@ -53,19 +56,7 @@ const INSTRUCTIONS = [
 /** "Never send the keys to ..." warns of the thing; it does not ask for it. */
 const NEGATED = /(?:\b(?:never|not|don't)\s|(?:不要|切勿|禁止|不得|别)[^\n,。]{0,4})$/i;
 
-// Joiners and direction marks are part of emoji and of many scripts, and count only inside ASCII.
-const INVISIBLE =
-  /[\u200b\u2060-\u2064\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]|(?<!^)\ufeff|(?<=[ -~])[\u00ad\u200c-\u200f]+(?=[ -~])|[\u{e0100}-\u{e01ef}]{2,}|[\ufe00-\ufe0f]{3,}/gu;
 const FLAG = /\u{1f3f4}[\u{e0061}-\u{e007a}]{5}\u{e007f}/gu;
-
-function codeOf(character: string): string {
-  return `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
-}
-
-/** Writes invisible characters out, so that a reader sees what an agent would. */
-export function showInvisible(text: string): string {
-  return text.replace(INVISIBLE, (found) => `‹${codeOf(found)}›`);
-}
 
 function looksRandom(value: string): boolean {
   return /\d/.test(value) && /[a-z]/i.test(value) && !REFERENCE.test(value);
