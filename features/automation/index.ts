@@ -10,6 +10,7 @@ import type { Projects } from "../projects/index.ts";
 import type { Runs } from "../runs/index.ts";
 import { addRecipes } from "./recipes/actions.ts";
 import { addCommands } from "./rules/commands.ts";
+import type { Concern } from "./rules/enforcer.ts";
 import type { RulesFile } from "./rules/parse.ts";
 import { type Adapters, createParts } from "./rules/parts.ts";
 import { register } from "./rules/register.ts";
@@ -29,7 +30,7 @@ export interface Automation {
   /** Adds a built-in rule. Call it before the gateway starts. */
   addSchedule(schedule: Schedule): void;
   /** What about the rules needs the owner, as lines of Markdown. */
-  concerns(language: Language): string[];
+  concerns(language: Language): Concern[];
 }
 
 interface Below {

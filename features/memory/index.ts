@@ -21,7 +21,7 @@ import { addTodos } from "./todo/action.ts";
 import { openWorkspace, type Workspace } from "./workspace/index.ts";
 
 export { selfReview, skillTrial } from "./marks.ts";
-export type { WorkspaceFile } from "./notes/browse.ts";
+export type { FoundLine, OpenedFile, WorkspaceFile } from "./notes/browse.ts";
 export type { Corrections } from "./notes/corrections.ts";
 export { findHits, openSearch, plainHits } from "./notes/finding.ts";
 export {

@@ -38,6 +38,7 @@ export function failuresOf(
       cause: list.cause(task),
       headline: delivery && headlineOf(delivery, reader.language),
       at: task.endedAt,
+      run: task.setback ?? task.worked,
       command: `/tasks ${task.id}`,
     };
   });

@@ -17,6 +17,8 @@ import { type LoadedRule, sourceOf } from "./rule.ts";
 export interface Standing {
   /** `failures` and `done` hold for one version of the rule: an edit lifts them. */
   paused?: "person" | "failures" | "done";
+  /** With `person`: the account, or the agent's run, that paused it. Neither for the console. */
+  pausedBy?: { account?: string; run?: number };
   version?: string;
   /** Failures in a row, by the stage that failed. */
   failures?: Record<string, number>;

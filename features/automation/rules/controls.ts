@@ -3,6 +3,7 @@
 import { type Address, chatOf, type Language, type Run } from "../../../core/kernel/index.ts";
 import { code } from "../../../core/ports/wording.ts";
 import { ruleStep } from "../../runs/index.ts";
+import type { ActiveRules } from "./active.ts";
 import type { Parts } from "./parts.ts";
 import { destinationsOf, type LoadedRule } from "./rule.ts";
 import type { RuleSpec } from "./schema.ts";
@@ -18,7 +19,9 @@ export interface RuleSummary {
   schedule: boolean;
   builtIn: boolean;
   /** Paused by a `person`, by its `failures`, `done` with its one time, or `off` in the file. */
-  paused?: string;
+  paused?: ReturnType<ActiveRules["pauseOf"]>;
+  /** With `person`: their name, or the run of the agent that did it for them. */
+  pausedBy?: { name?: string; run?: number };
   /** What keeps its trigger from working. */
   problem?: string;
   /** The run whose open question holds up the rule. */
@@ -72,10 +75,12 @@ export class RuleControls {
   }
 
   summary(rule: LoadedRule, language: Language): RuleSummary {
-    const { active, watches, timezone } = this.#parts;
+    const { active, watches, people, timezone } = this.#parts;
     const { name, version, builtIn } = rule;
     const action = (["prompt", "command", "notify"] as const).find((field) => rule[field]);
     const [last] = this.history(rule, 1);
+    const paused = active.pauseOf(rule);
+    const by = paused === "person" ? active.standing(rule).pausedBy : undefined;
     return {
       name,
       version,
@@ -84,7 +89,8 @@ export class RuleControls {
       action: action ?? "job",
       schedule: rule.trigger.timed === true,
       builtIn: builtIn !== undefined,
-      paused: active.pauseOf(rule),
+      paused,
+      pausedBy: by && { name: people.get(by.account ?? "")?.name, run: by.run },
       problem: watches.problem(name),
       waiting: this.#asking(rule)?.id,
       next: watches.next(name, 3),
@@ -134,12 +140,14 @@ export class RuleControls {
       if (rule.enabled === false) store.put({ ...this.#written(rule), enabled: undefined });
       active.update(active.get(rule.name) ?? rule, {
         paused: undefined,
+        pausedBy: undefined,
         failures: undefined,
         told: undefined,
       });
       return words.resumed(name);
     }
-    if (action === "pause") active.update(rule, { paused: "person" });
+    const pausedBy = { account: viewer.account, run: viewer.run };
+    if (action === "pause") active.update(rule, { paused: "person", pausedBy });
     else if (rule.builtIn) throw new Error(words.builtInStays(rule.name));
     else if (store.setAside(rule.name)) store.remove(rule.name);
     await this.dropWaiting(rule.name);

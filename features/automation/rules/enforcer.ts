@@ -16,6 +16,16 @@ import { wording } from "./wording.ts";
 const FILE = "rules.json";
 const TOLD = "rules.told";
 
+/** Something that is wrong with the rules. */
+export interface Concern {
+  /** The same in every language. */
+  key: string;
+  /** One line of Markdown. */
+  text: string;
+  /** The rule, if it has paused itself. */
+  paused?: string;
+}
+
 export class Enforcer {
   readonly #parts: Parts;
   #orders: string | undefined;
@@ -54,24 +64,32 @@ export class Enforcer {
     this.#guarded(() => this.#tell(`rule ${name}`, problem, text));
   }
 
-  /** What needs the owner, as Markdown. */
-  concerns(language: Language): string[] {
+  /** What needs the owner. */
+  concerns(language: Language): Concern[] {
     const { store, active, watches } = this.#parts;
     const words = wording[language];
-    const troubled = active.all().flatMap((rule) => {
-      const problem = watches.problem(rule.name);
-      if (active.pauseOf(rule) === "failures")
-        return `${code(rule.name)}: ${words.pauses.failures} (${code(`/rules resume ${rule.name}`)})`;
-      return problem ? words.trouble(code(rule.name), literal(faultIn(problem, language))) : [];
+    const troubled = active.all().flatMap((rule): Concern | [] => {
+      const { name } = rule;
+      if (active.pauseOf(rule) === "failures") {
+        const text = `${code(name)}: ${words.pauses.failures} (${code(`/rules resume ${name}`)})`;
+        return { key: name, text, paused: name };
+      }
+      const problem = watches.problem(name);
+      if (!problem) return [];
+      const text = words.trouble(code(name), literal(faultIn(problem, language)));
+      return { key: `${name} ${faultIn(problem, "en")}`, text };
+    });
+    const badFile = (): Concern => ({
+      key: store.problemIn("en"),
+      text: `${words.badFile(store.isVoid)} ${code(store.problemIn(language))}`,
     });
     return [
-      ...(store.problem
-        ? [`${words.badFile(store.isVoid)} ${code(store.problemIn(language))}`]
-        : []),
+      ...(store.problem ? [badFile()] : []),
       ...troubled,
-      ...this.profiles().problems.map((problem) =>
-        words.profileTrouble(literal(faultIn(problem, language))),
-      ),
+      ...this.profiles().problems.map((problem) => ({
+        key: faultIn(problem, "en"),
+        text: words.profileTrouble(literal(faultIn(problem, language))),
+      })),
     ];
   }
 

@@ -32,7 +32,7 @@ export function register(parts: Parts, runs: RunHooks, chat: ChatHooks): void {
   runs.jobs.set(DELIVER, (run, signal) => deliver(parts, run, signal));
   runs.jobs.set(PROPOSAL, (run) => apply(parts, JSON.parse(run.prompt), run.language));
   kernel.questions.handle(PROPOSAL, (question) => answered(parts, question));
-  parts.status.add(NAME, (language) => enforcer.concerns(language));
+  parts.status.add(NAME, (language) => enforcer.concerns(language).map(({ text }) => text));
 
   chat.route.add(NAME, (work, context) => {
     noticeTopics(parts, work, context);

@@ -25,6 +25,7 @@ export function addRequests(parts: Parts): void {
       rules: controls.list(ownerIn(language)),
       orders: store.current.orders,
       problem: store.problemIn(language) || undefined,
+      isVoid: store.isVoid,
     }),
     console: true,
     cli: {
@@ -39,7 +40,7 @@ export function addRequests(parts: Parts): void {
     name: "rules.command",
     input: spoken.extend({ args: z.string() }),
     who: ["owner"],
-    run: ({ args, language }) => answer(parts, args, ownerIn(language)),
+    run: ({ args, language }) => answer(parts, args, { ...ownerIn(language), hasTapped: true }),
     console: true,
   });
   actions.add({

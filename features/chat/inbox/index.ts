@@ -13,7 +13,7 @@ import { parseDuration } from "../../../core/ports/settings.ts";
 import { formatDuration, formatTime, translated } from "../../../core/ports/wording.ts";
 import type { ChatBase } from "../base.ts";
 import { inRows } from "./digest.ts";
-import { type InboxSources, type Item, itemsFor, type Reader } from "./items.ts";
+import { type InboxSources, type Item, itemsFor, REMEMBERED, type Reader } from "./items.ts";
 import { Quiet } from "./quiet.ts";
 import { settings } from "./settings.ts";
 import { wording } from "./wording.ts";
@@ -24,9 +24,14 @@ export function addInbox(base: ChatBase, sources: InboxSources): void {
   const { kernel, actions, people, timezone } = base;
   const quiet = new Quiet(base, base.settings(settings).SPOTTER_QUIET_HOURS);
   const cleared = kernel.records<number>("inbox.cleared");
+  /** When an owner dismissed each item. One that is still there comes back after a few days. */
+  const dismissed = kernel.records<number>("inbox.dismissed");
+  const isRecent = (at = 0): boolean => at > kernel.now() - REMEMBERED;
   const keyOf = ({ trust, actor = "" }: AnyReader): string => (trust === "owner" ? trust : actor);
   const items = (reader: Reader): Item[] =>
-    itemsFor(kernel, sources, reader, cleared.get(keyOf(reader)) ?? 0);
+    itemsFor(kernel, sources, reader, cleared.get(keyOf(reader)) ?? 0).filter(
+      ({ key }) => reader.trust !== "owner" || !isRecent(dismissed.get(key)),
+    );
 
   function quietLines(language: Language): string[] {
     const until = quiet.until();
@@ -121,6 +126,17 @@ export function addInbox(base: ChatBase, sources: InboxSources): void {
       quietUntil: quiet.until(),
       held: kernel.outbox.count("held"),
     }),
+  });
+  actions.add({
+    name: "inbox.dismiss",
+    who: ["owner"],
+    console: true,
+    input: z.object({ key: z.string().max(100) }),
+    run: ({ key }) =>
+      kernel.transaction(() => {
+        for (const [old, at] of dismissed.entries()) if (!isRecent(at)) dismissed.delete(old);
+        dismissed.set(key, kernel.now());
+      }),
   });
   actions.add({
     name: "quiet",

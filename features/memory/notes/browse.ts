@@ -4,11 +4,14 @@ import { lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { type infer as Infer, object, string } from "zod";
 import type { Action, Base } from "../../../core/domain/index.ts";
+import { excerpt } from "../../../core/ports/wording.ts";
 import { git, PLAIN_DIFF } from "../../../core/system/git.ts";
 import { maskPatch, parsePatch } from "../../changes/index.ts";
-import { filesUnder, readText } from "../workspace/index.ts";
+import { LISTS, parseTodos, type Todo } from "../todo/parse.ts";
+import { filesUnder, linesOf, readText } from "../workspace/index.ts";
+import { addEditing, versionOf } from "./editing.ts";
 import { CAPS, isLasting, isOutsideNote, ownFiles, ROOT_FILES, sizeOf } from "./layout.ts";
-import type { Notes } from "./notes.ts";
+import { type Notes, today } from "./notes.ts";
 
 export interface WorkspaceFile {
   path: string;
@@ -20,9 +23,29 @@ export interface WorkspaceFile {
   cap?: number;
 }
 
+export interface OpenedFile extends WorkspaceFile {
+  text: string;
+  whole: boolean;
+  /** What `memory.write` must be given. Only a file that it can write has one. */
+  version?: string;
+  /** Of a list. */
+  todos?: Todo[];
+}
+
+export interface FoundLine {
+  path: string;
+  line: number;
+  text: string;
+}
+
+const MOST_FOUND = 100;
 const FOLDERS = ["memory", "todo", "skills"];
 const LONGEST = 200_000;
-const Input = object({ path: string().optional(), id: string().optional() });
+const Input = object({
+  path: string().optional(),
+  id: string().optional(),
+  query: string().optional(),
+});
 
 function levelOf(path: string): WorkspaceFile["level"] {
   if (isLasting(path)) return "long";
@@ -32,10 +55,9 @@ function levelOf(path: string): WorkspaceFile["level"] {
   return part === "archive" ? part : "scratch";
 }
 
-export function addBrowsing(
-  { actions, home, secrets }: Base,
-  { repository, forgotten }: Notes,
-): void {
+export function addBrowsing(base: Base, notes: Notes): void {
+  const { actions, home, secrets } = base;
+  const { repository, forgotten } = notes;
   const { workspace } = home;
   const mask = (text: string): string => secrets.mask(forgotten.hide(text));
   const add = (name: string, run: Action<Infer<typeof Input>>["run"]): void =>
@@ -63,12 +85,41 @@ export function addBrowsing(
     throw new Error(`Give a path under ${FOLDERS.join("/, ")}/.`);
   }
 
+  /** Saving a text that was cut or masked would lose what was left out. Skills need a trial. */
+  function editable(path: string): string | undefined {
+    if (!paths().includes(path) || levelOf(path) === "skill") return undefined;
+    const text = readText(join(workspace, path)) ?? "";
+    return text.length <= LONGEST && !text.includes("\0") && mask(text) === text ? text : undefined;
+  }
+
+  /** The lines that hold every word. Unlike recall, it reads lists and skills too. */
+  function find(query: string): FoundLine[] {
+    const fold = (text: string): string => text.normalize("NFKC").toLowerCase();
+    const words = fold(query).split(/\s+/).filter(Boolean);
+    const fits = (text: string): boolean => words.every((word) => text.includes(word));
+    const found: FoundLine[] = [];
+    for (const path of words.length > 0 ? paths() : []) {
+      const whole = readText(join(workspace, path)) ?? "";
+      if (whole.includes("\0") || !fits(fold(whole))) continue;
+      for (const [index, text] of linesOf(mask(whole)).entries()) {
+        if (fits(fold(text))) found.push({ path, line: index + 1, text: excerpt(text, 200) });
+        if (found.length === MOST_FOUND) return found;
+      }
+    }
+    return found;
+  }
+
+  addEditing(base, notes, editable);
+  add("memory.find", ({ query = "" }) => find(query));
   add("memory.list", () => paths().map(describe));
-  add("memory.read", ({ path = "" }) => {
+  add("memory.read", ({ path = "" }): OpenedFile => {
     if (!paths().includes(path)) throw new Error(`There is no file "${path}" in memory.list.`);
     const text = readText(join(workspace, path)) ?? "";
     const shown = text.includes("\0") ? "" : text.slice(0, LONGEST);
-    return { ...describe(path), text: mask(shown), whole: shown === text };
+    const version = editable(path) === text ? versionOf(text) : undefined;
+    const isList = LISTS.some((it) => it === path);
+    const todos = isList ? parseTodos(mask(shown), today(base), path) : undefined;
+    return { ...describe(path), text: mask(shown), whole: shown === text, version, todos };
   });
   add("memory.history", async ({ path }) => {
     const scope = scopeOf(path);

@@ -1,7 +1,7 @@
 // The tasks as a person or an agent sees them. An owner sees every task, others their own, and a
 // group those that were given in it.
 
-import { isOutside, type Message } from "../../../core/kernel/index.ts";
+import { isOutside, type Kernel, type Message } from "../../../core/kernel/index.ts";
 import { maySee } from "../../../core/ports/audience.ts";
 import { code, excerpt, literal } from "../../../core/ports/wording.ts";
 import type { Pipeline } from "../delivery/pipeline.ts";
@@ -74,6 +74,16 @@ export class TaskControls {
   isShown(id: number, viewer: Viewer): boolean {
     const task = this.#list.workflow.get(id);
     return task !== undefined && isShown(viewer, task);
+  }
+
+  /** Answers the question of a task that is stuck. */
+  again(id: number, viewer: Viewer, questions: Kernel["questions"]): string {
+    const words = wording[viewer.language];
+    const { stage, question = 0 } = this.#find(id, viewer);
+    const answer = { option: "again", by: viewer.actor ?? "" };
+    const isTaken =
+      stage === "stuck" && questions.answer(question, answer, viewer.trust) === "answered";
+    return isTaken ? words.triesAgain(id) : words.notStuck(id);
   }
 
   async drop(id: number, viewer: Viewer): Promise<string> {

@@ -2,8 +2,11 @@
 
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { z } from "zod";
 import { type Base, inChat } from "../../../core/domain/index.ts";
-import { isOutside } from "../../../core/kernel/index.ts";
+import { isOutside, type Language } from "../../../core/kernel/index.ts";
+import { OWNER_IN_PERSON } from "../../../core/ports/audience.ts";
+import { CONSOLE } from "../../../core/ports/console.ts";
 import { translated } from "../../../core/ports/wording.ts";
 import type { Chat } from "../../chat/index.ts";
 import type { Runs } from "../../runs/index.ts";
@@ -30,7 +33,16 @@ export interface TaskSummary
   /** The run that it waits on, or else its agent's last. */
   run?: number;
   question?: number;
+  /** Why its last try failed, in Markdown, and that try's run. */
+  reason?: string;
+  failedRun?: number;
+  /** What else has come of it, in Markdown. */
+  result: string;
+  canRetry: boolean;
 }
+
+const LONGEST_FINDING = 2000;
+const spoken = z.object({ language: z.enum(["en", "zh"]).default("en") });
 
 export function addTasks(
   base: Base,
@@ -49,8 +61,12 @@ export function addTasks(
   const messageOf = (task: Task): string =>
     task.guest ? `Act on feedback (task ${task.id})` : `${list.title(task)} (task ${task.id})`;
 
-  function summarize(task: Task): TaskSummary {
+  function summarize(task: Task, language: Language): TaskSummary {
     const { id, after, project, tries, delivery, createdAt, endedAt, question } = task;
+    const hasFailed = task.outcome ? task.outcome !== "done" : task.stage === "stuck";
+    const setback = list.setback(task);
+    const findings = list.findings(task, language).filter((it) => it !== setback);
+    const blocked = task.outcome === "blocked" ? wording[language].states.blocked : undefined;
     return {
       ...list.brief(task),
       id,
@@ -65,6 +81,10 @@ export function addTasks(
       state: task.outcome ?? task.stage,
       branch: task.checkout?.branch,
       run: task.run ?? task.worked,
+      reason: (hasFailed && setback) || blocked,
+      failedRun: hasFailed ? task.setback : undefined,
+      result: findings.map((it) => base.secrets.mask(it).slice(0, LONGEST_FINDING)).join("\n\n"),
+      canRetry: !task.outcome && task.stage === "stuck",
     };
   }
 
@@ -94,17 +114,31 @@ export function addTasks(
     name: "tasks.list",
     who: ["owner", "owner's run"],
     console: true,
-    run: (_, { run }) =>
+    input: spoken,
+    run: ({ language }, { run }) =>
       workflow
         .list(50)
         .filter(({ origin }) => !run || !isOutside(origin.trust))
-        .map(summarize),
+        .map((task) => summarize(task, language)),
     cli: {
       command: "tasks",
       about: "list the background tasks",
       print: (all) =>
         all.map(({ id, state, branch = "", title }) => [`${id}`, state, branch, title]),
       empty: "The board is empty.",
+    },
+  });
+  actions.add({
+    name: "tasks.act",
+    who: ["owner"],
+    console: true,
+    input: spoken.extend({ id: z.int(), verb: z.enum(["again", "drop"]) }),
+    run({ id, verb, language }) {
+      const to = { channel: CONSOLE, chat: "owner" };
+      const viewer = { ...OWNER_IN_PERSON, to, actor: `${CONSOLE}:owner`, language };
+      return verb === "drop"
+        ? controls.drop(id, viewer)
+        : controls.again(id, viewer, kernel.questions);
     },
   });
 

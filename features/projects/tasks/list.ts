@@ -94,12 +94,16 @@ export class TaskList {
 
   /** What came of it so far, in Markdown. */
   result(task: Task, language: Language): string {
+    return [this.line(task, language), ...this.findings(task, language)].join("\n\n");
+  }
+
+  /** The same in paragraphs, without the task's line. */
+  findings(task: Task, language: Language): string[] {
     const words = wording[language];
     const { verify, deliver } = this.brief(task);
     const { outcome, checkout, commit } = task;
     const delivery = this.#pipeline.workflow.get(task.delivery ?? 0);
     const parts = [
-      this.line(task, language),
       this.answer(task).slice(0, LONGEST_ANSWER).toWellFormed(),
       outcome === "done" ? verify && words.verified(code(verify)) : this.setback(task),
       checkout &&
@@ -110,7 +114,7 @@ export class TaskList {
       outcome === "done" && deliver && !commit && words.unchanged,
       delivery && headlineOf(delivery, language),
     ];
-    return parts.filter(Boolean).join("\n\n");
+    return parts.flatMap((it) => it || []);
   }
 
   outputs({ outputs }: Task, language: Language): string | undefined {

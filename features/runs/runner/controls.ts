@@ -71,8 +71,10 @@ export class Controls implements Runner {
     const underWay = open.filter(
       (run) => run.state === "running" || run.state === "waiting" || unprompted.of(run),
     );
+    // A safe job such as /clear goes on: stopping the turn is how a person makes it come sooner.
+    const goesOn = ({ kind, safe }: Run): boolean => safe === true && kind !== "agent";
     kernel.transaction(() => {
-      for (const run of open.filter((it) => !underWay.includes(it))) {
+      for (const run of open.filter((it) => !underWay.includes(it) && !goesOn(it))) {
         if (run.state === "held") kernel.runs.requeue(run.id);
         kernel.runs.hold(run.id, "paused");
       }

@@ -9,6 +9,7 @@ import type { ChatBase } from "../../base.ts";
 import type { Answers } from "../answers.ts";
 import { wording } from "../wording.ts";
 import { command } from "./define.ts";
+import { followRetries } from "./retried.ts";
 
 const LISTED = 20;
 
@@ -20,6 +21,7 @@ export function addRunCommands(base: ChatBase, answers: Answers): void {
   const { kernel, actions, hooks, conversations } = base;
   const { runner } = base.runs;
   const { runs } = kernel;
+  const follow = followRetries(base);
   const laneOf = (context: ChatContext): string =>
     conversations.work(context.conversation, "").lane;
 
@@ -88,6 +90,7 @@ export function addRunCommands(base: ChatBase, answers: Answers): void {
     if (!isOver(run)) return words.nothingToRetry;
     const next = takeUp(run, context);
     if (typeof next === "string") return next;
+    if (next && next !== run) follow(next, context);
     return next ? words.retrying(titleOf(run)) : words.alreadyRetried;
   }
 
