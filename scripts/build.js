@@ -53,10 +53,15 @@ const results = await Promise.all([
   build({
     absWorkingDir: root,
     outdir: "dist/console",
-    entryPoints: ["main.tsx", "style.css", "index.html", "icon.svg"].map(
-      (name) => `features/console/page/${name}`,
-    ),
-    loader: { ".html": "copy", ".svg": "copy" },
+    entryPoints: [
+      "main.tsx",
+      "style.css",
+      "index.html",
+      "icon.svg",
+      "icon.png",
+      "manifest.json",
+    ].map((name) => `features/console/page/${name}`),
+    loader: { ".html": "copy", ".svg": "copy", ".png": "copy", ".json": "copy" },
     target: ["chrome111", "firefox121", "safari16.4"],
     format: "esm",
     bundle: true,

@@ -9,6 +9,7 @@ import { healthRoutes } from "./status/metrics.ts";
 import { addSite } from "./web/index.ts";
 import type { SiteOptions } from "./web/site.ts";
 import { addWhy } from "./why/index.ts";
+import { addRunViews } from "./why/runs.ts";
 
 export type { CommandDescription, CommandOutput } from "./commands.ts";
 export { settings } from "./web/index.ts";
@@ -24,6 +25,7 @@ export function createConsole(
 ): Console {
   addStatus(base, runs, chat, options.port);
   addWhy(base);
+  addRunViews(base, runs.hooks);
   addCli(base.actions);
   const health = healthRoutes(base.kernel, runs.quota, () => chat.channels.health());
   return { routes: [...health, addSite(base, options)] };

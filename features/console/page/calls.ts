@@ -6,44 +6,39 @@ import type { News } from "../web/site.ts";
 export class SignedOut extends Error {}
 export class Unreachable extends Error {}
 
-const TOKEN = "spotter.token";
-/** The gateway sends a line more often than this. */
-const SILENCE_MS = 50_000;
-
-/** Keeps the token of an address such as `spotter console` prints. Says whether it had one. */
-export function keepToken(address: string): boolean {
-  const [, token] = /(?:^|#token=)([\w-]{20,})$/.exec(address.trim()) ?? [];
-  if (token) localStorage.setItem(TOKEN, token);
-  return token !== undefined;
-}
-
-/** Voids the token. If the gateway cannot be reached, this browser still forgets it. */
-export async function leave(): Promise<void> {
-  const leaving = call("leave", { method: "POST", keepalive: true });
-  localStorage.removeItem(TOKEN);
-  await leaving.catch(() => {});
-}
+export const TOKEN = "spotter.token";
+/** The gateway sends a line every few seconds. */
+const SILENCE_MS = 10_000;
+const PATIENCE_MS = 30_000;
 
 /** `crypto.randomUUID` is missing on plain HTTP. */
 export function newKey(): string {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
-async function call(path: string, options: RequestInit = {}): Promise<Response> {
-  const token = localStorage.getItem(TOKEN);
+/** It gives up on a gateway that hangs, unless it is given a signal of its own, or null. */
+export async function call(
+  path: string,
+  {
+    token = localStorage.getItem(TOKEN),
+    signal = AbortSignal.timeout(PATIENCE_MS),
+    ...options
+  }: RequestInit & { token?: string | null } = {},
+): Promise<Response> {
   if (!token) throw new SignedOut();
   const headers = { authorization: `Bearer ${token}` };
-  const response = await fetch(`api/${path}`, { ...options, headers }).catch((cause) => {
+  const response = await fetch(`api/${path}`, { ...options, signal, headers }).catch((cause) => {
     throw new Unreachable("", { cause });
   });
+  // A proxy answers for a gateway that is down.
+  if ([502, 503, 504].includes(response.status)) throw new Unreachable();
   if (response.status === 401) throw new SignedOut();
   if (!response.ok) throw new Error((await response.text()).trim());
   return response;
 }
 
 async function post<T>(path: string, value: object): Promise<T> {
-  const body = value instanceof Blob ? value : JSON.stringify(value);
-  return (await call(path, { method: "POST", body })).json();
+  return (await call(path, { method: "POST", body: JSON.stringify(value) })).json();
 }
 
 export const say = (typed: Typed): Promise<unknown> => post("say", typed);
@@ -51,12 +46,13 @@ export const tap = (tapped: Tapped): Promise<{ toast?: string }> => post("tap", 
 export const ask = <T>(name: string, input?: object): Promise<T> => post("ask", { name, input });
 
 export async function upload(file: File, kind: Attachment["kind"]): Promise<Attachment> {
-  const { reference } = await post<{ reference: string }>("file", file);
+  const response = await call("file", { method: "POST", body: file, signal: null });
+  const { reference } = await response.json();
   return { kind, reference, name: file.name, bytes: file.size };
 }
 
 export async function download(reference: string): Promise<Blob> {
-  return (await call(`file?${new URLSearchParams({ reference })}`)).blob();
+  return (await call(`file?${new URLSearchParams({ reference })}`, { signal: null })).blob();
 }
 
 /** Ends or rejects when the connection is lost, also if it only falls silent. */

@@ -1,48 +1,16 @@
 import type { VNode } from "preact";
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { type Bubble, CONSOLE } from "../../../core/ports/console.ts";
-import { newKey, tap } from "./calls.ts";
+import type { RunSummary } from "../why/index.ts";
 import { Composer } from "./composer.tsx";
 import type { Connection } from "./connection.ts";
-import { Enclosure } from "./enclosure.tsx";
-import { Markdown } from "./markdown.tsx";
-import { Time } from "./parts.tsx";
-import type { Listed } from "./runs.tsx";
+import { Act } from "./controls.tsx";
+import { isApproval, Message } from "./message.tsx";
 import { useAnswer, useScene } from "./scene.ts";
 
 const STARTERS = ["/help", "/status", "/today"];
-
-function Message({ id, at, mine, live, text, footer, buttons = [], files }: Bubble): VNode {
-  const { language, toast, report } = useScene();
-  function press(data: string): void {
-    tap({ key: newKey(), messageId: id, data, language }).then(
-      (it) => toast(it.toast ?? ""),
-      report,
-    );
-  }
-  return (
-    <article class={mine ? "message mine" : "message"} aria-busy={live}>
-      <div class="bubble">
-        {files.map((file) => (
-          <Enclosure key={file.reference} {...file} />
-        ))}
-        {text && (mine ? <p class="verbatim">{text}</p> : <Markdown text={text} />)}
-        {buttons.length > 0 && (
-          <div class="actions">
-            {buttons.flat().map(({ label, data }) => (
-              <button type="button" key={data} onClick={() => press(data)}>
-                {label}
-              </button>
-            ))}
-          </div>
-        )}
-      </div>
-      <footer>
-        <Time at={at} /> {footer}
-      </footer>
-    </article>
-  );
-}
+/** Further up than this many pixels, a new message may arrive out of sight. */
+const NEAR = 40;
 
 function Welcome(): VNode {
   const { words, order } = useScene();
@@ -53,21 +21,44 @@ function Welcome(): VNode {
       <p>{words.welcomeHint}</p>
       <div class="actions">
         {STARTERS.map((command) => (
-          <button type="button" key={command} onClick={() => order(command)}>
+          <Act key={command} does={() => order(command)}>
             {command}
-          </button>
+          </Act>
         ))}
       </div>
     </div>
   );
 }
 
-/** Fills the time before a turn has anything to show. */
-function Working(): VNode | null {
+/** The turn under way and its Stop, wherever the chat is scrolled to. */
+function Progress(): VNode | null {
+  const { words, order } = useScene();
+  const runs = useAnswer<RunSummary[]>("runs.list", { show: "active", limit: 200 }).data ?? [];
+  const own = runs.filter(({ lane, aside }) => lane.startsWith(CONSOLE) && !aside);
+  const run = own.findLast(({ state }) => state === "running" || state === "waiting");
+  if (!run) return null;
+  return (
+    <div class="progress">
+      <span class="working">{run.state === "waiting" ? words.waitingForYou : words.working}</span>
+      <small class="title">{run.title}</small>
+      <Act key={run.id} does={() => order(`/stop ${run.id}`)}>
+        {words.stop}
+      </Act>
+    </div>
+  );
+}
+
+function Unseen({ bubbles, show }: { bubbles: Bubble[]; show(): void }): VNode {
   const { words } = useScene();
-  const runs = useAnswer<Listed[]>("runs.list", { limit: 20 }).data ?? [];
-  const isWorking = runs.some(({ lane, state }) => state === "running" && lane.startsWith(CONSOLE));
-  return isWorking ? <p class="working">{words.working}</p> : null;
+  return (
+    <div class="unseen" role="status">
+      {bubbles.length > 0 && (
+        <button type="button" class="primary" onClick={show}>
+          {bubbles.some(isApproval) ? words.approvalBelow : words.newBelow(bubbles.length)}
+        </button>
+      )}
+    </div>
+  );
 }
 
 export function Chat(props: {
@@ -77,11 +68,20 @@ export function Chat(props: {
 }): VNode {
   const { words } = useScene();
   const { bubbles, hasEarlier, state, commands } = props.connection;
-  const isQuiet = state === "connected" && !props.hidden && !bubbles.some(({ live }) => live);
   const scroller = useRef<HTMLDivElement>(null);
+  /** The time of the last message when the reader scrolled away from it. */
+  const [leftAt, setLeftAt] = useState<number>();
+  const said = bubbles.filter(({ live }) => !live);
+  const showNewest = (): void => scroller.current?.scrollTo({ top: 0 });
+
+  function onScroll(): void {
+    const isAway = (scroller.current?.scrollTop ?? 0) < -NEAR;
+    setLeftAt(isAway ? (leftAt ?? said.at(-1)?.at ?? 0) : undefined);
+  }
+
   return (
-    <div class="chat" hidden={props.hidden}>
-      <div class="scroller" ref={scroller}>
+    <div class="chat" inert={props.hidden}>
+      <div class="scroller" ref={scroller} onScroll={onScroll}>
         <div class="messages" role="log" aria-label={words.views.chat}>
           {hasEarlier && (
             <button type="button" class="more" onClick={props.showEarlier}>
@@ -89,17 +89,17 @@ export function Chat(props: {
             </button>
           )}
           {bubbles.length === 0 && state === "connected" && <Welcome />}
-          {bubbles.map((bubble) => (
+          {[...said, ...bubbles.filter(({ live }) => live)].map((bubble) => (
             <Message key={bubble.id} {...bubble} />
           ))}
-          {isQuiet && <Working />}
         </div>
       </div>
-      <Composer
-        commands={commands}
-        hidden={props.hidden}
-        onSend={() => scroller.current?.scrollTo({ top: 0 })}
+      <Unseen
+        bubbles={said.filter(({ at, mine }) => !mine && leftAt !== undefined && at > leftAt)}
+        show={showNewest}
       />
+      {state === "connected" && <Progress />}
+      <Composer commands={commands} hidden={props.hidden} onSend={showNewest} />
     </div>
   );
 }

@@ -2,26 +2,19 @@
 // key, so a lost acknowledgement cannot make it run twice.
 import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Attachment } from "../../../core/ports/channel.ts";
 import { LARGEST_UPLOAD } from "../../../core/ports/console.ts";
 import { formatDuration } from "../../../core/ports/wording.ts";
 import type { CommandHint } from "../web/site.ts";
 import { newKey, say, upload } from "./calls.ts";
-import { Hints } from "./hints.tsx";
+import { Act } from "./controls.tsx";
+import { blank, type Draft, storeDraft, storedFiles, storedWords } from "./draft.ts";
+import { Hints, useHints } from "./hints.tsx";
 import { Icon, IconButton } from "./parts.tsx";
 import { type Recording, record } from "./recorder.ts";
 import { useScene } from "./scene.ts";
 
-interface Draft {
-  key: string;
-  text: string;
-  files: { file: File; kind: Attachment["kind"] }[];
-}
-
-const DRAFT = "spotter.draft";
 const MOST_FILES = 20;
 const isTouch = (): boolean => matchMedia("(pointer: coarse)").matches;
-const blank = (): Draft => ({ key: newKey(), text: "", files: [] });
 
 function Stopwatch(): VNode {
   const [seconds, setSeconds] = useState(0);
@@ -39,20 +32,50 @@ export function Composer(props: {
 }): VNode {
   const { commands, hidden, onSend } = props;
   const { words, language, toast, report } = useScene();
-  const [draft, setDraft] = useState<Draft>(() => ({
-    ...blank(),
-    ...JSON.parse(sessionStorage.getItem(DRAFT) ?? "{}"),
-  }));
-  const [isSending, setSending] = useState(false);
+  const [stored] = useState(storedWords);
+  const [draft, showDraft] = useState<Draft>(stored);
+  // Until its files are back, a draft can be neither changed nor sent.
+  const [isSending, setSending] = useState(stored.count > 0);
   const [recording, setRecording] = useState<Recording>();
   const field = useRef<HTMLTextAreaElement>(null);
   const picker = useRef<HTMLInputElement>(null);
   const isEmpty = !draft.text.trim() && draft.files.length === 0;
-  const change = (patch: Partial<Draft>): void => setDraft({ ...draft, ...patch, key: newKey() });
+  const latest = useRef(draft);
+  latest.current = draft;
+  function setDraft(next: Draft): void {
+    storeDraft(next, latest.current).catch(() => toast(words.draftNotKept));
+    showDraft(next);
+  }
+  const change = (patch: Partial<Draft>): void =>
+    setDraft({ ...latest.current, ...patch, key: newKey() });
+  const hinting = useHints(commands, draft.text, (text) => {
+    change({ text });
+    field.current?.focus();
+  });
+
+  useEffect(() => {
+    if (stored.count === 0) return;
+    void storedFiles()
+      .catch(() => [])
+      .then((files) => {
+        if (files.length < stored.count) toast(words.attachAgain);
+        showDraft({ ...stored, files });
+        setSending(false);
+      });
+  }, []);
+
+  // The microphone is on only while that shows. What it has heard waits in the draft.
+  useEffect(() => {
+    if (!hidden) return;
+    void finish().then((files) => {
+      if (!files) return;
+      change({ files });
+      toast(words.recordingKept);
+    });
+  }, [hidden, recording]);
+  useEffect(() => () => recording?.discard(), [recording]);
 
   useLayoutEffect(() => {
-    const key = draft.files.length === 0 ? draft.key : undefined;
-    sessionStorage.setItem(DRAFT, JSON.stringify({ key, text: draft.text }));
     field.current?.style.removeProperty("height");
     if (draft.text) field.current?.style.setProperty("height", `${field.current.scrollHeight}px`);
   }, [draft]);
@@ -91,31 +114,32 @@ export function Composer(props: {
     change({ files });
   }
 
+  /** Ends the recording, and gives the draft's files with it. */
+  async function finish(): Promise<Draft["files"] | undefined> {
+    setRecording(undefined);
+    const file = await recording?.finish().catch(() => toast(words.tooShort));
+    return file ? [...latest.current.files, { file, kind: "voice" }] : undefined;
+  }
+
   async function submit(event: Event): Promise<void> {
     event.preventDefault();
     if (isSending) return;
     if (!recording) return isEmpty ? undefined : send(draft);
-    setRecording(undefined);
-    const file = await recording.finish().catch(() => toast(words.tooShort));
-    if (file)
-      await send({ ...draft, key: newKey(), files: [...draft.files, { file, kind: "voice" }] });
+    const files = await finish();
+    if (files) await send({ ...draft, key: newKey(), files });
   }
 
   function onKeyDown(event: KeyboardEvent): void {
     // Enter also picks a word in an input method, and is a phone's only way to a new line.
-    const isComposing = event.isComposing || event.keyCode === 229;
-    if (event.key === "Enter" && !event.shiftKey && !isComposing && !isTouch()) void submit(event);
+    if (event.isComposing || event.keyCode === 229) return;
+    if (hinting.takeKey(event)) event.preventDefault();
+    else if (event.key === "Enter" && !event.shiftKey && !isTouch()) void submit(event);
   }
 
   function takeFiles(event: Event, from: DataTransfer | null): void {
     if (!from?.files.length) return;
     event.preventDefault();
     attach(from.files);
-  }
-
-  function discard(): void {
-    recording?.discard();
-    setRecording(undefined);
   }
 
   return (
@@ -125,24 +149,20 @@ export function Composer(props: {
       onDragOver={(event) => event.preventDefault()}
       onDrop={(event) => takeFiles(event, event.dataTransfer)}
     >
-      <Hints
-        commands={commands}
-        typed={draft.text}
-        onPick={(text) => {
-          change({ text });
-          field.current?.focus();
-        }}
-      />
-      {draft.files.map((it, index) => (
-        <span class="chip" key={index}>
-          <span>{it.file.name}</span>
-          <IconButton
-            icon="close"
-            label={words.remove(it.file.name)}
-            onClick={() => change({ files: draft.files.filter((other) => other !== it) })}
-          />
-        </span>
-      ))}
+      <Hints {...hinting} />
+      <div class="chips">
+        {" "}
+        {draft.files.map((it, index) => (
+          <span class="chip" key={index}>
+            <span class="title">{it.file.name}</span>
+            <IconButton
+              icon="close"
+              label={words.remove(it.file.name)}
+              onClick={() => change({ files: draft.files.filter((other) => other !== it) })}
+            />
+          </span>
+        ))}
+      </div>
       <div class="entry">
         <input
           ref={picker}
@@ -167,18 +187,25 @@ export function Composer(props: {
             readOnly={isSending}
             aria-label={words.message}
             placeholder={words.message}
+            aria-activedescendant={
+              hinting.fitting.length > 0 ? `hint-${hinting.chosen}` : undefined
+            }
             onInput={({ currentTarget }) => change({ text: currentTarget.value })}
             onKeyDown={onKeyDown}
             onPaste={(event) => takeFiles(event, event.clipboardData)}
           />
         )}
-        <IconButton
-          icon={recording ? "close" : "record"}
+        <Act
+          class="round"
           label={recording ? words.discard : words.record}
-          onClick={
-            recording ? discard : () => record().then(setRecording, () => toast(words.noMicrophone))
+          does={() =>
+            recording
+              ? setRecording(undefined)
+              : record().then(setRecording, () => toast(words.noMicrophone))
           }
-        />
+        >
+          <Icon name={recording ? "close" : "record"} />
+        </Act>
         <button
           type="submit"
           class="round primary"

@@ -43,15 +43,19 @@ function hear(before: Connection, news: News | { kind: "offline" | "signedOut" }
       return { ...before, bubbles: before.bubbles.filter(({ id }) => id !== news.id) };
     case "changed":
       return { ...before, version: before.version + 1 };
+    case "pulse":
+      return before;
     default:
       return { ...before, state: news.kind };
   }
 }
 
-export function useConnection(): [Connection, showEarlier: () => void] {
+export function useConnection(): [Connection, showEarlier: () => void, close: () => void] {
   const [connection, tell] = useReducer(hear, START);
   const [limit, setLimit] = useState(PAGE);
+  const [isClosed, setClosed] = useState(false);
   useEffect(() => {
+    if (isClosed) return tell({ kind: "signedOut" });
     const leaving = new AbortController();
     async function follow(signal: AbortSignal): Promise<void> {
       while (!signal.aborted) {
@@ -67,6 +71,6 @@ export function useConnection(): [Connection, showEarlier: () => void] {
     }
     void follow(leaving.signal);
     return () => leaving.abort();
-  }, [limit]);
-  return [connection, () => setLimit(limit + PAGE * 2)];
+  }, [limit, isClosed]);
+  return [connection, () => setLimit(limit + PAGE * 2), () => setClosed(true)];
 }

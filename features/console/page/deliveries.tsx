@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { DeliverySummary } from "../../projects/index.ts";
-import { Badge, Card, Loaded, Time, type Tone } from "./parts.tsx";
+import { Badge, Card, Loaded, RunLink, Time, type Tone } from "./parts.tsx";
 import { useAnswer, useScene } from "./scene.ts";
 
 function toneOf({ state, endedAt }: DeliverySummary): Tone {
@@ -21,7 +21,7 @@ function Delivery(delivery: DeliverySummary): VNode {
           <span>{repository.split("/").at(-1)}</span>
           <code>{commit.slice(0, 7)}</code>
           <Time at={createdAt} />
-          {run && <a href={`#/runs/${run}`}>{words.run(run)}</a>}
+          {run && <RunLink id={run} />}
         </small>
       </div>
       <Badge tone={toneOf(delivery)}>{words.deliveryStates[state]}</Badge>

@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { BubbleFile } from "../../../core/ports/console.ts";
 import { download } from "./calls.ts";
+import { Dialog } from "./controls.tsx";
 import { Icon } from "./parts.tsx";
 import { useScene } from "./scene.ts";
 
@@ -17,8 +18,21 @@ async function urlOf({ name = "", reference, text = "" }: Partial<BubbleFile>): 
   return URL.createObjectURL(new Blob([content], { type }));
 }
 
+/** It fits the screen. A tap gives its own size, which scrolls. */
+function Enlarged({ source, name }: { source: string; name: string }): VNode {
+  const [isWhole, setWhole] = useState(false);
+  return (
+    <div class="enlarged">
+      <button type="button" aria-pressed={isWhole} onClick={() => setWhole(!isWhole)}>
+        <img src={source} alt={name} />
+      </button>
+    </div>
+  );
+}
+
 export function Enclosure({ kind, name = kind, reference, text }: BubbleFile): VNode {
-  const { report } = useScene();
+  const { words, report } = useScene();
+  const [isLarge, setLarge] = useState(false);
   const [preview, setPreview] = useState<string>();
   useEffect(() => {
     if (kind === "file") return;
@@ -39,20 +53,30 @@ export function Enclosure({ kind, name = kind, reference, text }: BubbleFile): V
     // biome-ignore lint/a11y/useMediaCaption: its words are in the chat beside it.
     return <audio controls src={preview} aria-label={name} onError={giveUp} />;
   }
+  const saving = (): unknown => save().catch(report);
+  if (!preview) {
+    return (
+      <button type="button" class="enclosure" onClick={saving}>
+        <Icon name="file" />
+        {name}
+      </button>
+    );
+  }
   return (
-    <button
-      type="button"
-      class={preview ? "picture" : "enclosure"}
-      onClick={() => save().catch(report)}
-    >
-      {preview ? (
+    <>
+      <button type="button" class="picture" onClick={() => setLarge(true)}>
         <img src={preview} alt={name} onError={giveUp} />
-      ) : (
-        <>
-          <Icon name="file" />
-          {name}
-        </>
+      </button>
+      {isLarge && (
+        <Dialog title={name} fills onClose={() => setLarge(false)}>
+          <Enlarged source={preview} name={name} />
+          <div class="actions">
+            <button type="button" onClick={saving}>
+              {words.save}
+            </button>
+          </div>
+        </Dialog>
       )}
-    </button>
+    </>
   );
 }

@@ -1,55 +1,31 @@
-import { type ComponentChildren, render, type VNode } from "preact";
+import { render, type VNode } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import type { Language } from "../../../core/kernel/index.ts";
-import { keepToken, newKey, say } from "./calls.ts";
+import { newKey, say } from "./calls.ts";
 import { useConnection } from "./connection.ts";
-import { Markdown } from "./markdown.tsx";
-import { explain, type Scene, SceneContext, useScene } from "./scene.ts";
+import { Dialog } from "./controls.tsx";
+import { explain, type Scene, SceneContext } from "./scene.ts";
+import { finishLeaving, type Refusal, signIn, signOut, tokenIn } from "./session.ts";
 import { Shell } from "./shell.tsx";
+import { SignIn } from "./sign-in.tsx";
+import { watchLayout } from "./steady.ts";
 import { wording } from "./wording.ts";
 
 const LANGUAGE = "spotter.language";
 const TOAST_MS = 5000;
 
 /** Takes the token out of the address bar, where it would be seen and bookmarked. */
-function takeToken(): boolean {
-  const hasToken = keepToken(location.hash);
-  if (hasToken) history.replaceState(null, "", "#/chat");
-  return hasToken;
+function takeAddress(): string | undefined {
+  const { hash } = location;
+  if (!tokenIn(hash)) return undefined;
+  history.replaceState(null, "", "#/chat");
+  return hash;
 }
 
-function SignIn({ children }: { children: ComponentChildren }): VNode {
-  const { words, toast } = useScene();
-  const [address, setAddress] = useState("");
-  function submit(event: Event): void {
-    event.preventDefault();
-    if (keepToken(address)) location.reload();
-    else toast(words.noToken);
-  }
-  return (
-    <main class="welcome">
-      <img src="icon.svg" alt="" />
-      <h1>Spotter</h1>
-      <Markdown text={words.signInHint} />
-      <form class="entry" onSubmit={submit}>
-        <input
-          type="password"
-          autocomplete="off"
-          aria-label={words.address}
-          placeholder={words.address}
-          onInput={({ currentTarget }) => setAddress(currentTarget.value)}
-        />
-        <button type="submit" class="primary">
-          {words.signIn}
-        </button>
-      </form>
-      {children}
-    </main>
-  );
-}
-
-function App(): VNode {
-  const [connection, showEarlier] = useConnection();
+/** `refusal` is why the address that opened the page was of no use. */
+function App({ refusal }: { refusal: Refusal | undefined }): VNode {
+  const [connection, showEarlier, close] = useConnection();
+  const [refused, setRefused] = useState(refusal);
   const [chosen, choose] = useState(localStorage.getItem(LANGUAGE));
   const [notice, setNotice] = useState<{ text: string }>();
   const language: Language = (chosen ?? connection.language ?? navigator.language).startsWith("zh")
@@ -65,6 +41,18 @@ function App(): VNode {
     return () => clearTimeout(timer);
   }, [notice]);
 
+  useEffect(() => {
+    addEventListener("hashchange", async () => {
+      const address = takeAddress();
+      const why = address && (await signIn(address));
+      if (why) setRefused(why);
+      else if (address) location.reload();
+    });
+  }, []);
+  useEffect(() => {
+    if (connection.state === "connected") void finishLeaving();
+  }, [connection.state]);
+
   const scene: Scene = {
     words,
     language,
@@ -72,11 +60,11 @@ function App(): VNode {
     version: connection.version,
     toast: (text) => setNotice({ text }),
     report: (error) => scene.toast(explain(error, words)),
-    order(text) {
-      say({ key: newKey(), text, attachments: [], language }).then(
-        () => location.assign("#/chat"),
-        scene.report,
-      );
+    async order(text, then) {
+      await say({ key: newKey(), text, attachments: [], language });
+      if (then === "stay") return;
+      location.assign("#/chat");
+      document.querySelector(".scroller")?.scrollTo({ top: 0 });
     },
   };
   function switchLanguage(): void {
@@ -97,9 +85,20 @@ function App(): VNode {
       {connection.state === "signedOut" ? (
         <SignIn>{languageButton}</SignIn>
       ) : (
-        <Shell connection={connection} showEarlier={showEarlier}>
+        <Shell
+          connection={connection}
+          showEarlier={showEarlier}
+          signOut={() => signOut().then(close)}
+        >
           {languageButton}
         </Shell>
+      )}
+      {refused && (
+        <Dialog title={words.linkNotUsed} onClose={() => setRefused(undefined)}>
+          <p>
+            {words[refused]} {connection.state === "connected" && words.stillSignedIn}
+          </p>
+        </Dialog>
       )}
       <div class="toast" role="alert">
         {notice?.text}
@@ -108,6 +107,7 @@ function App(): VNode {
   );
 }
 
-takeToken();
-addEventListener("hashchange", () => takeToken() && location.reload());
-render(<App />, document.body);
+const address = takeAddress();
+const refusal = address ? await signIn(address) : undefined;
+watchLayout();
+render(<App refusal={refusal} />, document.body);

@@ -31,9 +31,11 @@ function Listing({ text, language }: Pick<Code, "text" | "language">): VNode {
   return (
     <div class="listing">
       <pre>
-        {language === "diff"
-          ? text.split("\n").map((line, index) => <DiffLine key={index} line={line} />)
-          : text}
+        <span class="lines">
+          {language === "diff"
+            ? text.split("\n").map((line, index) => <DiffLine key={index} line={line} />)
+            : text}
+        </span>
       </pre>
       {isSecureContext && <IconButton icon="copy" label={words.copy} onClick={copy} />}
     </div>
@@ -106,6 +108,12 @@ function element(node: Node): ComponentChildren {
 
 function show(nodes: Node[]): ComponentChildren {
   return nodes.map(element);
+}
+
+/** The first paragraph, for a toast. */
+export function plainOf(markdown: string): string {
+  const [first] = parse(markdown);
+  return first?.type === "paragraph" ? inlineText(first.children) : markdown;
 }
 
 export function Markdown({ text }: { text: string }): VNode {

@@ -1,94 +1,41 @@
-// Memory, lists and skills: each file, its history, and what each change did.
+// Memory, lists and skills: their files, and beside them the one that is chosen.
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Commit, FileDiff } from "../../changes/index.ts";
-import type { WorkspaceFile } from "../../memory/index.ts";
-import { Back, Card, DiffLine, Empty, Loaded, Time } from "./parts.tsx";
+import type { FoundLine, WorkspaceFile } from "../../memory/index.ts";
+import { Search } from "./controls.tsx";
+import { History } from "./history.tsx";
+import { Note } from "./note.tsx";
+import { Back, Empty, Loaded, Time } from "./parts.tsx";
 import { useAnswer, useScene } from "./scene.ts";
 
 const LEVELS = ["long", "scratch", "todo", "skill", "outside", "archive"] as const;
 const ALL = "history";
 
-function Diff({ id, path }: { id: string; path?: string }): VNode {
+const addressOf = (path: string): string => `#/memory/${encodeURIComponent(path)}`;
+
+function Found({ query }: { query: string }): VNode {
+  const { words } = useScene();
   return (
-    <Loaded answer={useAnswer<{ diffs: FileDiff[] }>("memory.diff", { id, path })}>
-      {({ diffs }) =>
-        diffs.map(({ path, added, removed, lines }) => (
-          <div class="diff" key={path}>
-            <small>
-              <span>{path}</span>
-              <span>
-                +{added} −{removed}
-              </span>
-            </small>
-            {lines.map((line, index) => (
-              <DiffLine key={index} line={line} />
+    <Loaded answer={useAnswer<FoundLine[]>("memory.find", { query })}>
+      {(lines) =>
+        lines.length === 0 ? (
+          <Empty>{words.noMatch}</Empty>
+        ) : (
+          <ul class="rows">
+            {lines.map(({ path, line, text }) => (
+              <li key={`${path}:${line}`}>
+                <a class="row" href={addressOf(path)}>
+                  <div>
+                    {text}
+                    <small>{`${path}:${line}`}</small>
+                  </div>
+                </a>
+              </li>
             ))}
-          </div>
-        ))
+          </ul>
+        )
       }
     </Loaded>
-  );
-}
-
-function Change({
-  commit: { id, at, subject, run },
-  path,
-  isNewest,
-}: {
-  commit: Commit;
-  isNewest: boolean;
-  path?: string;
-}): VNode {
-  const { words } = useScene();
-  const [isOpen, setOpen] = useState(isNewest);
-  return (
-    <details open={isOpen} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
-      <summary>
-        {subject}{" "}
-        <small>
-          <Time at={at} />
-        </small>
-      </summary>
-      {run && <a href={`#/runs/${run}`}>{words.run(run)}</a>}
-      {isOpen && <Diff id={id} path={path} />}
-    </details>
-  );
-}
-
-function History({ path }: { path?: string }): VNode {
-  const { words } = useScene();
-  return (
-    <Card title={words.history}>
-      <Loaded answer={useAnswer<Commit[]>("memory.history", { path })}>
-        {(commits) =>
-          commits.length === 0 ? (
-            <Empty>{words.noHistory}</Empty>
-          ) : (
-            commits.map((it, place) => (
-              <Change key={it.id} commit={it} path={path} isNewest={place === 0} />
-            ))
-          )
-        }
-      </Loaded>
-    </Card>
-  );
-}
-
-/** As the agent reads it: rendering would hide comments and the targets of links. */
-function Content({ path }: { path: string }): VNode {
-  const { words } = useScene();
-  return (
-    <Card title={path}>
-      <Loaded answer={useAnswer<{ text: string; whole: boolean }>("memory.read", { path })}>
-        {({ text, whole }) => (
-          <>
-            <pre class="source">{text}</pre>
-            {!whole && <Empty>{words.notWhole}</Empty>}
-          </>
-        )}
-      </Loaded>
-    </Card>
   );
 }
 
@@ -96,7 +43,7 @@ function Entry({ path, changedAt, size, cap, chosen }: WorkspaceFile & { chosen:
   const { words } = useScene();
   return (
     <li>
-      <a class="row" href={`#/memory/${encodeURIComponent(path)}`} aria-current={path === chosen}>
+      <a class="row" href={addressOf(path)} aria-current={path === chosen}>
         <span class="title">{path.replace(/^(memory\/\w+|\w+)\/|\/SKILL\.md$/g, "")}</span>
         {cap && <meter value={size} max={cap} aria-label={words.filled} title={`${size}/${cap}`} />}
         <small>
@@ -107,36 +54,49 @@ function Entry({ path, changedAt, size, cap, chosen }: WorkspaceFile & { chosen:
   );
 }
 
-export function Memory({ chosen }: { chosen: string }): VNode {
+function Files({ chosen }: { chosen: string }): VNode {
   const { words } = useScene();
   const files = useAnswer<WorkspaceFile[]>("memory.list");
+  return (
+    <>
+      <a class="row" href={`#/memory/${ALL}`} aria-current={!chosen || chosen === ALL}>
+        {words.allChanges}
+      </a>
+      <Loaded answer={files}>
+        {(list) =>
+          LEVELS.filter((level) => list.some((it) => it.level === level)).map((level) => (
+            <section key={level}>
+              <h2>{words.levels[level]}</h2>
+              <ul class="rows">
+                {list
+                  .filter((it) => it.level === level)
+                  .map((it) => (
+                    <Entry key={it.path} {...it} chosen={chosen} />
+                  ))}
+              </ul>
+            </section>
+          ))
+        }
+      </Loaded>
+    </>
+  );
+}
+
+export function Memory({ chosen }: { chosen: string }): VNode {
+  const { words } = useScene();
+  const [query, setQuery] = useState("");
   const path = chosen === ALL ? undefined : chosen || undefined;
   return (
     <div class="split">
       <div class="card list">
-        <a class="row" href={`#/memory/${ALL}`} aria-current={!path}>
-          {words.allChanges}
-        </a>
-        <Loaded answer={files}>
-          {(list) =>
-            LEVELS.filter((level) => list.some((it) => it.level === level)).map((level) => (
-              <section key={level}>
-                <h2>{words.levels[level]}</h2>
-                <ul class="rows">
-                  {list
-                    .filter((it) => it.level === level)
-                    .map((it) => (
-                      <Entry key={it.path} {...it} chosen={chosen} />
-                    ))}
-                </ul>
-              </section>
-            ))
-          }
-        </Loaded>
+        <div class="filters">
+          <Search label={words.searchMemory} onInput={setQuery} />
+        </div>
+        {query ? <Found query={query} /> : <Files chosen={chosen} />}
       </div>
       <div class={chosen ? "detail" : "detail default"} key={chosen}>
         <Back to="#/memory">{words.views.memory}</Back>
-        {path && <Content path={path} />}
+        {path && <Note path={path} />}
         <History path={path} />
       </div>
     </div>

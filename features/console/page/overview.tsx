@@ -1,39 +1,15 @@
 // What needs the owner, cost and score over time, and health.
 import type { VNode } from "preact";
 import type { Health } from "../../../core/ports/channel.ts";
-import type { InboxItem } from "../../chat/index.ts";
 import type { UsageReport } from "../../runs/index.ts";
 import type { Day } from "../../skills/index.ts";
 import { Chart } from "./chart.tsx";
 import { Markdown } from "./markdown.tsx";
-import { Badge, Card, dollars, Empty, Loaded, Time } from "./parts.tsx";
+import { type Inbox, Needs } from "./needs.tsx";
+import { Badge, Card, dollars, Empty, Loaded } from "./parts.tsx";
 import { type Answer, useAnswer, useScene } from "./scene.ts";
 
-export interface Inbox {
-  items: InboxItem[];
-}
-
 const DAYS = 30;
-
-function Need({ kind, text, at, command }: InboxItem): VNode {
-  const { words, order } = useScene();
-  return (
-    <li class="row">
-      <div>
-        <Markdown text={text} />
-        <small>
-          <Badge tone={["failed", "task", "undelivered"].includes(kind) ? "bad" : "warn"}>
-            {words.needs[kind]}
-          </Badge>
-          {at && <Time at={at} />}
-        </small>
-      </div>
-      <button type="button" onClick={() => order(command)}>
-        {words.deal[kind]}
-      </button>
-    </li>
-  );
-}
 
 function Cost({ days }: UsageReport): VNode {
   const { words } = useScene();
@@ -74,21 +50,7 @@ export function Overview({ inbox }: { inbox: Answer<Inbox> }): VNode {
   const status = useAnswer<{ text: string; channels: Record<string, Health> }>("status");
   return (
     <div class="cards">
-      <Card title={words.needsYou} wide>
-        <Loaded answer={inbox}>
-          {({ items }) =>
-            items.length === 0 ? (
-              <Empty>{words.noNeeds}</Empty>
-            ) : (
-              <ul class="rows">
-                {items.map((item) => (
-                  <Need key={item.command + item.text} {...item} />
-                ))}
-              </ul>
-            )
-          }
-        </Loaded>
-      </Card>
+      <Needs inbox={inbox} />
       <Card title={words.cost}>
         <Loaded answer={usage}>{(report) => <Cost {...report} />}</Loaded>
       </Card>

@@ -1,5 +1,6 @@
 // The small pieces that the views share.
 import type { ComponentChildren, VNode } from "preact";
+import { showInvisible } from "../../../core/system/invisible.ts";
 import { type Answer, explain, useScene } from "./scene.ts";
 
 const ICONS = {
@@ -15,6 +16,9 @@ const ICONS = {
   close: "M6 6l12 12M18 6L6 18",
   copy: "M9 9h11v11H9zM5 15H4V4h11v1",
   back: "M15 5l-7 7 7 7",
+  diff: "M12 4v10M7 9h10M7 19h10",
+  box: "M5 5h14v14H5z",
+  ticked: "M5 5h14v14H5zM8.5 12l2.5 2.5 4.5-5",
   file: "M12 4v11M7 11l5 5 5-5M5 20h14",
 };
 export type IconName = keyof typeof ICONS;
@@ -55,6 +59,14 @@ export function Back({ to, children }: { to: string; children: string }): VNode 
     <a class="back" href={to}>
       <Icon name="back" />
       {children}
+    </a>
+  );
+}
+
+export function RunLink({ id }: { id: number }): VNode {
+  return (
+    <a class="link" href={`#/runs/${id}`}>
+      {useScene().words.run(id)}
     </a>
   );
 }
@@ -105,7 +117,7 @@ export function Loaded<T>(props: {
 const CHANGES: Record<string, string> = { "+": "added", "-": "removed", "@": "gap" };
 
 export function DiffLine({ line }: { line: string }): VNode {
-  return <span class={`line ${CHANGES[line.charAt(0)] ?? ""}`}>{line || " "}</span>;
+  return <span class={`line ${CHANGES[line.charAt(0)] ?? ""}`}>{showInvisible(line) || " "}</span>;
 }
 
 /** `guessed` is the part of the amount whose price is unknown. */

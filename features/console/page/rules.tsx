@@ -1,8 +1,10 @@
 import type { VNode } from "preact";
 import type { RuleSummary } from "../../automation/index.ts";
 import { ask } from "./calls.ts";
-import { Badge, Card, Empty, Loaded, Time } from "./parts.tsx";
-import { RunBadge } from "./runs.tsx";
+import { Act } from "./controls.tsx";
+import { plainOf } from "./markdown.tsx";
+import { Badge, Card, Empty, Loaded, RunLink, Time } from "./parts.tsx";
+import { RunBadge } from "./run.tsx";
 import { useAnswer, useScene } from "./scene.ts";
 
 function Rule({
@@ -11,17 +13,19 @@ function Rule({
   trigger,
   builtIn,
   paused,
+  pausedBy,
   problem,
   next,
   timezone,
   last,
 }: RuleSummary): VNode {
-  const { words, language, report, toast, timezone: usual } = useScene();
-  function act(verb: "run" | "pause" | "resume"): void {
-    ask("rules.command", { args: `${verb} ${name}`, language }).then(
-      () => toast(words.ruleDone[verb]),
-      report,
-    );
+  const { words, language, toast, timezone: usual } = useScene();
+  async function act(verb: "run" | "pause" | "resume"): Promise<void> {
+    const reply = await ask<{ text: string }>("rules.command", {
+      args: `${verb} ${name}`,
+      language,
+    });
+    toast(plainOf(reply.text));
   }
   const toggle = paused ? "resume" : "pause";
   return (
@@ -31,6 +35,16 @@ function Rule({
         {builtIn && <Badge tone="plain">{words.builtIn}</Badge>}
         {paused && <Badge tone="warn">{words.paused}</Badge>}
       </p>
+      {paused && (
+        <p>
+          {pausedBy?.run
+            ? words.pausedByAgent
+            : pausedBy?.name
+              ? words.pausedBy(pausedBy.name)
+              : words.pauses[paused]}{" "}
+          {pausedBy?.run && <RunLink id={pausedBy.run} />}
+        </p>
+      )}
       <p class="about">{about}</p>
       {problem && <p class="problem">{problem}</p>}
       <dl>
@@ -49,7 +63,7 @@ function Rule({
         <dd>
           {last ? (
             <>
-              <a href={`#/runs/${last.run}`}>
+              <a class="link" href={`#/runs/${last.run}`}>
                 <Time at={last.at} />
               </a>
               <RunBadge state={last.state} />
@@ -61,9 +75,9 @@ function Rule({
       </dl>
       <div class="actions">
         {(["run", toggle] as const).map((verb, place) => (
-          <button type="button" key={place} onClick={() => act(verb)}>
+          <Act key={place} does={() => act(verb)}>
             {words.ruleVerbs[verb]}
-          </button>
+          </Act>
         ))}
       </div>
     </Card>
@@ -72,13 +86,20 @@ function Rule({
 
 export function Rules(): VNode {
   const { words } = useScene();
-  const listed = useAnswer<{ rules: RuleSummary[]; problem?: string }>("rules.list");
+  const listed = useAnswer<{ rules: RuleSummary[]; problem?: string; isVoid: boolean }>(
+    "rules.list",
+  );
   return (
     <Loaded answer={listed}>
-      {({ rules, problem }) => (
+      {({ rules, problem, isVoid }) => (
         <>
-          {problem && <p class="problem">{problem}</p>}
-          {rules.every(({ builtIn }) => builtIn) && <Empty>{words.noRules}</Empty>}
+          {problem && (
+            <p class="problem">
+              <strong>{isVoid ? words.noRulesInForce : words.oldRulesInForce}</strong>
+              {`\n${problem}`}
+            </p>
+          )}
+          {!problem && rules.every(({ builtIn }) => builtIn) && <Empty>{words.noRules}</Empty>}
           <div class="cards">
             {rules.map((rule) => (
               <Rule key={rule.name} {...rule} />

@@ -13,8 +13,8 @@ export interface Scene {
   toast(text: string): void;
   /** Shows a failure. */
   report(error: unknown): void;
-  /** Sends a command as if it had been typed, and opens the chat. */
-  order(command: string): void;
+  /** Sends a command as if it had been typed. It opens the chat, unless the view shows its effect. */
+  order(command: string, then?: "stay"): Promise<void>;
 }
 
 export interface Answer<T> {
@@ -30,13 +30,15 @@ export function explain(error: unknown, words: Words): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Asks again whenever the gateway has changed, and keeps the last answer meanwhile. */
-export function useAnswer<T>(name: string, input: object = {}): Answer<T> {
-  const { version, language } = useScene();
+/** Asks again whenever the gateway has changed, unless `once`. The last answer stays meanwhile. */
+export function useAnswer<T>(name: string, input: object = {}, often?: "once"): Answer<T> {
+  const { version: latest, language } = useScene();
   const [answer, setAnswer] = useState<Answer<T>>({});
+  const version = often && answer.data ? 0 : latest;
   const [line] = useState({ asked: 0, shown: 0 });
   const question = JSON.stringify({ ...input, language });
   useEffect(() => {
+    if (version === 0) return;
     const turn = ++line.asked;
     // A slow answer is still shown, unless a later one has overtaken it.
     function show(next: Answer<T>): void {
@@ -44,7 +46,6 @@ export function useAnswer<T>(name: string, input: object = {}): Answer<T> {
       line.shown = turn;
       setAnswer((before) => ({ data: before.data, ...next }));
     }
-    if (version === 0) return;
     ask<T>(name, JSON.parse(question)).then(
       (data) => show({ data }),
       (error) => show({ error }),

@@ -1,7 +1,10 @@
 import type { VNode } from "preact";
 import type { TaskSummary } from "../../projects/index.ts";
+import { ask } from "./calls.ts";
+import { Act } from "./controls.tsx";
 import { Deliveries } from "./deliveries.tsx";
-import { Badge, Empty, Loaded, type Tone } from "./parts.tsx";
+import { Markdown, plainOf } from "./markdown.tsx";
+import { Badge, Empty, Loaded, RunLink, type Tone } from "./parts.tsx";
 import { useAnswer, useScene } from "./scene.ts";
 
 const COLUMNS = ["asking", "waiting", "working", "ended"] as const;
@@ -20,8 +23,12 @@ function columnOf({ endedAt, question, state }: TaskSummary): Column {
 }
 
 function Task({ task }: { task: TaskSummary }): VNode {
-  const { words, order } = useScene();
-  const { id, title, state, after, tries, branch, run, question } = task;
+  const { words, language, order, toast } = useScene();
+  const { id, title, state, after, tries, branch, run, question, endedAt } = task;
+  const { reason, result, failedRun, canRetry } = task;
+  const shownRun = failedRun ?? run;
+  const act = async (verb: "again" | "drop"): Promise<void> =>
+    toast(plainOf(await ask<string>("tasks.act", { id, verb, language })));
   const column = columnOf(task);
   return (
     <li class="card">
@@ -31,15 +38,27 @@ function Task({ task }: { task: TaskSummary }): VNode {
         <Badge tone={state === "done" ? "good" : TONES[column]}>{words.taskStates[state]}</Badge>
         {after.length > 0 && <span>{words.after(after.join(", "))}</span>}
         {tries > 1 && <span>{words.tries(tries)}</span>}
-        {run && <a href={`#/runs/${run}`}>{words.run(run)}</a>}
+        {shownRun && <RunLink id={shownRun} />}
       </small>
       {branch && <code>{branch}</code>}
-      <button
-        type="button"
-        onClick={() => order(column === "asking" ? `/inbox ask ${question}` : `/tasks ${id}`)}
-      >
-        {column === "asking" ? words.deal.question : words.details}
-      </button>
+      {[reason, result].map(
+        (text, place) =>
+          text && (
+            <div key={place} class="long">
+              <Markdown text={text} />
+            </div>
+          ),
+      )}
+      <div class="actions">
+        {canRetry && <Act does={() => act("again")}>{words.tryAgain}</Act>}
+        {column === "asking" && !canRetry && (
+          <Act does={() => order(`/inbox ask ${question}`)}>{words.deal.question}</Act>
+        )}
+        {!endedAt && <Act does={() => act("drop")}>{words.drop}</Act>}
+        <Act class="quiet" does={() => order(`/tasks ${id}`)}>
+          {words.details}
+        </Act>
+      </div>
     </li>
   );
 }

@@ -32,20 +32,23 @@ export interface CommandHint {
 export type News =
   | ({ kind: "hello"; language?: Language; timezone: string; commands: CommandHint[] } & History)
   | ChatUpdate
-  | { kind: "changed" };
+  | { kind: "changed" }
+  | { kind: "pulse" };
 
 const PAGE: Record<string, [file: string, type: string]> = {
   "/": ["index.html", "text/html; charset=utf-8"],
   "/main.js": ["main.js", "text/javascript; charset=utf-8"],
   "/style.css": ["style.css", "text/css; charset=utf-8"],
   "/icon.svg": ["icon.svg", "image/svg+xml"],
+  "/icon.png": ["icon.png", "image/png"],
+  "/manifest.json": ["manifest.json", "application/manifest+json"],
 };
 const HEADERS = new Map([
   [
     "content-security-policy",
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; " +
       "img-src 'self' blob:; media-src blob:; base-uri 'none'; form-action 'none'; " +
-      "frame-ancestors 'none'",
+      "manifest-src 'self'; frame-ancestors 'none'",
   ],
   ["x-content-type-options", "nosniff"],
   ["referrer-policy", "same-origin"],
@@ -54,7 +57,8 @@ const HEADERS = new Map([
 const FIRST_SHOWN = 60;
 const MOST_SHOWN = 5000;
 const CALM_MS = 400;
-const PULSE_MS = 20_000;
+const PULSE_MS = 3000;
+const REFRESH_MS = 20_000;
 /** A page this far behind is cut off, and catches up from the ledger. */
 const MOST_UNREAD_BYTES = 8 * 1024 * 1024;
 
@@ -124,6 +128,8 @@ export class Site {
     switch (`${request.method} ${url.pathname}`) {
       case "GET /api/stream":
         return this.#stream(response, limit);
+      case "GET /api/token":
+        return answer({});
       case "POST /api/say":
         return answer(await channel.say(await readJson(request, typed)));
       case "POST /api/tap":
@@ -167,11 +173,14 @@ export class Site {
       else response.write(`${JSON.stringify(news)}\n`);
     };
     const history = historyOf(this.#base, limit);
-    const commands = actions.on("chat").map((it) => ({
-      name: nameOn("chat", it),
-      usage: it.chat.usage,
-      about: it.about ?? { en: "", zh: "" },
-    }));
+    const commands = actions
+      .on("chat")
+      .sort((one, other) => Number(!one.chat.first) - Number(!other.chat.first))
+      .map((it) => ({
+        name: nameOn("chat", it),
+        usage: it.chat.usage,
+        about: it.about ?? { en: "", zh: "" },
+      }));
     response.writeHead(200, { "content-type": "application/x-ndjson" });
     tell({ kind: "hello", language, timezone, commands, ...history });
     const stopWatching = channel.watch((update) => {
@@ -185,8 +194,10 @@ export class Site {
         tell({ kind: "changed" });
       }, CALM_MS);
     });
-    // Files and health change without the ledger, and the page takes silence for a lost connection.
-    const pulse = setInterval(() => tell({ kind: "changed" }), PULSE_MS);
+    // Files and health change without the ledger.
+    const refresh = setInterval(() => tell({ kind: "changed" }), REFRESH_MS);
+    // The page takes silence for a gateway that hangs.
+    const pulse = setInterval(() => tell({ kind: "pulse" }), PULSE_MS);
     this.#streams.add(response);
     response.on("close", () => {
       this.#streams.delete(response);
@@ -194,6 +205,7 @@ export class Site {
       stopListening();
       clearTimeout(calm);
       clearInterval(pulse);
+      clearInterval(refresh);
     });
   }
 }

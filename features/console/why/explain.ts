@@ -11,6 +11,8 @@ export interface Link {
   id: number;
   at: number;
   text: string;
+  /** An event in plain words, with no number and no type. */
+  cause?: string;
 }
 
 export interface Explanation {
@@ -91,7 +93,10 @@ export class Explainer {
     const links = behind.map((event) => this.#eventLink(event));
     const last = links.at(-1);
     const more = events.countBehind(run.id) - MOST_EVENTS;
-    if (last && more > 0) last.text += ` ${this.#words.moreEvents(more)}`;
+    if (last && more > 0) {
+      last.text += ` ${this.#words.moreEvents(more)}`;
+      last.cause += ` ${this.#words.moreEvents(more)}`;
+    }
     const rule = run.rule && this.#words.rule(code(run.rule.name), code(run.rule.version));
     const facts = [
       rule,
@@ -114,7 +119,16 @@ export class Explainer {
     const who = this.#words.from(
       actor ? `${this.#name(actor)} (${literal(source)})` : literal(source),
     );
-    return { kind: "event", id, at, text: `${this.#words.event(id)}, ${code(type)} ${who}` };
+    const text = `${this.#words.event(id)}, ${code(type)} ${who}`;
+    const { causes } = this.#words;
+    const kind = source.startsWith("gate:") ? "gate" : (type.split(".")[0] ?? "");
+    // `spotter emit` may give any type.
+    const say =
+      source !== "emit" && Object.hasOwn(causes, kind) && causes[kind as keyof typeof causes];
+    const cause = say
+      ? say(actor ? this.#name(actor) : "Spotter", literal(source.replace(/^\w+:/, "")))
+      : this.#words.emitted(code(type));
+    return { kind: "event", id, at, text, cause };
   }
 
   #steps({ id: run }: Run): Link[] {

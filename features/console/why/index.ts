@@ -6,14 +6,14 @@ import { type Base, type ChatContext, inChat } from "../../../core/domain/index.
 import { chatOf, type Event, type Language, type Run } from "../../../core/kernel/index.ts";
 import { isPublic, maySee, readerOf } from "../../../core/ports/audience.ts";
 import type { IncomingMessage } from "../../../core/ports/channel.ts";
-import { excerpt, translated } from "../../../core/ports/wording.ts";
+import { translated } from "../../../core/ports/wording.ts";
 import { Explainer, type Explanation } from "./explain.ts";
 import { wording } from "./wording.ts";
 
 export type { Explanation, Link } from "./explain.ts";
+export type { RunDetail, RunSummary } from "./runs.ts";
 
 const LOOKED_BACK = 2000;
-const MOST_LISTED = 200;
 
 export function addWhy(base: Base): void {
   const { kernel, people, actions } = base;
@@ -88,24 +88,4 @@ export function addWhy(base: Base): void {
       flags: ["event"],
     },
   });
-  actions.add({
-    name: "runs.list",
-    who: ["owner", "owner's run"],
-    input: z.object({
-      limit: z.int().min(0).default(50),
-      before: z.int().optional(),
-      rule: z.string().optional(),
-    }),
-    run: ({ limit, before, rule }) =>
-      runs.recent({ rule }, Math.min(limit, MOST_LISTED), before).map(summaryOf),
-    console: true,
-  });
-}
-
-function summaryOf(run: Run): object {
-  const { id, kind, state, hold, lane, priority, createdAt, startedAt, endedAt, usage } = run;
-  const title = excerpt(run.title ?? run.rule?.name ?? (run.prompt || kind), 120);
-  const times = { createdAt, startedAt, endedAt };
-  const cause = { rule: run.rule?.name, failure: run.failure?.kind, joined: run.joined };
-  return { id, title, kind, state, hold, lane, priority, ...times, usage, ...cause };
 }

@@ -1,13 +1,13 @@
 // Real Chromium, and a page of the console in it.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import { type Browser, type BrowserContextOptions, chromium } from "playwright-core";
+import { type Browser, type BrowserContextOptions, chromium, type Locator } from "playwright-core";
 
 export const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, hasTouch: true };
 export const DESKTOP = { viewport: { width: 1200, height: 800 } };
 export const VIEWS = [
   ...["chat", "overview", "runs", "runs/1", "rules", "tasks"],
-  ...["memory", "memory/history", "memory/skills%2Frelease%2FSKILL.md"],
+  ...["memory", "memory/history", "memory/todo%2Finbox.md", "memory/skills%2Frelease%2FSKILL.md"],
 ];
 
 export function launch(...args: string[]) {
@@ -37,9 +37,24 @@ export async function open(browser: Browser, url: string, options: BrowserContex
     answered: (text: string) => message(text).locator("footer", { hasText: "$" }).waitFor(),
     button: (name: string) => page.getByRole("button", { name, exact: true }).last(),
     async say(text: string) {
-      await page.locator("textarea").fill(text);
+      await page.locator(".composer textarea").fill(text);
       await page.locator(".composer [type=submit]").click();
       await page.waitForFunction(() => !document.querySelector("textarea")?.value);
+    },
+    /** Taps one spot twice, 300 ms apart, whatever is there by then. */
+    async tapTwice(control: Locator) {
+      await control.click({ trial: true });
+      await control.evaluate(async (it) => {
+        const { x, y, width, height } = it.getBoundingClientRect();
+        const tap = () =>
+          document
+            .elementFromPoint(x + width / 2, y + height / 2)
+            ?.closest("button")
+            ?.click();
+        tap();
+        await new Promise((resolve) => setTimeout(resolve, 300));
+        tap();
+      });
     },
     /** Opens a view, and waits until all of it has loaded. */
     async show(view: string) {

@@ -1,7 +1,7 @@
-// Makes docs/console.png. Given a folder, it saves every view there instead, at both sizes.
+// Makes docs/console.png. Given a folder, it saves sheets of every view there instead.
 import { join } from "node:path";
 import { bash, CHECKOUT, say } from "../../../support/world.ts";
-import { DESKTOP, launch, open, PHONE, VIEWS } from "./browser.ts";
+import { DESKTOP, launch, open, type Page, PHONE, VIEWS } from "./browser.ts";
 import { addWork, createSample } from "./sample.ts";
 
 const CAUSE = `\`/orders\` runs one query for each row. With a join:
@@ -17,6 +17,18 @@ const QUESTION = `\`\`\`spotter\n${JSON.stringify({ ask })}\n\`\`\``;
 
 const [folder] = process.argv.slice(2);
 const [world, browser] = await Promise.all([createSample(), launch()]);
+
+const shot = async (page: Page) => (await page.screenshot()).toString("base64");
+
+async function tile(pictures: string[], each: number | undefined, width: number, path: string) {
+  const frame = await browser.newPage({ viewport: { width, height: 664 } });
+  await frame.setContent(`
+    <body style="display: flex; flex-wrap: wrap; gap: 24px; margin: 0; padding: 7px">
+      <style>img { width: ${each ? `${each}px` : "auto"}; border: 1px solid #8886; border-radius: 16px }</style>
+      ${pictures.map((it) => `<img src="data:image/png;base64,${it}">`).join("")}`);
+  await frame.screenshot({ path, omitBackground: true, fullPage: true });
+}
+
 try {
   const { url } = await world.request("console.address");
   const low = (width: number) => (folder ? {} : { viewport: { width, height: 648 } });
@@ -30,26 +42,28 @@ try {
 
   if (folder) {
     await addWork(world);
-    for (const [size, page] of Object.entries({ phone, desktop })) {
-      for (const [index, view] of VIEWS.entries()) {
-        await page.show(view);
-        await page.screenshot({ path: join(folder, `${size}-${index}.png`) });
+    const pictures: Record<string, string[]> = {};
+    for (const language of ["en", "zh"]) {
+      for (const [size, page] of Object.entries({ phone, desktop })) {
+        const isDark = (size === "phone") === (language === "zh");
+        await page.emulateMedia({ colorScheme: isDark ? "dark" : "light" });
+        await page.evaluate((it) => localStorage.setItem("spotter.language", it), language);
+        await page.reload();
+        await page.locator("header .good").waitFor();
+        const sheet: string[] = [];
+        for (const view of VIEWS) sheet.push(await page.show(view).then(() => shot(page)));
+        pictures[`${size}-${language}`] = sheet;
       }
     }
+    for (const [name, sheet] of Object.entries(pictures))
+      await tile(sheet, name.startsWith("phone") ? 372 : 636, 1980, join(folder, `${name}.png`));
   } else {
     await desktop.show("overview");
     await desktop.getByText("No space left").waitFor();
     // Health names the workspace's folder.
     await desktop.getByRole("region", { name: "Health" }).evaluate((card) => card.remove());
-    const [wide, narrow] = await Promise.all(
-      [desktop, phone].map(async (page) => (await page.screenshot()).toString("base64")),
-    );
-    const frame = await browser.newPage({ viewport: { width: 1536, height: 664 } });
-    await frame.setContent(`
-      <body style="display: flex; gap: 24px; margin: 0; padding: 7px">
-        <style>img { height: 648px; border: 1px solid #8886; border-radius: 16px }</style>
-        <img src="data:image/png;base64,${wide}"><img src="data:image/png;base64,${narrow}">`);
-    await frame.screenshot({ path: join(CHECKOUT, "docs/console.png"), omitBackground: true });
+    const [wide, narrow] = await Promise.all([desktop, phone].map(shot));
+    await tile([wide, narrow], undefined, 1536, join(CHECKOUT, "docs/console.png"));
   }
 } finally {
   await Promise.all([browser.close(), world.close()]);

@@ -10,12 +10,21 @@ const CENTS = [
   ...[119, 232, 187, 142, 51, 12, 196, 158, 291, 214, 167, 38, 57, 228, 174],
 ];
 const SCORES = [5, 5, 6, 6, 5, 7, 7, 8, 7, 8, 8, 9, 8, 9];
-const rules = {
+export const rules = {
   profiles: { sh: { agent: "command", command: "sed -n 's/^RUN //p' | sh" } },
   rules: [
     { name: "morning", on: { cron: "0 9 1 1 *" }, prompt: "Plan my day." },
     { name: "errors", on: { event: "app.error" }, prompt: "Find the cause.", permissions: "ask" },
     { name: "nightly-backup", on: { event: "night" }, command: "echo 'No space left' >&2; exit 1" },
+    {
+      name: "sync",
+      on: { event: "sync" },
+      command: "test -e synced || { echo 'Disk offline' >&2; exit 1; }",
+      pauseAfter: 1,
+    },
+    { name: "count", on: { event: "count" }, command: "echo x >> counted" },
+    { name: "slow", on: { event: "slow" }, command: "sleep 600" },
+    { name: "slower", on: { event: "slower" }, command: "sleep 600" },
   ],
 };
 
@@ -29,7 +38,8 @@ function recordMonth(world: World) {
     kernel.records("spending").set(`${dayOf(CENTS.length - 1 - index)} all`, total);
   }
   for (const [index, score] of SCORES.entries()) {
-    const day = dayOf(SCORES.length - 1 - index);
+    // The computer was off for a week.
+    const day = dayOf(SCORES.length - 1 - index + (index < 4 ? 7 : 0));
     kernel.records("evolve.history").set(day, { day, score, findings: 10 - score, fixed: 0 });
   }
   database.close();
@@ -59,6 +69,7 @@ export async function addWork(world: World) {
   });
   world.write("skills/release/SKILL.md", "---\nname: release\ndescription: Cut a release.\n---\n");
   await use("remember", { text: "The shop is released on Tuesdays, never after 16:00." });
+  await use("todo", { command: "add Renew the domain due:2031-04-15\nCall the bank" });
   await use("plan", {
     project: shop.path,
     tasks: [
@@ -68,8 +79,10 @@ export async function addWork(world: World) {
       task("Remove the old checkout", "echo gone", "true", { after: ["upgrade"] }),
     ],
   });
+  const menu = { title: "Translate the menu", goal: "RUN echo No dictionary >&2; exit 1" };
+  await use("delegate", { ...menu, profile: "sh", project: shop.path });
   await world.until("the tasks to rest", async () => {
     const states = (await world.request("tasks.list")).map(({ state }) => state).sort();
-    return String(states) === "delivery,done,stuck,waiting";
+    return String(states) === "delivery,done,failed,stuck,waiting";
   });
 }

@@ -1,0 +1,183 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { ffmpeg } from "../../../../support/speech.ts";
+import { bash, call, gate, say, script, word } from "../../../../support/world.ts";
+import { address, api, desktop, hasBrowser, phone, prompts, tokenOf, world } from "./stage.ts";
+
+describe.runIf(hasBrowser)("the chat", () => {
+  test("an answer streams to every open page, and is there after a reload", async () => {
+    await phone.getByText("What shall we work on?").waitFor();
+    expect(phone.url()).not.toContain("token");
+    await phone.say(
+      `Look ${script(gate("think"), say("First **half** "), gate("rest"), say("end"))}`,
+    );
+    await phone.getByText("Working…").waitFor();
+    world.model.open("think");
+    await desktop.locator("[aria-busy=true] strong", { hasText: "half" }).waitFor();
+    world.model.open("rest");
+    await phone.answered("First half end");
+    await expect.poll(() => phone.locator("[aria-busy=true]").count()).toBe(0);
+    const live = await phone.locator(".bubble").allInnerTexts();
+    await phone.reload();
+    await phone.answered("First half end");
+    expect(await phone.locator(".bubble").allInnerTexts()).toEqual(live);
+  });
+
+  test("an approval is found on the overview, given by a tap, and closes everywhere", async () => {
+    const marker = join(world.root, "approved");
+    await phone.say(
+      script(bash(`echo once >> ${marker}`, { dangerouslyDisableSandbox: true }), say("It ran.")),
+    );
+    await desktop.show("overview");
+    await desktop
+      .locator(".need", { hasText: marker })
+      .getByRole("link", { name: /^Run #/ })
+      .waitFor();
+    await desktop.button("Answer").click();
+    await expect
+      .poll(() =>
+        desktop
+          .getByRole("log")
+          .getByText(/Allow (Bash|this outside the sandbox)\?/)
+          .count(),
+      )
+      .toBe(2);
+    await expect.poll(() => desktop.title()).toBe("(1) Chat · Spotter");
+    await phone.button("Allow").tap();
+    await desktop.answered("It ran.");
+    expect(fs.readFileSync(marker, "utf8")).toBe("once\n");
+    await expect.poll(() => desktop.button("Deny").count()).toBe(0);
+    await phone.reload();
+    await phone.message("→ Allow").waitFor();
+    expect(await phone.button("Deny").count()).toBe(0);
+  });
+
+  test("Markdown is shown as such, wide parts scroll, HTML stays text and nothing is fetched", async () => {
+    const elsewhere = `${api.url}/pixel.png`;
+    const html = `<img src=x onerror="document.title='live'"><script>document.title='live'</script>`;
+    const row = (cell: string) => `|${` ${cell} |`.repeat(8)}`;
+    const text = [
+      "# Title",
+      "**结论：**可以 *lean* ~~gone~~ `a<b`\nnext line",
+      "3. three\n   - [x] nested\n4. four",
+      "> quoted",
+      [row("项目名称"), row("--:"), row("订单页面查询")].join("\n"),
+      `\`\`\`js\n${"const wide = 1; ".repeat(9)}\n\`\`\``,
+      html,
+      `[click](javascript:alert(1)) ![chart](${elsewhere}) <b>bold</b>`,
+      "Inert.",
+    ].join("\n\n");
+    await phone.say(`${html} ${script(say(text))}`);
+    await phone.answered("Inert.");
+    const answer = phone.message("Inert.");
+    const shown = {
+      h3: "Title",
+      strong: "结论：",
+      em: "lean",
+      ":is(del, s)": "gone",
+      "p code": "a<b",
+      "ol > li[value='3'] li": "☑ nested",
+      blockquote: "quoted",
+    };
+    for (const [selector, words] of Object.entries(shown))
+      expect(await answer.locator(selector).innerText(), selector).toBe(words);
+    expect(await answer.innerText()).toContain("\nnext line");
+    expect(await answer.innerText()).toContain(html);
+    expect(await answer.innerText()).toContain("<b>bold</b>");
+    expect(await phone.locator(".messages :is(img, script, b)").count()).toBe(0);
+    const targets = await answer.locator("a").evaluateAll((all) => all.map((it) => it.href));
+    expect(targets).toEqual([elsewhere]);
+    for (const wide of ["pre", ".scrolls"])
+      expect(await answer.locator(wide).evaluate((it) => it.scrollWidth > it.clientWidth)).toBe(
+        true,
+      );
+    expect((await answer.locator("td").first().boundingBox())?.height).toBeLessThan(40);
+  });
+
+  test("a picture and a file reach the agent, and its files can be seen and saved", async () => {
+    const png = ffmpeg("-f lavfi -i color=teal:64x48 -frames:v 1 -f image2pipe -c:v png -");
+    const page = "<script>alert(1)</script>";
+    world.write("plot.png", png);
+    world.write("周报.html", page);
+    await desktop.locator("input[type=file]").setInputFiles([
+      { name: "shot.png", mimeType: "image/png", buffer: png },
+      { name: "../notes.txt", mimeType: "text/plain", buffer: Buffer.from("notes") },
+    ]);
+    const sendBack = ["plot.png", "周报.html"].map((path) =>
+      call("mcp__spotter__send_file", { path }),
+    );
+    const name = script(sendBack, say("Sent back."));
+    await desktop.say(name);
+    await desktop.answered("Sent back.");
+    expect(prompts(name)[0].text).toContain("notes.txt");
+    expect(prompts(name)[0].imageTypes).toEqual(["image/png"]);
+    await desktop.reload();
+    for (const picture of ["shot.png", "plot.png"]) {
+      await expect
+        .poll(() => desktop.getByAltText(picture).evaluate((it) => it.naturalWidth))
+        .toBe(64);
+    }
+    await desktop.getByAltText("plot.png").click();
+    const large = await desktop.getByRole("dialog").getByAltText("plot.png").boundingBox();
+    expect(large?.width).toBeGreaterThan(600);
+    await desktop.keyboard.press("Escape");
+    const [saved] = await Promise.all([
+      desktop.waitForEvent("download"),
+      desktop.button("周报.html").click(),
+    ]);
+    expect(fs.readFileSync(await saved.path(), "utf8")).toBe(page);
+  });
+
+  test("the microphone's sound is transcribed, shown and answered", async () => {
+    api.hears.push(`show the status ${script(say("Heard you."))}`);
+    await phone.button("Record").tap();
+    await phone.getByText(/Recording [1-9]\d*s/).waitFor();
+    await phone.button("Send").tap();
+    await phone.answered("Heard you.");
+    await phone.message("🎤 show the status").waitFor();
+    await expect
+      .poll(() => phone.locator("audio").evaluate((it) => it.duration))
+      .toBeGreaterThan(0);
+    const heard = ffmpeg("-i - -f s16le -", api.heard[0].audio);
+    expect(heard.some((_, at) => at % 2 === 0 && heard.readInt16LE(at) > 3000)).toBe(true);
+    await desktop.button("Record").click();
+    await desktop.getByText("The microphone is not available").waitFor();
+  });
+
+  test("a message whose receipt was lost stays in the field, and runs once", async () => {
+    const name = script(say("Only once."));
+    await desktop.route("**/api/say", (route) => route.fetch().then(() => route.abort()), {
+      times: 1,
+    });
+    await desktop.locator("textarea").fill(name);
+    await desktop.keyboard.press("Enter");
+    await desktop.getByText("Spotter cannot be reached").waitFor();
+    await desktop.answered("Only once.");
+    await desktop.reload();
+    expect(await desktop.locator("textarea").inputValue()).toBe(name);
+    await desktop.button("Send").click();
+    await expect.poll(() => desktop.locator("textarea").inputValue()).toBe("");
+    await world.idle();
+    expect(prompts(name)).toHaveLength(1);
+    await expect.poll(() => desktop.locator(".mine", { hasText: name }).count()).toBe(1);
+  });
+
+  test("a refused message, a forgotten one and a pasted token are not in the history", async () => {
+    const secret = word();
+    await phone.say("long ".repeat(500));
+    await phone.message("2,000").waitFor();
+    await phone.say(`/remember ${secret}`);
+    await world.until("the note", async () => (await world.request("memory.history")).length);
+    await phone.say(`/forget --all ${secret}`);
+    await phone.say(`/why ${address.href}`);
+    await world.idle();
+    await expect
+      .poll(async () => {
+        await phone.reload();
+        await phone.message("/why").waitFor();
+        return phone.getByRole("log").innerText();
+      })
+      .not.toMatch(new RegExp(`${secret}|long long|${tokenOf(address)}`));
+  });
+});
