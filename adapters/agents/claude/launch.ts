@@ -80,7 +80,8 @@ export function prepare(spec: AgentSpec, machine: Machine): Start {
     "permission-mode": spec.mode ?? (edits ? "acceptEdits" : "default"),
     "system-prompt-snapshot": "off",
     settings: JSON.stringify({
-      permissions: { allow: ["mcp__spotter", ...spec.allowed] },
+      // `ScheduleWakeup` would be refused, and its definition is long and in every request.
+      permissions: { allow: ["mcp__spotter", ...spec.allowed], deny: ["ScheduleWakeup"] },
       // Or, while the agent plans, a model would decide on its commands in place of the person.
       useAutoModeDuringPlan: false,
       sandbox: scope && sandbox?.settings(scope),
@@ -103,7 +104,8 @@ export function prepare(spec: AgentSpec, machine: Machine): Start {
     env: {
       // Inherited when Spotter was started from inside Claude Code.
       CLAUDECODE: undefined,
-      ...(spec.shared && { CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1" }),
+      // There is one memory, Spotter's, which takes in what the CLI has noted by itself.
+      CLAUDE_CODE_DISABLE_AUTO_MEMORY: "1",
       CLAUDE_CODE_MAX_RETRIES: environment.CLAUDE_CODE_MAX_RETRIES ?? RETRIES,
       ...(spec.place.sharesFiles ? machine.proxy : {}),
       ...servers.env,

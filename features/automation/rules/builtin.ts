@@ -21,7 +21,13 @@ export function builtInRules(
   );
   const desk = (["finished", "waiting"] as const).map((state) => {
     const notify = wording[language].deskSays[state];
-    const spec = { name: `desk-${state}`, on: { event: `desk.${state}` }, notify, urgent: true };
+    const spec = {
+      name: `desk-${state}`,
+      on: { event: `desk.${state}` },
+      notify,
+      urgent: true,
+      gather: "0s",
+    };
     return loadRule(spec, triggers, { about: translated(wording, "desk"), dormant: true });
   });
   if (heartbeatMs === 0) return [...scheduled, ...desk];

@@ -5,6 +5,7 @@ import type { CommandButton, Language, Message } from "../../../core/kernel/inde
 import { code, fence, literal } from "../../../core/ports/wording.ts";
 import { type RuleSummary, VERBS, type Viewer } from "./controls.ts";
 import type { Parts } from "./parts.ts";
+import { answerReminder } from "./reminders.ts";
 import { detailOf, historyOf, lineOf } from "./report.ts";
 import { wording } from "./wording.ts";
 
@@ -72,11 +73,13 @@ export async function answer(
 ): Promise<Message> {
   const { store, controls, timezone } = parts;
   const { language } = viewer;
-  const [first = "list", name] = args.trim().split(/\s+/).filter(Boolean);
+  const [first = "list", name, ...more] = args.trim().split(/\s+/).filter(Boolean);
   const verb = first.toLowerCase();
   if (!name && verb === "reload" && viewer.isOwner) store.reload();
   if (!name && (verb === "list" || verb === "reload"))
     return overview(parts, viewer, onlySchedules);
+  if (name && (verb === "done" || verb === "snooze"))
+    return answerReminder(parts, [verb, name, ...more], viewer);
   if (name && verb === "undo" && viewer.isOwner) return undo(parts, name, viewer);
   const action = VERBS.find((it) => it === (verb === "remove" ? "delete" : verb));
   const isVerb = action !== undefined || verb === "show" || verb === "history";

@@ -19,6 +19,7 @@ import { describeRule } from "./describe.ts";
 import { nextTimes } from "./explain.ts";
 import { versionOf } from "./parse.ts";
 import type { Parts } from "./parts.ts";
+import { confirmLater, isReminder } from "./reminders.ts";
 import { detailOf, moment } from "./report.ts";
 import { type LoadedRule, loadRule } from "./rule.ts";
 import type { Destination, RuleSpec } from "./schema.ts";
@@ -108,8 +109,9 @@ export function makeRule(parts: Parts, given: RuleSpec, run: Run | undefined): s
   const message = apply(parts, { rule: spec }, run?.language);
   if (!run) return message.text;
   if (run.priority !== "person") active.update(rule, { maker: run.id });
+  else if (isReminder(rule) && run.kind === "agent") confirmLater(parts, run, message);
   else if (run.to) kernel.outbox.post({ to: run.to, message, run: run.id, silent: true });
-  return `${message.text}\n\n${run.priority === "person" ? "The person has been shown this. Do not repeat it." : ""}`.trim();
+  return `${message.text}\n\n${run.priority === "person" ? "Spotter shows the person this. Do not repeat it." : ""}`.trim();
 }
 
 export function changeOrders(parts: Parts, proposal: Proposal, run: Run | undefined): string {

@@ -9,6 +9,7 @@ import { showAlert } from "./alert.ts";
 import { continueReport, noticeTopics } from "./conversation.ts";
 import { NOTIFY } from "./decide.ts";
 import { DELIVER, deliver } from "./delivery.ts";
+import { continueAtDesk } from "./desk.ts";
 import { restAfter } from "./echoes.ts";
 import { spoolOf, takeSpooled } from "./emit.ts";
 import { answered, apply, hasReadOutside, PROPOSAL } from "./making.ts";
@@ -17,6 +18,7 @@ import { ended, present } from "./outcomes.ts";
 import type { Parts } from "./parts.ts";
 import { prepare } from "./prepare.ts";
 import ordersText from "./prompts/orders.md?raw";
+import { confirmAlone, withReminders } from "./reminders.ts";
 import { revise } from "./retry.ts";
 import { scriptsOf } from "./scripts.ts";
 import { absorbQueue } from "./storms.ts";
@@ -36,7 +38,7 @@ export function register(parts: Parts, runs: RunHooks, chat: ChatHooks): void {
 
   chat.route.add(NAME, (work, context) => {
     noticeTopics(parts, work, context);
-    return continueReport(parts, work, context);
+    return continueAtDesk(parts, work, context) ?? continueReport(parts, work, context);
   });
   runs.profiles.add(NAME, () => enforcer.profiles().profiles);
   runs.instructions.add(NAME, () => {
@@ -55,14 +57,19 @@ export function register(parts: Parts, runs: RunHooks, chat: ChatHooks): void {
   runs.beforeCall.add(NAME, (run, call) => {
     if (call?.tool === "Skill" && call.summary === "investigate") showAlert(parts, run);
   });
-  runs.beforeQuestion.add(NAME, (run) => showAlert(parts, run));
+  runs.beforeQuestion.add(NAME, (run) => {
+    confirmAlone(parts, run);
+    showAlert(parts, run);
+  });
   runs.present.add(NAME, (letter, run) => {
     const changed = present(parts, run, letter);
-    if (changed !== null) showAlert(parts, run, changed ?? letter);
-    return changed;
+    if (changed === null) return null;
+    showAlert(parts, run, changed ?? letter);
+    return withReminders(parts, run, changed ?? letter) ?? changed;
   });
   runs.revise.add(NAME, (run) => revise(active, run));
   runs.ended.add(NAME, (run) => {
+    confirmAlone(parts, run);
     ended(parts, run);
     restAfter(kernel, active, run);
   });

@@ -46,6 +46,14 @@ const en = {
   allow: "Allow",
   deny: "Deny",
   made: "Saved:",
+  reminder: {
+    done: "Done",
+    snooze: "Snooze 10 min",
+    noted: "✓ Done.",
+    snoozed: (time: string) => `⏰ I will remind you again: ${time}.`,
+    unknown: "There is no such reminder of yours.",
+    badTime: "Write the time with a unit, such as 10m, 2h or 1d.",
+  },
   started: (name: string, run: number) => `Started ${name} as run ${run}.`,
   queued: (name: string, run: number) =>
     `Queued ${name} as run ${run}. It starts when the rule's earlier work is no longer running or held.`,
@@ -132,6 +140,14 @@ const zh: typeof en = {
   allow: "允许",
   deny: "拒绝",
   made: "已保存：",
+  reminder: {
+    done: "完成",
+    snooze: "10 分钟后再提醒",
+    noted: "✓ 已完成。",
+    snoozed: (time) => `⏰ 将在 ${time} 再提醒你。`,
+    unknown: "你没有这个提醒。",
+    badTime: "时间要带单位，例如 10m、2h 或 1d。",
+  },
   started: (name, run) => `已启动 ${name}（运行 ${run}）。`,
   queued: (name, run) =>
     `${name} 已排队（运行 ${run}），等这条规则之前的工作结束或解除搁置后开始。`,
