@@ -7,7 +7,9 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 const NAMES =
-  "taps prompt reply start idle events crowd history year swap checkpoint search size".split(" ");
+  "taps prompt reply start idle events crowd history year swap checkpoint search recall size".split(
+    " ",
+  );
 const TABLE = /(?<=<!-- table -->\n)[\s\S]*(?=<!-- end of table -->)/;
 const root = join(import.meta.dirname, "..");
 const page = join(root, "docs/performance.md");

@@ -1,6 +1,7 @@
 // What a search gives: passages with where, when and by whom they were said, and the turns around.
 import { formatTime } from "../../../core/ports/wording.ts";
 import { type Passage, snippet } from "./passages.ts";
+import type { Fit } from "./rank.ts";
 import type { Bounds, Row, SearchIndex } from "./store.ts";
 
 export interface Said {
@@ -22,8 +23,7 @@ export interface Hit extends Said {
   time?: string;
   /** The name of the folder that was worked in, unless it was the workspace. */
   project?: string;
-  /** How much of the query it holds, from 0 to 1. */
-  share?: number;
+  fit?: Fit;
   before: Said[];
   after: Said[];
 }

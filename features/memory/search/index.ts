@@ -22,7 +22,7 @@ import { queryTerms } from "./terms.ts";
 
 export type { Hit, Said } from "./hits.ts";
 export type { IndexDatabase } from "./store.ts";
-export { essence, keywords, mentions } from "./terms.ts";
+export { essence, mentions, withoutSmallTalk } from "./terms.ts";
 
 export interface Note {
   /** In the workspace. */
@@ -203,10 +203,10 @@ export function createSearch(needs: SearchNeeds): Search {
     return rank(index, { text, terms, bounds, limit, isLasting })
       .filter(({ row }) => !shown.has(row.text) && shown.add(row.text))
       .slice(0, limit)
-      .map(({ row, share }) => ({
+      .map(({ row, fit }) => ({
         ...hitOf(row, timezone),
         ...excerptOf(index, row, words, bounds),
-        share,
+        fit,
       }));
   }
 

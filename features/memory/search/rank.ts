@@ -4,11 +4,17 @@
 import type { Bounds, Row, SearchIndex } from "./store.ts";
 import { essence } from "./terms.ts";
 
+/** How much of the query a passage holds. */
+export interface Fit {
+  /** From 0 to 1. Rare terms count for more. */
+  share: number;
+  words: number;
+}
+
 export interface Ranked {
   row: Row;
   score: number;
-  /** How much of the query it holds, from 0 to 1. Rare terms count for more. */
-  share: number;
+  fit: Fit;
 }
 
 export interface Asked {
@@ -24,6 +30,8 @@ interface Term {
   /** It ends in `*` if it stands for the words that begin with it. */
   term: string;
   weight: number;
+  /** It is no date, and no mere part of a Chinese word. */
+  isWord: boolean;
   ids: number[];
   /** Older passages hold it too. */
   isCut: boolean;
@@ -55,7 +63,8 @@ function candidates(index: SearchIndex, { terms: asked, bounds, limit }: Asked) 
     const term = exact.count > 2 || word.length < 4 || isDate(word) ? word : `${word}*`;
     const { ids, count } = term === word ? exact : holders([term], most);
     const rarity = Math.log(1 + (total - count + 0.5) / (Math.max(count, 1) + 0.5));
-    return { term, ids, weight: weight * rarity, isCut: ids.length >= most };
+    const isWord = weight === 1 && !isDate(word) && !/^\p{Script=Han}$/u.test(word);
+    return { term, ids, isWord, weight: weight * rarity, isCut: ids.length >= most };
   });
   terms.sort((one, other) => other.weight - one.weight);
   const held = new Map<number, number>();
@@ -150,7 +159,11 @@ export function rank(index: SearchIndex, asked: Asked): Ranked[] {
       const isQuoted = share > 0.9 && essence(text).includes(phrase);
       const favour =
         (isQuoted ? 1.5 : 1) * (asked.isLasting(source) ? 1.3 : 1) * (outside ? 0.7 : 1);
-      return { row, score: score * favour, share };
+      return {
+        row,
+        score: score * favour,
+        fit: { share, words: held.filter((it) => it.isWord).length },
+      };
     })
     .sort((one, other) => other.score - one.score || other.row.at - one.row.at);
 }

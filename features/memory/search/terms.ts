@@ -9,7 +9,6 @@ const RUNS = new RegExp(`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\\p{L}\\p{N}\\p{M
 const LONGEST_QUERY = 1000;
 /** What Chinese terms count for, beside a pair within a word. `ACROSS` is a pair across two. */
 const [CHARACTER, ONE_CHARACTER_WORD, ACROSS] = [0.2, 0.4, 0.5];
-const SEGMENTER = new Intl.Segmenter("zh", { granularity: "word" });
 
 /** Words that a question is made of, rather than what it asks about. */
 const FILLER = new Set(
@@ -19,6 +18,16 @@ const FILLER = new Set(
   的 了 是 在 我 你 他 她 它 们 和 与 吗 呢 吧 啊 把 被 这 那 有 个 就 都 也 还 要 会 说 过 给 对 用 哪 谁 几
   我们 我的 你的 他们 什么 怎么 怎样 如何 为什么 哪个 哪里 哪些 多少 这个 那个 一下 是不是 有没有 时候
   来着 是什么`.split(/\s+/),
+);
+
+const SMALL_TALK = new Set(
+  `afternoon ahead am awesome back bye cheers continue cool day doing don done evening fine go going
+  good goodbye got great haha hello here hey hi just keep know later let lol looks lot love make much
+  morning need nice night no nope not now oh ok okay perfect please right see some sorry sounds still
+  sure thank thanks then think thx today tomorrow too try up very want well work wow yeah yep yes
+  你好 您好 嗨 早 早上 早上好 早安 上午 下午 晚上 晚安 好 好的 好了 好啊 很好 行 可以 嗯 嗯嗯 哦 哈 哈哈 哈哈哈 呀 啦
+  谢谢 谢 多谢 感谢 辛苦 收到 明白 知道 知道了 继续 再见 拜拜 没事 不错 不用 不 没 没有 问题 没问题 太 很 真 棒 太好了
+  在吗 今天 明天 现在 怎么样 请 帮 帮我 麻烦 看看 看 想 能 再 见 先 这样 一个`.split(/\s+/),
 );
 
 export function fold(text: string): string {
@@ -68,13 +77,18 @@ export function indexTerms(text: string): string {
   return terms.join(" ");
 }
 
+let segmenter: Intl.Segmenter | undefined;
+
+function segmentsOf(text: string): string[] {
+  segmenter ??= new Intl.Segmenter("zh", { granularity: "word" });
+  return [...segmenter.segment(text)].map(({ segment }) => segment);
+}
+
 type Weighted = [term: string, weight: number];
 
 function unspacedTerms(run: string): Weighted[] {
   if ([...run].length <= 2) return FILLER.has(run) ? [] : [[run, 1]];
-  const words = [...SEGMENTER.segment(run)].map(({ segment }) =>
-    FILLER.has(segment) ? " " : segment,
-  );
+  const words = segmentsOf(run).map((word) => (FILLER.has(word) ? " " : word));
   const weighing = (weight: number, terms: string[]): Weighted[] =>
     terms.filter((term) => !term.includes(" ")).map((term) => [term, weight]);
   const characters = [...words.join("")];
@@ -87,12 +101,11 @@ function unspacedTerms(run: string): Weighted[] {
   ];
 }
 
-/** The words that say what a text is about. */
-export function keywords(text: string): string[] {
-  const words = [...fold(text.slice(0, LONGEST_QUERY)).matchAll(RUNS)].flatMap(([run, unspaced]) =>
-    unspaced ? [...SEGMENTER.segment(run)].map(({ segment }) => segment) : [run],
-  );
-  return [...new Set(words.filter((word) => !FILLER.has(word)))];
+/** Without the words that a greeting, a thanks or a question is made of. */
+export function withoutSmallTalk(text: string): string {
+  return segmentsOf(fold(text.slice(0, LONGEST_QUERY)).replace(/['’](\w\w?)\b/g, ""))
+    .map((word) => (FILLER.has(word) || SMALL_TALK.has(word) ? " " : word))
+    .join("");
 }
 
 /** Each with its weight. Letters and digits only, so that nothing in a query is FTS5's syntax. */

@@ -69,7 +69,9 @@ test("a member finds their own talk, a group its own, and all what is shared", a
   for (const run of [own, outside, group])
     expect(await d.sources("pear", run)).toEqual(["memory/shared/fruit.md"]);
   const { text } = await d.command("/memory kiwi", { role: "member", account: "telegram:2" });
-  expect(text).toBe(`\`run ${own.id}\` · ${day()} · a member said\nkiwi jam`);
+  expect(text.replace(/ \d\d:\d\d/, "")).toBe(
+    `\`run ${own.id}\` · ${day()} · a member said\nkiwi jam`,
+  );
   expect((await d.command("/memory", { role: "member" })).text).not.toContain("kiwi");
 });
 
