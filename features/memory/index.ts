@@ -12,6 +12,7 @@ import { addForget, type Elsewhere } from "./notes/forget.ts";
 import { openForgotten } from "./notes/forgotten.ts";
 import { addHousekeeping, NIGHTLY } from "./notes/housekeeping.ts";
 import type { Notes } from "./notes/notes.ts";
+import { addRecall } from "./notes/recall.ts";
 import { addRemember } from "./notes/remember.ts";
 import { Snapshots } from "./notes/snapshot.ts";
 import { followTurns } from "./notes/turns.ts";
@@ -80,6 +81,7 @@ export function createMemory(
   followTurns(base, notes, runs.hooks, chat.hooks);
   addHousekeeping(base, notes, runs);
   addSearch(base, notes.search);
+  addRecall(base, notes, runs.hooks);
   addRemember(base, notes);
   addForget({ ...base, ...notes, ...elsewhere, runner: runs.runner });
   addBrowsing(base, notes);
