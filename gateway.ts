@@ -7,6 +7,8 @@ import { createAgents } from "./adapters/agents/available.ts";
 import { ConsoleChannel } from "./adapters/channels/console/index.ts";
 import { channelPlugins } from "./adapters/channels/registry.ts";
 import { openTerminal } from "./adapters/channels/terminal/index.ts";
+import { openBrowser } from "./adapters/host/browser/index.ts";
+import { settings as browserSettings } from "./adapters/host/browser/settings.ts";
 import { installCommand } from "./adapters/host/command/index.ts";
 import { requestHandler } from "./adapters/host/control/requests.ts";
 import { serveControl } from "./adapters/host/control/server.ts";
@@ -177,7 +179,14 @@ export async function createGateway(host: Host): Promise<Gateway> {
   const projects: Projects = createProjects(
     base,
     { runs, chat },
-    { permissions, checkout: () => self.checkout() },
+    {
+      permissions,
+      checkout: () => self.checkout(),
+      capturePage: openBrowser(
+        base.settings(browserSettings).SPOTTER_BROWSER_BIN,
+        childEnvironment,
+      ),
+    },
   );
 
   const automation: Automation = createAutomation(

@@ -3,6 +3,7 @@
 import { closest, distance } from "fastest-levenshtein";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { channelPlugins } from "../adapters/channels/registry.ts";
+import { settings as browser } from "../adapters/host/browser/settings.ts";
 import { settings as basics } from "../adapters/host/home/settings.ts";
 import { pluginSettings } from "../adapters/host/plugins/settings.ts";
 import { settings as speech } from "../adapters/speech/index.ts";
@@ -26,6 +27,7 @@ export const settingGroups: [name: string, Declarations][] = [
   ]),
   ["agents", pluginSettings],
   ...Object.entries(projects),
+  ["projects", browser],
   ["automation", automation],
   ["skills", skills],
   ["self", self],

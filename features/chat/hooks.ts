@@ -7,8 +7,9 @@ import {
   Hook,
   type Reply,
 } from "../../core/domain/index.ts";
-import type { Labels, Letter, Work } from "../../core/kernel/index.ts";
+import type { Labels, Letter, Message, Work } from "../../core/kernel/index.ts";
 import type { Channel, IncomingMessage } from "../../core/ports/channel.ts";
+import type { Person } from "../../core/ports/people.ts";
 
 /** A message on its way to becoming a turn. Listeners fill it in, in place. */
 export interface Reading {
@@ -35,6 +36,8 @@ export function createChatHooks(base: Pick<Base, "kernel" | "log">) {
   const hook = <Args extends unknown[], Result = void>(name: string): Hook<Args, Result> =>
     new Hook(base, `chat.${name}`);
   return {
+    /** Before a message is stored. One that a listener takes is a secret, and is kept nowhere. */
+    secret: hook<[IncomingMessage, Person], { reply?: Message }>("secret"),
     /** A guest wrote. In a transaction; gives what to tell them. */
     feedback: hook<[string, ChatContext], Reply>("feedback"),
     /** Before every message, command and tapped command. It may replace `context.conversation`. */

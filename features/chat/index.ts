@@ -1,10 +1,12 @@
 // Chat: people, their messages and files, and the letters that reach them. A message goes from a
 // channel through messages/ to a run, and its answer through outbox/ back to the channel.
+import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import type { Base } from "../../core/domain/index.ts";
 import type { Run } from "../../core/kernel/index.ts";
 import type { Speech } from "../../core/ports/speech.ts";
 import type { Progress, Runs } from "../runs/index.ts";
+import { addSideQuestions } from "./aside/index.ts";
 import type { ChatBase } from "./base.ts";
 import { addFiles } from "./files/index.ts";
 import { settings as fileSettings } from "./files/settings.ts";
@@ -20,6 +22,7 @@ import { StoredConversations } from "./people/conversations.ts";
 import { addPeople } from "./people/index.ts";
 import type { Pairing } from "./people/pairing.ts";
 import { addPosts } from "./posts/index.ts";
+import { addSignIn } from "./sign-in/index.ts";
 import { addStartup, type Troubles } from "./startup/index.ts";
 import { addRestored } from "./startup/restored.ts";
 import { addVoice } from "./voice/index.ts";
@@ -48,6 +51,8 @@ export const settings = { ...limits, ...fileSettings, ...voiceSettings, ...inbox
 
 export interface Chat extends Pick<ChatBase, "hooks" | "channels" | "people" | "conversations"> {
   pairing: Pairing;
+  /** Gives the path of a file that is to be sent. It is removed when it has grown old. */
+  keepFile(name: string, bytes: Uint8Array): Promise<string>;
   /** Shows a turn's progress in its chat. */
   show(run: Run, progress: Progress): void;
   /** Says what a start has to say, and lets messages in. Call it once all else has started. */
@@ -72,6 +77,8 @@ export function createChat(shared: Base, { runs }: { runs: Runs }, given: Given)
   const pairing = addPeople(base);
   const takeMessages = addMessages(base, pairing, live);
   addPosts(base);
+  addSideQuestions(base);
+  addSignIn(base);
   addVoice(base, store, given.speech, given.names);
   addFiles(base, store);
   addInbox(base, given);
@@ -84,6 +91,7 @@ export function createChat(shared: Base, { runs }: { runs: Runs }, given: Given)
     people,
     conversations,
     pairing,
+    keepFile: (name, bytes) => store.put(join(store.root, "out"), randomUUID(), name, bytes),
     show: (run, progress) => live.show(run, progress),
     open(): void {
       concludeRestore();

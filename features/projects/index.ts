@@ -6,6 +6,7 @@ import { join } from "node:path";
 import type { Base } from "../../core/domain/index.ts";
 import type { Language, Permissions } from "../../core/kernel/index.ts";
 import type { Reader } from "../../core/ports/audience.ts";
+import type { CapturePage } from "../../core/ports/browser.ts";
 import type { Restorable } from "../../core/ports/restorable.ts";
 import type { Chat, Failure } from "../chat/index.ts";
 import type { Runs } from "../runs/index.ts";
@@ -16,6 +17,7 @@ import { Pipeline } from "./delivery/pipeline.ts";
 import { failuresOf } from "./failures.ts";
 import { addProjectList } from "./list/index.ts";
 import { ProjectList } from "./list/list.ts";
+import { addPreview } from "./preview/index.ts";
 import { addServices } from "./services/index.ts";
 import type { ServiceState } from "./services/service.ts";
 import { addTasks } from "./tasks/index.ts";
@@ -43,6 +45,7 @@ export interface Projects {
 export interface ProjectsOptions {
   /** Makes the checkout of `self`, which an install from a package lacks until it is needed. */
   checkout(): Promise<unknown>;
+  capturePage: CapturePage;
   /** For owners' runs. */
   permissions: Permissions;
 }
@@ -64,6 +67,7 @@ export function createProjects(
   });
   addProjectList(base, { runs, chat, list }, options.checkout);
   const services = addServices(base, runs, list);
+  addPreview(base, { runs, chat, services, capturePage: options.capturePage });
   const pipeline = new Pipeline(base, runs, options.permissions);
   addDelivery(base, runs, list, pipeline);
   const tasks = addTasks(base, { runs, chat, list }, pipeline);

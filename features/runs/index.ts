@@ -1,6 +1,7 @@
 // Runs: the one runner that executes every agent's turn, command and job, with the agents that it
 // can use, the quota that holds work back, and the pruning of what is over.
 import type { Base, Service } from "../../core/domain/index.ts";
+import type { Work } from "../../core/kernel/index.ts";
 import type { Agents } from "../../core/ports/agent.ts";
 import type { Places } from "../../core/ports/place.ts";
 import type { PluginCrashes } from "../../core/ports/plugin.ts";
@@ -24,6 +25,7 @@ export { type Listing, listChoices } from "./agents/choices.ts";
 export * from "./hooks.ts";
 export { givenOutsideText, ownTurn, type RuleStep, ruleStep, unprompted, urgent } from "./marks.ts";
 export { formatDollars, type Quota, type UsageReport } from "./quota/index.ts";
+export { digest, scopeOf } from "./runner/always.ts";
 export type { Progress } from "./runner/attempt.ts";
 export { takesContext } from "./runner/context.ts";
 export { isDestructive } from "./runner/destructive.ts";
@@ -46,6 +48,8 @@ export interface Runs {
   profiles: Profiles;
   sessions: Sessions;
   always: Always;
+  /** Answers the prompt from a copy of the lane's session. Nothing if its agent cannot. */
+  askAside(work: Work, signal: AbortSignal): Promise<string | undefined>;
   quota: Quota;
   places: Places;
   agents: Agents;

@@ -40,6 +40,10 @@ const COMMANDS: Record<string, Row> = {
   why: { members, reveals, tries: ["", "RUN", "e1"] },
   usage: { members },
   model: { inGroup },
+  effort: { inGroup },
+  btw: { members, inGroup },
+  login: { inGroup },
+  preview: { tries: ["example.com"] },
   agent: { inGroup },
   mode: { inGroup },
   permissions: { reveals },
@@ -101,6 +105,7 @@ const TOOLS: Record<string, Row> = {
   plan: { inGroup, tries: [{ tasks: [{ ...brief, verify: "true", after: [1] }] }] },
   task: { inGroup, reveals, tries: [{ action: "list" }, { action: "show", id: 1 }] },
   deliver: { inGroup, tries: [{ branch: "none" }] },
+  preview: { tries: [{ url: "example.com" }] },
   source: { inGroup, tries: [{}] },
   service_state: { inGroup, tries: [{}] },
 };

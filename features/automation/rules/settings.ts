@@ -1,4 +1,4 @@
-import { parseDuration, type Setting } from "../../../core/ports/settings.ts";
+import { parseDuration, type Setting, setting } from "../../../core/ports/settings.ts";
 
 const heartbeat: Setting<number> = {
   about: "How often the agent works through HEARTBEAT.md. Off by default.",
@@ -11,4 +11,10 @@ const heartbeat: Setting<number> = {
   },
 };
 
-export const settings = { SPOTTER_HEARTBEAT: heartbeat };
+export const settings = {
+  SPOTTER_HEARTBEAT: heartbeat,
+  SPOTTER_DESK_IDLE: setting.duration(
+    "A session at the desk reaches the phone once the keyboard has been still for this long.",
+    "20s",
+  ),
+};

@@ -64,6 +64,7 @@ export class Intake {
       const outcome = this.#tap(channel, incoming, person);
       return { toast: words.toasts[outcome], accepted: outcome === "answered" };
     }
+    if (person && this.#takeSecret(channel, incoming, person)) return {};
     if (incoming.edited) {
       if (person) answerEdit(this.#base.kernel, incoming, person);
       return { stranger: !person };
@@ -93,6 +94,21 @@ export class Intake {
       const { text } = refusal;
       if (text) kernel.outbox.post({ to: message.at, message: { text }, replyTo: message.id });
     });
+  }
+
+  /** Records only that it came. Says whether the message was a secret. */
+  #takeSecret(channel: Channel, message: IncomingMessage, person: Person): boolean {
+    const { kernel, hooks } = this.#base;
+    const draft = draftOf(channel, message, person);
+    if (!message.edited && kernel.events.find(draft.source, draft.key)) return false;
+    const [taken] = hooks.secret.collect(message, person);
+    if (!taken) return false;
+    kernel.transaction(() => {
+      const { id, duplicate } = kernel.events.record(draft);
+      if (!duplicate) kernel.events.settle(id, { outcome: "it holds a secret, and was not kept" });
+      if (taken.reply) kernel.outbox.post({ to: message.at, message: taken.reply });
+    });
+    return true;
   }
 
   /** Minutes are those in which messages were sent, so that a backlog is no flood. */

@@ -5,7 +5,7 @@ const en = {
   limit: (agent: string, time: string) =>
     `⏸ The usage limit of ${agent} is reached. Work is kept, and resumes by itself at ${time}.`,
   signIn: (agent: string, detail: string) =>
-    `⏸ ${agent} is not signed in, or its sign-in has expired. ${detail}\n\nWork is kept. Send /retry once that is done.`,
+    `⏸ ${agent} is not signed in, or its sign-in has expired. ${detail}\n\nWork is kept. Send /retry once that is done${agent === "claude" ? ", or sign in from here with /login" : ""}.`,
   billing: (agent: string, detail: string) =>
     `⏸ The account behind ${agent} has no credit left. ${detail}\n\nWork is kept. Add credit, then send /retry.`,
   daily: (dollars: string) =>
@@ -32,7 +32,7 @@ const zh: typeof en = {
   about: "按天、对话和规则查看费用",
   limit: (agent, time) => `⏸ ${agent} 的用量已达上限。任务已保留，将在 ${time} 自动继续。`,
   signIn: (agent, detail) =>
-    `⏸ ${agent} 未登录或登录已过期。${detail}\n\n任务已保留，登录后请发送 /retry。`,
+    `⏸ ${agent} 未登录或登录已过期。${detail}\n\n任务已保留，登录后请发送 /retry${agent === "claude" ? "；也可以发送 /login 直接在这里登录" : ""}。`,
   billing: (agent, detail) =>
     `⏸ ${agent} 的账户余额不足。${detail}\n\n任务已保留，充值后请发送 /retry。`,
   daily: (dollars) =>

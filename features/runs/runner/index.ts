@@ -4,6 +4,7 @@
 import type { Base, Service } from "../../../core/domain/index.ts";
 import type { Runs } from "../index.ts";
 import { Always } from "./always.ts";
+import { askAside } from "./aside.ts";
 import { RUN_QUESTION } from "./asking.ts";
 import { tellTime } from "./context.ts";
 import { Controls } from "./controls.ts";
@@ -24,7 +25,7 @@ export function createRunner(
   base: Base,
   own: Pick<Parts, "hooks" | "quota" | "settings">,
   ports: RunnerPorts,
-): Pick<Runs, "runner" | "profiles" | "sessions" | "always" | "service"> {
+): Pick<Runs, "runner" | "profiles" | "sessions" | "always" | "askAside" | "service"> {
   const { kernel } = base;
   const { hooks, quota, settings } = own;
   const parts: Parts = {
@@ -70,5 +71,12 @@ export function createRunner(
       await processes.closeAll();
     },
   };
-  return { service, runner, profiles, sessions, always };
+  return {
+    askAside: (work, signal) => askAside(parts, work, signal),
+    service,
+    runner,
+    profiles,
+    sessions,
+    always,
+  };
 }
