@@ -8,6 +8,7 @@ import type { Chat } from "../chat/index.ts";
 import type { Memory } from "../memory/index.ts";
 import type { Projects } from "../projects/index.ts";
 import type { Runs } from "../runs/index.ts";
+import { addDeskPermissions } from "./desk/index.ts";
 import { addRecipes } from "./recipes/actions.ts";
 import { addCommands } from "./rules/commands.ts";
 import type { Concern } from "./rules/enforcer.ts";
@@ -57,6 +58,7 @@ export function createAutomation(
   addCommands(parts);
   addTools(parts);
   addRequests(parts);
+  addDeskPermissions(base);
   addRecipes(parts, (project) => list.requireDirectory(project));
   register(parts, runs.hooks, chat.hooks);
   return {
