@@ -3,9 +3,15 @@ import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { discord } from "../../../adapters/channels/discord/index.ts";
 import { slack } from "../../../adapters/channels/slack/index.ts";
+import { loadEnvironment, writeSettings } from "../../../adapters/host/home/index.ts";
+import { createContext } from "../../../cli/context.ts";
+import { Connector } from "../../../cli/setup/channels.ts";
+import { unattended } from "../../../cli/setup/dialog.ts";
+import { wordsFor } from "../../../cli/setup/wording.ts";
 import { GROUP, tryChannel, USER } from "../../support/channel-trial.ts";
 import { startDiscord } from "../../support/discord-server.ts";
 import { startProxy } from "../../support/proxy-server.ts";
+import { scratchHome } from "../../support/scratch-home.ts";
 import { startSlack } from "../../support/slack-server.ts";
 import { bash, createWorld, OWNER, say, script } from "../../support/world.ts";
 
@@ -136,6 +142,25 @@ describe.each([
       .toMatchObject({ state: "refused", reason: expect.stringContaining(setting) });
     expect((await channel.check({ language: "zh" }))[0].detail).toContain("拒绝了");
     expect(await send({ text: "Hello" })).toMatchObject({ ok: false, retry: true });
+  });
+
+  test("setup says where the tokens come from, checks them and saves them", async () => {
+    const [{ home, env }, server] = [scratchHome(), await start()];
+    onTestFinished(() => server.close());
+    const settings = server.env([]);
+    const root = `${name.toUpperCase()}_API_ROOT`;
+    writeSettings(home, { [root]: settings[root] });
+    const printed = [];
+    const context = { ...createContext(env), print: (line) => printed.push(line) };
+    const choices = [plugin.name, "back", "none"];
+    const dialog = {
+      ...unattended(context, 60),
+      choose: async () => choices.shift(),
+      ask: async (question) => settings[question.split(":")[0]],
+    };
+    await new Connector(context, dialog, wordsFor({})).run({});
+    expect(printed.join("\n")).toMatch(/(manifest_json=|developers\/applications).*Signed in as/s);
+    expect(plugin.isConfigured(loadEnvironment(home, {}).fromFiles)).toBe(true);
   });
 
   test("through the gateway, a tap approves a command, which runs once", async () => {
