@@ -106,6 +106,7 @@ const TOOLS: Record<string, Row> = {
   task: { inGroup, reveals, tries: [{ action: "list" }, { action: "show", id: 1 }] },
   deliver: { inGroup, tries: [{ branch: "none" }] },
   preview: { tries: [{ url: "example.com" }] },
+  project: { inGroup, tries: [{ use: "workspace" }, { use: "none" }] },
   source: { inGroup, tries: [{}] },
   service_state: { inGroup, tries: [{}] },
 };

@@ -3,14 +3,15 @@
 import { basename } from "node:path";
 import { z } from "zod";
 import { type Base, type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
-import { type Address, chatOf, type Work } from "../../../core/kernel/index.ts";
+import { type Address, chatOf, type Language, type Work } from "../../../core/kernel/index.ts";
 import { isPublic } from "../../../core/ports/audience.ts";
-import { type Project, projectOf } from "../../../core/ports/people.ts";
-import { code, literal, translated } from "../../../core/ports/wording.ts";
+import { type Conversation, type Project, projectOf } from "../../../core/ports/people.ts";
+import { code, excerpt, literal, translated } from "../../../core/ports/wording.ts";
 import { resolvePath } from "../../../core/system/paths.ts";
 import type { Chat } from "../../chat/index.ts";
 import type { Runs } from "../../runs/index.ts";
 import { type ProjectList, SELF, WORKSPACE } from "./list.ts";
+import { addMove } from "./move.ts";
 import { wording } from "./wording.ts";
 
 const MOST_BUTTONS = 24;
@@ -25,10 +26,12 @@ function topicOf(at: Address): string | undefined {
 }
 
 export function addProjectList(
-  { kernel, actions, childEnvironment, home: { workspace } }: Base,
+  base: Base,
   { runs, chat, list }: { runs: Runs; chat: Chat; list: ProjectList },
   checkout: () => Promise<unknown>,
 ): void {
+  const { kernel, actions, childEnvironment } = base;
+  const { workspace } = base.home;
   const { conversations } = chat;
   const topics = kernel.records<string>("project-topics");
   const home: Project = { name: WORKSPACE, directory: workspace };
@@ -75,25 +78,52 @@ export function addProjectList(
     };
   }
 
+  /** The agents' instructions name the projects. */
+  function add(project: Project, language: Language): Project {
+    const isNew = !list.get(project.name);
+    const added = list.add(project, language);
+    if (isNew) runs.runner.renew();
+    return added;
+  }
+
+  async function switchTo(
+    project: Project,
+    { key, at }: Conversation,
+    language: Language,
+  ): Promise<Conversation> {
+    if (project.name === SELF) await checkout();
+    if (list.isMissing(project)) throw new Error(wording[language].noDirectory(project.directory));
+    const topic = topicOf(at);
+    return kernel.transaction(() => {
+      if (topic) topics.set(topic, project.name);
+      return conversations.update(key, { project: project === home ? undefined : project });
+    });
+  }
+
+  /** Says which conversation the next message goes on with. */
+  function conversationIn(work: Work, language: Language): string {
+    const session = runs.sessions.current(work.lane, runs.profiles.setup(work).name);
+    if (!session || session.state === "new") return wording[language].newConversation;
+    const last = kernel.runs.recent({ lane: work.lane }).find((it) => it.sessionId === session.id);
+    return wording[language].ownConversation(
+      last && literal(excerpt(last.title ?? last.prompt, 40)),
+    );
+  }
+
   async function enter(name: string, context: ChatContext): Promise<Reply> {
     const { conversation, language, at } = context;
     const words = wording[language];
     const project = /^(workspace|工作区)$/i.test(name) ? home : list.get(name);
     if (!project) throw new Error(words.unknown(name));
-    if (project.name === SELF) await checkout();
-    if (list.isMissing(project)) throw new Error(words.noDirectory(project.directory));
-    const topic = topicOf(at);
-    kernel.transaction(() => {
-      conversations.update(conversation.key, { project: project === home ? undefined : project });
-      if (topic) topics.set(topic, project.name);
-    });
+    await switchTo(project, conversation, language);
     const left = workIn(conversation.project, context).lane;
     const goesOn = left !== workIn(project, context).lane && kernel.runs.countOpen(left) > 0;
-    const said = words[topic ? "bound" : "switched"](
+    const said = words[topicOf(at) ? "bound" : "switched"](
       literal(project.name),
       code(project.directory),
     );
-    return goesOn ? `${said}\n\n${words.goesOn}` : said;
+    const talk = conversationIn(workIn(project, context), language);
+    return [said, talk, goesOn && words.goesOn].filter(Boolean).join("\n\n");
   }
 
   function named(name: string | undefined, path: string): Project {
@@ -113,7 +143,7 @@ export function addProjectList(
     }
     if (/^(add|添加)$/i.test(verb) && rest) {
       const [, name, path = rest] = /^([^\s/~"'“‘]+)\s+(.+)$/.exec(rest) ?? [];
-      return enter(list.add(named(name, path), language).name, context);
+      return enter(add(named(name, path), language).name, context);
     }
     return /^(add|remove|list|)$/i.test(verb) ? overview(context) : enter(args, context);
   }
@@ -152,7 +182,7 @@ export function addProjectList(
       name: z.string().trim().optional().describe("in place of the directory's own name"),
     }),
     who: ["owner", "owner's run"],
-    run: ({ name, directory }) => list.add(named(name, directory), "en"),
+    run: ({ name, directory }) => add(named(name, directory), "en"),
     cli: {
       command: "projects add",
       about: "give a directory a name",
@@ -175,6 +205,7 @@ export function addProjectList(
     },
   });
 
+  addMove(base, { runs, chat, list, home, named, add, switchTo });
   chat.hooks.arrive.add("projects", follow);
   chat.hooks.route.add("projects", (work, context) => {
     const answered = kernel.runs.get(context.quoted?.run ?? 0);

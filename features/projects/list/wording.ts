@@ -8,6 +8,12 @@ const en = {
   switched: (name: string, directory: string) => `📁 Now in **${name}**, ${directory}.`,
   bound: (name: string, directory: string) =>
     `📁 This topic now works in **${name}**, ${directory}, for everyone in it.`,
+  newConversation: "A new conversation begins here. To take the talk along, ask the agent to move.",
+  ownConversation: (last?: string) =>
+    `It goes on with this project's own conversation${last ? `, last about “${last}”` : ""}.`,
+  moving: "Moving to the project",
+  mayAdd: (directory: string) =>
+    `📁 This adds ${directory} as a project, and the work goes on there. \`/diff\` and \`/undo\` cover it.`,
   goesOn: "Work in the other project goes on. Reply to one of its messages to write to it.",
   removed: (name: string) => `Removed **${name}** from the list. Its files stay as they are.`,
   wasRemoved: (name: string) => `📁 The project **${name}** was removed. This is the workspace.`,
@@ -27,6 +33,11 @@ const zh: typeof en = {
   busy: "工作中",
   switched: (name, directory) => `📁 已切换到 **${name}**，${directory}。`,
   bound: (name, directory) => `📁 本话题已绑定到 **${name}**，${directory}，对话题中所有人生效。`,
+  newConversation: "这里是一段新对话。想带上刚才的对话，直接让助手切换过去即可。",
+  ownConversation: (last) => `接着这个项目自己的对话${last ? `，上次说到“${last}”` : ""}。`,
+  moving: "正在切换项目",
+  mayAdd: (directory) =>
+    `📁 把 ${directory} 添加为项目，并在那里继续。改动可以用 \`/diff\` 查看、\`/undo\` 撤销。`,
   goesOn: "另一个项目的工作仍在继续。回复它的消息即可与它对话。",
   removed: (name) => `已从列表移除 **${name}**，文件保持不变。`,
   wasRemoved: (name) => `📁 项目 **${name}** 已被移除，现在位于工作区。`,
