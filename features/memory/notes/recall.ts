@@ -8,7 +8,7 @@ import { seesPrivate } from "../../../core/ports/audience.ts";
 import { asContext } from "../../../core/ports/context.ts";
 import { fill } from "../../../core/ports/wording.ts";
 import { scan } from "../../changes/index.ts";
-import type { RunHooks } from "../../runs/index.ts";
+import { type RunHooks, wasGivenOutsideText } from "../../runs/index.ts";
 import { essence, type Hit, type Said, type Search, withoutSmallTalk } from "../search/index.ts";
 import { headOf, keyOf } from "./finding.ts";
 import { toldFiles } from "./layout.ts";
@@ -51,6 +51,7 @@ export function addRecall(base: Base, { search, corrections }: Notes, hooks: Run
     const run = kernel.runs.get(Number(source.replace("run ", "")));
     if (!run || !isOwnersMessage(run) || run.state !== "done" || /^>/m.test(run.prompt))
       return false;
+    if (wasGivenOutsideText(kernel.runs, run)) return false;
     if (session && kernel.runs.get(run.joined ?? run.id)?.sessionId === session) return false;
     return speaker === "person" || kernel.runs.callsOf(run.id).length === 0;
   }

@@ -1,6 +1,6 @@
 // What a search gives: passages with where, when and by whom they were said, and the turns around.
-import { formatTime } from "../../../core/ports/wording.ts";
-import { type Passage, snippet } from "./passages.ts";
+import { excerpt, formatTime } from "../../../core/ports/wording.ts";
+import { oneLine, type Passage, snippet } from "./passages.ts";
 import type { Fit } from "./rank.ts";
 import type { Bounds, Row, SearchIndex } from "./store.ts";
 
@@ -43,7 +43,7 @@ function saidOf({ source, line, speaker, outside }: Row, text: string): Said {
 /** The passage whole, and by itself. */
 export function hitOf(row: Row, timezone: string): Hit {
   return {
-    ...saidOf(row, snippet(row.text, [], Number.POSITIVE_INFINITY)),
+    ...saidOf(row, oneLine(row.text)),
     account: row.account ?? undefined,
     date: row.day,
     time: row.speaker ? formatTime(row.at, timezone).slice(11) : undefined,
@@ -63,7 +63,7 @@ export function excerptOf(
   const beside = (side: -1 | 1, most: number): Said[] =>
     index
       .beside(row, side, most, bounds, true)
-      .map((it) => saidOf(it, snippet(it.text, [], SHOWN_AROUND)));
+      .map((it) => saidOf(it, excerpt(oneLine(it.text), SHOWN_AROUND)));
   // After a question come the advice, and then the decision.
   const after = beside(1, row.speaker ? 2 : 1);
   return { text: snippet(row.text, terms, SHOWN), before: beside(-1, 1), after };

@@ -70,9 +70,13 @@ export function passagesOfRun(run: Run): Passage[] {
   ];
 }
 
+export function oneLine(text: string): string {
+  return text.replace(/^\s*[-*+]\s+/, "").replace(/\s+/g, " ");
+}
+
 /** One line of a passage, around the place where most of the terms are. */
 export function snippet(text: string, terms: string[], length: number): string {
-  const characters = [...text.replace(/^\s*[-*+]\s+/, "").replace(/\s+/g, " ")];
+  const characters = [...oneLine(text)];
   if (characters.length <= length) return characters.join("");
   let best = { start: 0, count: 0 };
   for (let start = 0; start < characters.length; start += length / 6) {

@@ -64,6 +64,8 @@ export interface Holders {
 /** Notes are numbered from here, above all messages, so that they count as the newest. */
 const FIRST_NOTE = 2 ** 31;
 const PLACES_IN_A_TURN = 2 ** 20;
+/** SQLite prepares a statement anew each time if its limit is a bare parameter. */
+const LIMIT = "LIMIT :most + 0";
 const IN_SCOPE = `(:scopes IS NULL OR EXISTS (
   SELECT 1 FROM json_each(:scopes) WHERE instr(words, value)))`;
 
@@ -173,7 +175,7 @@ export class SearchIndex {
         SELECT terms.rowid AS id FROM terms
         ${isDated ? "CROSS JOIN passages ON id = terms.rowid AND day BETWEEN :since AND :until" : ""}
         WHERE terms MATCH :match AND terms.rowid BETWEEN :first AND :last
-        ORDER BY terms.rowid DESC LIMIT :most)`);
+        ORDER BY terms.rowid DESC ${LIMIT})`);
     const ranges = isDated ? this.#rangesOf(since, until) : [{ first: 0, last: 2 * FIRST_NOTE }];
     const messages = this.#lastId(0);
     const notes = this.#sql("SELECT count(*) AS count FROM passages WHERE id > ?").get(FIRST_NOTE);
@@ -202,7 +204,7 @@ export class SearchIndex {
     const [sign, order] = side < 0 ? ["<", "DESC"] : [">", "ASC"];
     return this.#sql(`
       SELECT * FROM passages WHERE thread = :thread AND place ${sign} :place AND ${IN_SCOPE}
-      ${starts ? "AND NOT goesOn" : ""} ORDER BY place ${order} LIMIT :most
+      ${starts ? "AND NOT goesOn" : ""} ORDER BY place ${order} ${LIMIT}
     `).all({ thread: row.thread, place: row.place, most, ...parametersOf(bounds) }) as Row[];
   }
 
@@ -218,7 +220,7 @@ export class SearchIndex {
     const order = bounds.since ? "ASC" : "DESC";
     return this.#sql(`
       SELECT * FROM passages WHERE day BETWEEN :since AND :until AND NOT goesOn AND ${IN_SCOPE}
-      ORDER BY day ${order}, id ${order} LIMIT :most`).all({
+      ORDER BY day ${order}, id ${order} ${LIMIT}`).all({
       most,
       ...parametersOf(bounds),
     }) as Row[];

@@ -110,6 +110,9 @@ test("outside text, others' words and the session's own turns never come unasked
   d.talk("", fact("mailed"), { trust: "outside" });
   d.talk(fact("claimed"), "", { trust: "member" });
   d.talk(`Read this:\n\n> ${fact("forwarded")}`, fact("echoed"));
+  const { id } = d.talk("look it up", fact("fetched"));
+  const call = { reference: "", tool: "WebFetch", fingerprint: "", summary: "", state: "done" };
+  d.kernel.runs.recordCall({ ...call, run: id });
   d.talk(fact("known"), "", {}, "s2");
   d.talk(fact("kiwi"), "");
   const lines = (await d.recalled("Which host is the shop on?")).match(/^- .*/gm);
