@@ -3,9 +3,9 @@
 import { join } from "node:path";
 import type { Kernel } from "../../../core/kernel/index.ts";
 import { askedForOutsideText, type RunHooks, wasGivenOutsideText } from "../../runs/index.ts";
-import { ORDERS } from "./layout.ts";
+import { ORDERS, ROOT_FILES } from "./layout.ts";
 
-const OBEYED = ["memory", "MEMORY.md", "USER.md", "HEARTBEAT.md", ...ORDERS];
+const OBEYED = ["memory", ...ROOT_FILES, "HEARTBEAT.md", ...ORDERS];
 
 export function guardAfterOutsideText({ runs }: Kernel, hooks: RunHooks, workspace: string): void {
   const executed = OBEYED.map((name) => join(workspace, name));

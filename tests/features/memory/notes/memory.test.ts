@@ -265,7 +265,7 @@ describe("/forget", () => {
     expect(await d.tool("search_memory", { query: "helm" })).toContain(`run ${id}`);
     expect(await d.instructions(d.draft())).not.toContain("Elm");
     expect(d.seen.renewals).toBe(renewals + 1);
-    expect(readFileSync(join(d.state, "search/index-2.db"), "utf8")).not.toMatch(
+    expect(readFileSync(join(d.state, "search/index-3.db"), "utf8")).not.toMatch(
       /Elm Street|ＥＬＭ/,
     );
   });
