@@ -15,7 +15,7 @@ test: install tests/programs/node_modules ## Run the tests; one file with FILE=t
 dev: install ## Run in a home of its own, and reload on each change
 	@node scripts/dev.js
 
-bench: build ## Measure speed and memory beside their baselines
+bench: build ## Measure speed and memory; recall too, with RECALL="SET.json ..."
 	@node bench/run.js
 
 soak: build ## Kill the gateway again and again, and count what is lost

@@ -1,6 +1,6 @@
 // Every change to memory and the lists, by whatever route, is scanned, capped and committed under
 // the run that made it. It starts no process while nothing has changed.
-import { appendFileSync, mkdirSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Base } from "../../../core/domain/index.ts";
 import { isOutside, type Run } from "../../../core/kernel/index.ts";
@@ -78,7 +78,8 @@ export function createCommitter(
       filesUnder(join(directory, folder)).map((name) => `${folder}/${name}`);
     return [...FOLDERS.flatMap(under), ...files]
       .map((path) => {
-        const stat = statSync(join(directory, path), { throwIfNoEntry: false });
+        const file = join(directory, path);
+        const stat = existsSync(file) ? statSync(file, { throwIfNoEntry: false }) : undefined;
         return `${path} ${stat?.ctimeMs} ${stat?.size}`;
       })
       .join("\n");
