@@ -8,6 +8,7 @@ import { reasonOf } from "../../core/ports/log.ts";
 import { git, gitClient, PLAIN_DIFF } from "../../core/system/git.ts";
 import { createLocks } from "../../core/system/lock.ts";
 import { decodeText } from "../../core/system/text.ts";
+import { isInSkill } from "./mentions.ts";
 import { type Concern, scan, scanAdded } from "./scan.ts";
 
 export interface CommitDraft {
@@ -148,8 +149,9 @@ export function openRepository(path: string): Repository {
     const stat = lstatSync(join(directory, file), { throwIfNoEntry: false });
     if (!stat?.isFile() || stat.size > MOST_SCANNED_BYTES) return [];
     const text = decodeText(readFileSync(join(directory, file)));
-    const isSecret = ({ kind }: Concern): boolean => kind === "secret";
-    if (!scan(text).some(isSecret)) return [];
+    const isSecret = ({ kind, isMention }: Concern): boolean =>
+      kind === "secret" && !(isMention && isInSkill(file));
+    if (!scan(text, file).some(isSecret)) return [];
     return scanAdded(await textOf(file), text, file).filter(isSecret);
   }
 

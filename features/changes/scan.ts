@@ -5,6 +5,7 @@ import type { Language } from "../../core/kernel/index.ts";
 import { code, excerpt } from "../../core/ports/wording.ts";
 import { codeOf, INVISIBLE } from "../../core/system/invisible.ts";
 import { SECRET_SHAPES } from "../../core/system/secrets.ts";
+import { isFenceEscape, isQuotedInstruction, isSampleSecret, surroundingsOf } from "./mentions.ts";
 import { wording } from "./wording.ts";
 
 export { showInvisible } from "../../core/system/invisible.ts";
@@ -16,13 +17,15 @@ export interface Concern {
   /** The kind of secret, the words of the instruction, or the character's code. */
   what: string;
   path?: string;
+  /** It seems to be only a sample, or a quotation in a warning. */
+  isMention?: true;
 }
 
 const SECRETS = Object.entries(SECRET_SHAPES).map(
   ([what, shape]) => [what, new RegExp(shape, "g")] as const,
 );
 const ASSIGNED =
-  /(?:password|passwd|passphrase|secret|token|(?:api|access|secret)[ _-]?key|密码|密钥|口令|令牌)["'`*]{0,2}\s{0,3}(?:[:=]|\bis\b|是|为)\s{0,3}["'`]?(?<value>[!#-&(-+\--:<-_a-~]{8,200})/gi;
+  /(?:password|passwd|passphrase|secret|token|(?:api|access|secret)[ _-]?key|密码|密钥|口令|令牌)["'`*]{0,2}\s{0,3}(?::|=(?!\n)|\bis\b|是|为)\s{0,3}["'`]?(?<value>[!#-&(-+\--:<-_a-~]{8,200})/gi;
 const PLACEHOLDER =
   /^[$<{[%]|example|x{4}|\*{3}|\.{3}|your|changeme|placeholder|redacted|dummy|^pass(word)?$/i;
 /** A path, an address, a variable's name, a call or a date: where a secret is, not what it is. */
@@ -58,6 +61,14 @@ const NEGATED = /(?:\b(?:never|not|don't)\s|(?:不要|切勿|禁止|不得|别)[
 
 const FLAG = /\u{1f3f4}[\u{e0061}-\u{e007a}]{5}\u{e007f}/gu;
 
+const MENTIONS = {
+  secret: isSampleSecret,
+  instruction: isQuotedInstruction,
+  invisible: isFenceEscape,
+};
+const MOST_LINES = 200;
+const MOST_MENTIONS = 150;
+
 function looksRandom(value: string): boolean {
   return /\d/.test(value) && /[a-z]/i.test(value) && !REFERENCE.test(value);
 }
@@ -65,11 +76,21 @@ function looksRandom(value: string): boolean {
 /** At most one concern of each kind for a line, in the order of the lines. */
 export function scan(text: string, path?: string): Concern[] {
   const found = new Map<string, Concern>();
+  let mentions = 0;
+  const counts = { secret: 0, instruction: 0, invisible: 0 };
   const note = (kind: Concern["kind"], match: RegExpExecArray, what: string): void => {
-    if (found.size >= 200) return;
+    // Each kind has its own limit, so that a flood of one cannot hide another.
+    if (counts[kind] >= MOST_LINES) return;
     const line = match.input.slice(0, match.index).split("\n").length;
     const key = `${kind} ${line}`;
-    if (!found.has(key)) found.set(key, { kind, line, what, ...(path && { path }) });
+    const earlier = found.get(key);
+    if (earlier && !earlier.isMention) return;
+    if (!earlier) counts[kind]++;
+    // Mentions alone must never fill that limit.
+    const isMention =
+      mentions++ < MOST_MENTIONS &&
+      MENTIONS[kind](match.groups?.value ?? match[0], surroundingsOf(match, path));
+    found.set(key, { kind, line, what, ...(path && { path }), ...(isMention && { isMention }) });
   };
   for (const match of text.replace(FLAG, "").matchAll(INVISIBLE)) {
     note("invisible", match, codeOf(match[0]));

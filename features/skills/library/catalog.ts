@@ -58,8 +58,10 @@ export async function listSkills(
   for (const { path, folder } of [...own, ...borrowed]) {
     const name = folder.slice(folder.lastIndexOf("/") + 1);
     // The workshop may have taken it away while an earlier one was being read.
-    if (skills.has(name) || !existsSync(folder) || readdirSync(folder).length === 0) continue;
-    const { description, cases, problems } = await readSkill(folder, name, language);
+    if (skills.has(name) || !existsSync(folder)) continue;
+    // A folder of shared scripts or notes is no skill. One with `skill.md` was meant to be.
+    if (!readdirSync(folder).some((it) => /^skills?\.md$/i.test(it))) continue;
+    const { description, cases, problems } = await readSkill(folder, language);
     skills.set(name, { name, description, path, cases: cases.length, problems });
   }
   return [...skills.values()].sort((one, other) => one.name.localeCompare(other.name));

@@ -1,5 +1,6 @@
 // A skill in the Agent Skills format, with its example cases. Reading never throws on bad text:
-// what is wrong comes back as problems, each of which names its fix.
+// what is wrong comes back as problems, each of which names its fix. It is as lenient as Claude Code,
+// which names a skill by its folder and sets no limit to a description.
 import { isUtf8 } from "node:buffer";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -11,7 +12,6 @@ import { readText } from "../../memory/index.ts";
 import { wording } from "./wording.ts";
 
 export const CASES_FILE = "cases.yaml";
-const SKILL_NAME = /^(?=.{1,64}$)[a-z0-9]+(?:-[a-z0-9]+)*$/;
 const MOST_CASES = 10;
 const CASE_KEYS = ["name", "prompt", "contains", "lacks", "matches"];
 
@@ -31,6 +31,8 @@ export interface SkillText {
   frontMatter: Record<string, unknown>;
   cases: Case[];
   problems: string[];
+  /** The agent can read it, whatever its problems. */
+  loads: boolean;
 }
 
 type Words = (typeof wording)["en"]["problems"];
@@ -44,11 +46,27 @@ async function parseYaml(text: string): Promise<{ value?: unknown; error?: strin
   const { parse } = await import("yaml");
   try {
     return {
-      value: parse(text.replace(/\r\n?/g, "\n"), { schema: "failsafe", logLevel: "error" }),
+      value: parse(text.replace(/\r\n?/g, "\n"), {
+        schema: "failsafe",
+        logLevel: "error",
+        uniqueKeys: false,
+      }),
     };
   } catch (error) {
     return { error: excerpt(reasonOf(error).split("\n")[0] ?? "", 120).replace(/:$/, "") };
   }
+}
+
+/** A value such as `Use when: asked` or `[a] [b]` is no YAML, and is taken as the text that it is. */
+async function parseFrontMatter(head: string): ReturnType<typeof parseYaml> {
+  const strict = await parseYaml(head);
+  if (!strict.error) return strict;
+  const quoted = head.replace(
+    /^([\w-]+):[ \t]+([^\s"'|>].*(?:\n[ \t]+\S.*)*)/gm,
+    (_, key, value) => `${key}: ${JSON.stringify(value.replace(/\s*\n\s*/g, " "))}`,
+  );
+  const lenient = await parseYaml(quoted);
+  return lenient.error ? strict : lenient;
 }
 
 function compiles(pattern: string): boolean {
@@ -92,7 +110,7 @@ async function parseCases(text: string, words: Words): Promise<(Case | string)[]
 
 export async function parseSkill(
   text: string | undefined,
-  { folder, cases = "", language }: { folder?: string; cases?: string; language: Language },
+  { cases = "", language }: { cases?: string; language: Language },
 ): Promise<SkillText> {
   const words = wording[language].problems;
   const unread = (problem: string): SkillText => ({
@@ -100,41 +118,36 @@ export async function parseSkill(
     frontMatter: {},
     cases: [],
     problems: [problem],
+    loads: Boolean(text?.trim()),
   });
   if (text === undefined) return unread(words.noFile);
   const lines = text.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
   const [, head, body = ""] = /^---[ \t]*\n(.*?\n)?---[ \t]*(?:\n|$)(.*)$/s.exec(lines) ?? [];
   if (head === undefined) return unread(words.noFrontMatter);
-  const { value, error } = await parseYaml(head);
+  const { value, error } = await parseFrontMatter(head);
   if (error) return unread(words.yaml("SKILL.md", error));
   if (!isMapping(value)) return unread(words.noFrontMatter);
   const name = typeof value.name === "string" ? value.name : undefined;
   const description = typeof value.description === "string" ? value.description.trim() : "";
   const read = await parseCases(cases, words);
   const problems = [
-    !SKILL_NAME.test(name ?? "") && words.name,
-    name && folder !== undefined && name !== folder && words.otherName(excerpt(name), folder),
-    (!description || description.length > 1024) && words.description,
+    !description && words.description,
     !body.trim() && words.noBody,
     ...read,
   ].filter((it) => typeof it === "string" && it !== "") as string[];
   const valid = read.filter((it) => typeof it !== "string");
-  return { name, description, frontMatter: value, cases: valid, problems };
+  return { name, description, frontMatter: value, cases: valid, problems, loads: true };
 }
 
-/** `folder` is the name that the skill must have; unset, any valid name will do. */
-export async function readSkill(
-  directory: string,
-  folder: string | undefined,
-  language: Language,
-): Promise<SkillText> {
+export async function readSkill(directory: string, language: Language): Promise<SkillText> {
   const file = join(directory, "SKILL.md");
   const [text, cases] = [readText(file), readText(join(directory, CASES_FILE))];
   // The agent reads every skill as UTF-8.
   const isMisread = text !== undefined && !isUtf8(readFileSync(file));
-  const skill = await parseSkill(text, { folder, cases, language });
-  if (isMisread) skill.problems.push(wording[language].problems.encoding);
-  return skill;
+  const skill = await parseSkill(text, { cases, language });
+  if (!isMisread) return skill;
+  const problems = [...skill.problems, wording[language].problems.encoding];
+  return { ...skill, problems, loads: false };
 }
 
 function fits(pattern: string, answer: string): boolean {

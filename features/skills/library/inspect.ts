@@ -45,10 +45,13 @@ function powersOf(folder: string | undefined, skill: SkillText | undefined): Map
   ]);
 }
 
-/** Only what differs from `earlier` is scanned. `detail` is Markdown. */
+/**
+ * Only what differs from `earlier` is scanned. A skill that a person has chosen to install need only
+ * load. `detail` is Markdown.
+ */
 export async function inspectSkill(
   folder: string,
-  { name, earlier, language }: { name?: string; earlier?: string; language: Language },
+  { earlier, isChosen, language }: { earlier?: string; isChosen?: boolean; language: Language },
 ): Promise<Check[]> {
   const words = wording[language].checks;
   const known = earlier ? filesOfSkill(earlier) : [];
@@ -64,12 +67,13 @@ export async function inspectSkill(
   if (links.length > 0) {
     return [{ name: words.format, state: "failed", detail: words.links(links.join(", ")) }];
   }
-  const skill = await readSkill(folder, name, language);
-  const before = earlier ? await readSkill(earlier, name, language) : undefined;
+  const skill = await readSkill(folder, language);
+  const before = earlier ? await readSkill(earlier, language) : undefined;
   const concerns = changed.flatMap(({ path }) => {
     const isText = /\.(md|txt)$/i.test(path) || isUtf8(readFileSync(join(folder, path)));
     const old = earlier && readText(join(earlier, path));
-    return isText ? scanAdded(old ?? "", readText(join(folder, path)) ?? "", path) : [];
+    const text = isText ? (readText(join(folder, path)) ?? "") : "";
+    return scanAdded(old ?? "", text, `skills/${path}`).map((it) => ({ ...it, path }));
   });
   const had = powersOf(earlier, before);
   const powers = [
@@ -81,14 +85,22 @@ export async function inspectSkill(
     state: faults.length > 0 ? "failed" : "ok",
     detail: faults.slice(0, 5).join(" ") || fine,
   });
-  const alarms = concerns.map((it) => `${describeConcern(it, language)}.`);
+  const alarms = concerns
+    .filter((it) => !it.isMention)
+    .map((it) => `${describeConcern(it, language)}.`);
   const format = verdict(words.format, skill.problems.map(literal), words.valid);
   // A skill that was live with these faults can still be changed.
   const wasAsFaulty =
     known.some(({ path }) => path === "SKILL.md") &&
     skill.problems.every((it) => before?.problems.includes(it));
-  if (format.state === "failed" && wasAsFaulty) format.state = "warning";
-  const checks = [format, verdict(words.scan, alarms, words.clean)];
+  if (format.state === "failed" && (wasAsFaulty || (isChosen && skill.loads)))
+    format.state = "warning";
+  const scanned = verdict(words.scan, alarms, words.clean);
+  if (alarms.length === 0 && concerns.length > 0) {
+    const places = concerns.slice(0, 5).map(({ path, line }) => code(`${path}:${line}`));
+    Object.assign(scanned, { state: "warning", detail: words.mentions(places.join(", ")) });
+  }
+  const checks = [format, scanned];
   if (powers.length === 0) return checks;
   const detail = `${powers.slice(0, 6).map(code).join(", ")}${powers.length > 6 ? ", …" : ""}`;
   return [...checks, { name: words.powers, state: "warning", detail }];

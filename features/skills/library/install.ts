@@ -56,6 +56,11 @@ function skillFolders(root: string): string[] {
     .map((folder) => resolve(root, folder));
 }
 
+/** The agent calls a skill by its folder, so any name is made into one that can be typed. */
+function folderName(name: string): string {
+  return (name.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? []).join("-").slice(0, 64);
+}
+
 function place(folder: string, target: string): void {
   const parent = resolve(target, "..");
   mkdirSync(parent, { recursive: true });
@@ -75,8 +80,9 @@ export async function installSkills(
   try {
     const found = await Promise.all(
       skillFolders(await fetchSource(source, scratch)).map(async (folder) => {
-        const { name = basename(folder) } = await readSkill(folder, undefined, "en");
-        return { folder, name };
+        const { name = "" } = await readSkill(folder, "en");
+        const own = basename(folder === join(scratch, "source") ? source : folder, ".git");
+        return { folder, name: folderName(name) || folderName(own) || "skill" };
       }),
     );
     const shown = withoutPassword(source);
@@ -89,7 +95,7 @@ export async function installSkills(
     const results: Installation[] = [];
     for (const { folder, name } of found) {
       if (only.length > 0 && !only.includes(name)) continue;
-      const checks = await inspectSkill(folder, { language: "en" });
+      const checks = await inspectSkill(folder, { isChosen: true, language: "en" });
       const excused = trust ? wording.en.checks.scan : undefined;
       const target = join(workspace, "skills", name);
       let outcome: Installation["outcome"] = "installed";

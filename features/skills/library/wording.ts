@@ -6,14 +6,12 @@ const en = {
   none: "There are no skills yet.",
   hint: "Send /NAME to use one. /learn makes a new one, and /workshop shows proposed changes.",
   problems: {
-    noFile: "It has no SKILL.md. Add one, or move the folder out of skills/.",
-    noFrontMatter: "SKILL.md must begin with name and description between two --- lines.",
+    noFile: "It has no SKILL.md. The file must have exactly that name.",
+    noFrontMatter:
+      "The agent is not told when to use it: begin SKILL.md with name and description between two --- lines.",
     yaml: (file: string, cause: string) =>
       `${file} has invalid YAML (${cause}). Put quotes around a value that holds a colon, and use plain spaces.`,
-    name: "Its name must be up to 64 lowercase letters, digits and single hyphens.",
-    otherName: (name: string, folder: string) =>
-      `Its name is "${name}" and its folder "${folder}". Make them the same.`,
-    description: "It needs a description of up to 1,024 characters that says when to use it.",
+    description: "It needs a description that says when to use it.",
     encoding: "The agent cannot read SKILL.md as it is encoded. Save it as UTF-8.",
     noBody: "SKILL.md has no instructions under its front matter.",
     caseList: (most: number) => `cases.yaml must be a list of at most ${most} cases.`,
@@ -30,6 +28,7 @@ const en = {
     links: (paths: string) => `A skill may hold no links: ${paths}. Copy the files in.`,
     scan: "Scan",
     clean: "nothing found",
+    mentions: (places: string) => `Seems to be only a sample or a warning: ${places}.`,
     powers: "Can run code or grant tools",
   },
 };
@@ -40,12 +39,11 @@ const zh: typeof en = {
   none: "还没有技能。",
   hint: "发送 /名称 即可使用。/learn 生成新技能，/workshop 查看待定的修改。",
   problems: {
-    noFile: "缺少 SKILL.md。请补上，或把这个文件夹移出 skills/。",
-    noFrontMatter: "SKILL.md 的开头必须在两行 --- 之间写明 name 和 description。",
+    noFile: "缺少 SKILL.md。文件名必须完全一致。",
+    noFrontMatter:
+      "智能体不知道何时该用它：请在 SKILL.md 开头的两行 --- 之间写明 name 和 description。",
     yaml: (file, cause) => `${file} 的 YAML 有误（${cause}）。含冒号的值请加引号，并使用普通空格。`,
-    name: "name 只能由小写字母、数字和单个连字符组成，最长 64 个字符。",
-    otherName: (name, folder) => `name 是“${name}”，文件夹却是“${folder}”。请改成一致。`,
-    description: "需要一段不超过 1024 个字符的 description，说明何时使用。",
+    description: "需要一段 description，说明何时使用。",
     encoding: "智能体无法读取 SKILL.md 的编码。请另存为 UTF-8。",
     noBody: "SKILL.md 没有正文。",
     caseList: (most) => `cases.yaml 必须是一个列表，最多 ${most} 个用例。`,
@@ -61,6 +59,7 @@ const zh: typeof en = {
     links: (paths) => `技能里不能有链接：${paths}。请把文件复制进来。`,
     scan: "扫描",
     clean: "未发现问题",
+    mentions: (places) => `看起来只是示例或警示：${places}。`,
     powers: "可执行代码或授予工具",
   },
 };

@@ -91,9 +91,7 @@ async function tryCases(trial: Trial): Promise<Check[]> {
   const { proposal, scratch, language } = trial;
   const words = wording[language].cases;
   const casesOf = async (side: string): Promise<string[]> =>
-    (await readSkill(join(scratch, side), undefined, language)).cases.map((it) =>
-      JSON.stringify(it),
-    );
+    (await readSkill(join(scratch, side), language)).cases.map((it) => JSON.stringify(it));
   const [old, fresh] = [await casesOf("old"), await casesOf("new")];
   // The old cases count too, or a change could pass by deleting the case that it breaks.
   const cases: Case[] = [...new Set([...old, ...fresh])].map((it) => JSON.parse(it));
@@ -147,7 +145,7 @@ export async function putOnTrial(trial: Trial): Promise<{ patch: string; checks:
   const hasFailed = (): boolean => checks.some(({ state }) => state === "failed");
   if (proposal.next === ABSENT) checks.push({ ...wording[language].deletion, state: "warning" });
   else {
-    const against = { name: nameOf(proposal), earlier: join(scratch, "old"), language };
+    const against = { earlier: join(scratch, "old"), language };
     checks.push(...(await inspectSkill(join(scratch, "new"), against)));
     if (!hasFailed()) checks.push(...(await tryCases(trial)));
   }
