@@ -205,7 +205,7 @@ export async function createGateway(host: Host): Promise<Gateway> {
 
   const skills: Skills = createSkills(
     base,
-    { runs, changes, chat, memory, automation },
+    { runs, changes, chat, memory, projects, automation },
     { triggers },
   );
 

@@ -3,7 +3,8 @@ import { existsSync } from "node:fs";
 import { createMask } from "../../adapters/host/secrets/index.ts";
 import { openDatabase } from "../../adapters/host/sqlite/index.ts";
 import { createKernel } from "../../core/kernel/index.ts";
-import { runCheck, WEIGHTS } from "../../features/skills/index.ts";
+import { ProjectList } from "../../features/projects/index.ts";
+import { checkWording, runCheck, WEIGHTS } from "../../features/skills/index.ts";
 import { allTriggers } from "../automation/triggers.ts";
 import type { Context } from "../context.ts";
 import { requireWorkspace, skillFoldersOf } from "./skills.ts";
@@ -17,10 +18,11 @@ export async function check(context: Context, options: { json?: boolean }): Prom
     : undefined;
   const kernel = database && createKernel({ database, now: Date.now, soon: setImmediate });
   const hasConsent = kernel?.records<boolean>("workspace.consent").get(home.workspace) === true;
-  const { score, findings } = await runCheck({
+  const { score, findings, coverage } = await runCheck({
     workspace,
     managed: !workspace.builtInSkills || hasConsent,
     rulesFile: home.rulesFile,
+    projects: kernel && new ProjectList(kernel, home).all(),
     triggers: await allTriggers(context),
     kernel,
     environment: process.env,
@@ -34,6 +36,7 @@ export async function check(context: Context, options: { json?: boolean }): Prom
     return `${place}  ${message} ${paint("dim", `(${kind})`)}`;
   });
   const count = findings.length === 1 ? "1 finding" : `${findings.length || "no"} findings`;
-  context.show(options, { score, findings }, [...lines, `${score}/10, ${count}`].join("\n"));
+  const summary = `${score}/10, ${count}; ${checkWording.en.coverage(coverage)}`;
+  context.show(options, { score, ...coverage, findings }, [...lines, summary].join("\n"));
   if (findings.some(({ kind }) => WEIGHTS[kind] > 0)) process.exitCode = 1;
 }

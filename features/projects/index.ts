@@ -24,6 +24,8 @@ import { addTasks } from "./tasks/index.ts";
 import { settings as taskSettings } from "./tasks/settings.ts";
 
 export type { DeliverySummary } from "./delivery/index.ts";
+export { ProjectList, SELF } from "./list/list.ts";
+export { makefilesIn } from "./services/targets.ts";
 export { originOf } from "./steps/origin.ts";
 export { abandonWorkflows } from "./steps/workflow.ts";
 export type { TaskSummary } from "./tasks/index.ts";

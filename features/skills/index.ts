@@ -7,6 +7,7 @@ import type { Automation } from "../automation/index.ts";
 import type { Changes } from "../changes/index.ts";
 import type { Chat } from "../chat/index.ts";
 import type { Memory } from "../memory/index.ts";
+import type { Projects } from "../projects/index.ts";
 import type { Runs } from "../runs/index.ts";
 import { addEvolve } from "./evolve/index.ts";
 import { settings as evolveSettings } from "./evolve/settings.ts";
@@ -14,7 +15,7 @@ import { addLibrary, type ListedSkill } from "./library/actions.ts";
 import { addWorkshop } from "./workshop/index.ts";
 import { settings as workshopSettings } from "./workshop/settings.ts";
 
-export { runCheck, WEIGHTS } from "./check/index.ts";
+export { checkWording, runCheck, WEIGHTS } from "./check/index.ts";
 export type { Day } from "./evolve/report.ts";
 export {
   type InstallOptions,
@@ -36,8 +37,16 @@ export function createSkills(
     changes,
     chat,
     memory,
+    projects,
     automation,
-  }: { runs: Runs; changes: Changes; chat: Chat; memory: Memory; automation: Automation },
+  }: {
+    runs: Runs;
+    changes: Changes;
+    chat: Chat;
+    memory: Memory;
+    projects: Projects;
+    automation: Automation;
+  },
   { triggers }: { triggers: readonly TriggerPlugin[] },
 ): Skills {
   const { workspace, corrections } = memory;
@@ -46,7 +55,7 @@ export function createSkills(
   const list = addLibrary(context);
   addWorkshop(context, changes);
   addEvolve(
-    { ...context, triggers, corrections, listSkills: list },
+    { ...context, triggers, corrections, projects, always: runs.always, listSkills: list },
     chat.conversations,
     automation,
   );

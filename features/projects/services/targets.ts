@@ -11,7 +11,12 @@ const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 const TARGET = /^([\p{L}\p{N}][\p{L}\p{N}_.-]{0,63})-(start|stop|restart|status|logs)$/u;
 const MOST_FILES = 32;
 
-export function parseMakefile(text: string): { targets: string[]; includes: string[] } {
+/** `targets` are the services' among `names`. */
+export function parseMakefile(text: string): {
+  names: string[];
+  targets: string[];
+  includes: string[];
+} {
   const lines = text
     .replace(/^\ufeff/, "")
     .replace(/\\\r?\n/g, " ")
@@ -20,8 +25,10 @@ export function parseMakefile(text: string): { targets: string[]; includes: stri
     .map((line) => line.replace(/#.*/, ""));
   const words = (pattern: RegExp): string[] =>
     lines.flatMap((line) => pattern.exec(line)?.[1]?.trim().split(/\s+/) ?? []);
+  const names = words(/^([^\t:=][^:=]*)::?(?![:=])(?![^;]*=)/);
   return {
-    targets: words(/^([^\t:=][^:=]*)::?(?![:=])(?![^;]*=)/).filter((it) => TARGET.test(it)),
+    names,
+    targets: names.filter((it) => TARGET.test(it)),
     includes: words(/^ *[-s]?include\s+(.+)/),
   };
 }
@@ -34,9 +41,9 @@ export async function makefilesIn(directory: string): Promise<ReturnType<typeof 
   const texts = [found.find(Boolean) ?? ""];
   const files = [];
   for (const text of texts) {
-    const { targets, includes: names } = parseMakefile(text);
-    const includes = names.map((name) => resolve(directory, name));
-    files.push({ targets, includes });
+    const file = parseMakefile(text);
+    const includes = file.includes.map((name) => resolve(directory, name));
+    files.push({ ...file, includes });
     for (const path of includes.slice(0, MOST_FILES - texts.length)) texts.push(await read(path));
   }
   return files;

@@ -5,6 +5,7 @@ import { excerpt } from "../../../core/ports/wording.ts";
 import { runProgram } from "../../../core/system/process.ts";
 import { digest, type Finding, finding } from "./finding.ts";
 import type { Note } from "./notes.ts";
+import type { Comparison } from "./statements.ts";
 import type { Phrases } from "./wording.ts";
 
 export interface Fact {
@@ -34,7 +35,7 @@ export function factApprovals(kernel: Pick<Kernel, "records">): Records<boolean>
 
 export function factsIn(workspace: string, notes: Note[]): Fact[] {
   return notes
-    .filter(({ skill }) => !skill)
+    .filter(({ kind }) => kind !== "skill")
     .flatMap(({ path, lines }) =>
       lines.flatMap((text, index) => {
         const { claim = "", command = "" } = VERIFY.exec(text)?.groups ?? {};
@@ -75,22 +76,32 @@ async function contradiction(
   return !value || states(claim, value) ? undefined : words.printed(excerpt(mask(value), 80));
 }
 
-export async function findWrongFacts(
+export function findUnapprovedFacts(
+  facts: Fact[],
+  { approvals, mask }: Verifying,
+  words: Phrases,
+): Finding[] {
+  return facts
+    .filter(({ key }) => approvals?.get(key) === undefined)
+    .map((it) =>
+      finding("fact-unapproved", it, it.key, words.unapproved(excerpt(mask(it.claim), 80))),
+    );
+}
+
+export async function compareFacts(
   facts: Fact[],
   verifying: Verifying,
   words: Phrases,
-): Promise<Finding[]> {
-  const findings: Finding[] = [];
-  for (const fact of facts) {
+): Promise<Comparison[]> {
+  const comparisons: Comparison[] = [];
+  for (const fact of facts.filter(({ key }) => verifying.approvals?.get(key))) {
+    const { path, line, key } = fact;
     const claim = excerpt(verifying.mask(fact.claim), 80);
-    const approval = verifying.approvals?.get(fact.key);
-    if (approval === undefined) {
-      findings.push(finding("fact-unapproved", fact, fact.key, words.unapproved(claim)));
-    }
-    const cause = approval && (await contradiction(fact, verifying, words));
-    if (cause) {
-      findings.push(finding("fact-wrong", fact, fact.key, words.fact(claim, cause, fact.path)));
-    }
+    const cause = await contradiction(fact, verifying, words);
+    const fault = cause
+      ? finding("fact-wrong", fact, key, words.fact(claim, cause, path))
+      : undefined;
+    comparisons.push({ path, line, fault });
   }
-  return findings;
+  return comparisons;
 }

@@ -5,12 +5,20 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { resolvePath } from "../../../core/system/paths.ts";
 import { type Finding, finding } from "./finding.ts";
-import { MANUALS, type Note } from "./notes.ts";
+import { isHypothetical, type Note } from "./notes.ts";
 import type { Phrases } from "./wording.ts";
 
 /** A pattern, a variable or a name to be filled in. */
-const TEMPLATE = /[*?{}<>$|…]|\.{3}|\/[A-Z]{3,}\/|YYYY|\b(NAME|TOPIC|DATE|URL)\b/;
+const TEMPLATE =
+  /[*?{}<>[\]$|…]|\.{3}|\/[A-Z]{3,}\/|YYYY|\b(NAME|TOPIC|DATE|URL)\b|[xX]{3}|\b(foo|path\/to|(my|your|some)[-_])/;
+/** The line makes the file, or puts it on another machine. */
+const ELSEWHERE =
+  /\b(creates?|writes?|saves?|generates?|outputs?|ssh|server|remote|vps|container)\b|创建|写入|保存|生成|输出|服务器|远程|容器/i;
+/** A skill's usual folders. A link into any other that it lacks is into the code that it describes. */
+const SKILL_FOLDERS = /^(\.\.|references?|scripts|assets|templates|resources)$/;
 const OWN_FOLDERS = /^(\.\/)?(memory\/long|skills|todo)\//;
+
+const INSTRUCTIONS_OR_CODE = /\.(md|py|sh|[cm]?[jt]s)$/;
 
 function decoded(address: string): string {
   try {
@@ -41,36 +49,59 @@ export async function findDeadLinks(
   }
 
   function isLocal(note: Note, path: string): boolean {
-    if (/\s/.test(path) || TEMPLATE.test(path)) return false;
+    // A day tells of files as they were.
+    if (note.kind === "day" || /\s/.test(path) || TEMPLATE.test(path)) return false;
     // A skill also names the files that it is about to make, so only its own folders count.
     if (note.skill) {
+      // Its other pages describe other folders, and its settings and data are made on first use.
+      if (note.path !== `${note.skill}/SKILL.md` || !INSTRUCTIONS_OR_CODE.test(path)) return false;
       const folder = /^(?:\.\/)?(\w[\w-]*)\/./.exec(path)?.[1];
       return folder !== undefined && existsSync(join(workspace, note.skill, folder));
     }
     if (["~/", `${home}/`, `${workspace}/`].some((it) => path.startsWith(it))) return true;
-    return OWN_FOLDERS.test(path) || (MANUALS.includes(note.path) && path.startsWith("./"));
+    return OWN_FOLDERS.test(path) || (note.kind === "manual" && path.startsWith("./"));
+  }
+
+  function isLinked(note: Note, target: string): boolean {
+    if (!target || TEMPLATE.test(target)) return false;
+    if (/^([a-z][a-z\d+-]*:|\/\/|www\.)/i.test(target)) return false;
+    // `[title](url)` shows how a link is written.
+    if (/^(url|link|链接)$/i.test(target)) return false;
+    // A page that was pasted from the web links from its site's root.
+    if (target.startsWith("/")) return existsSync(`/${target.split("/")[1]}`) && !note.skill;
+    if (!note.skill) return true;
+    // What is copied into a project links to that project's files.
+    if (/\/(assets|examples?)\/|template/i.test(note.path.slice(note.skill.length))) return false;
+    const folder = /^([^/]+)\//.exec(target.replace(/^\.\//, ""))?.[1];
+    if (folder === undefined) return target.includes(".");
+    return SKILL_FOLDERS.test(folder) || exists(note, folder);
   }
 
   return notes.flatMap((note) => {
-    const found: Finding[] = [];
-    const at = (text: string): Pick<Finding, "path" | "line"> => ({
-      path: note.path,
-      line: note.lines.findIndex((line) => line.includes(text)) + 1 || undefined,
-    });
-    for (const token of parser.parse(note.text, {}).flatMap(({ children }) => children ?? [])) {
-      const href = String(token.attrGet("href") ?? token.attrGet("src") ?? "");
-      if (href) {
-        const target = decoded(href.replace(/[#?].*/s, ""));
-        const isWeb = /^([a-z][a-z\d+-]*:|\/\/|www\.)/i.test(target);
-        const isExample = TEMPLATE.test(target) || (note.skill && !/[./]/.test(target));
-        if (!target || isWeb || isExample || exists(note, target)) continue;
-        found.push(finding("dead-link", at(href), target, words.link(target, note.path)));
-      } else if (token.type === "code_inline") {
-        const path = token.content;
-        if (!isLocal(note, path) || exists(note, path)) continue;
-        found.push(finding("dead-path", at(path), path, words.path(path, note.path)));
+    const found = new Map<string, Finding>();
+    for (const { children, map } of parser.parse(note.text, {})) {
+      for (const token of children ?? []) {
+        const href = String(token.attrGet("href") ?? token.attrGet("src") ?? "");
+        const target = href ? decoded(href.replace(/[#?].*/s, "")) : token.content;
+        const isJudged = href
+          ? isLinked(note, target)
+          : token.type === "code_inline" && isLocal(note, target);
+        if (!isJudged || found.has(target) || exists(note, target)) continue;
+        const index = note.lines.findIndex(
+          (it, at) => at >= (map?.[0] ?? 0) && it.includes(href || target),
+        );
+        const line = note.lines[index] ?? "";
+        const prose = line.replace(/`[^`]*`/g, "");
+        // A link in a note is there to be followed, whatever is said around it.
+        if ((note.skill || !href) && isHypothetical(line)) continue;
+        if (!href && ELSEWHERE.test(prose)) continue;
+        const [kind, say] = href
+          ? (["dead-link", words.link] as const)
+          : (["dead-path", words.path] as const);
+        const place = { path: note.path, line: index + 1 || undefined };
+        found.set(target, finding(kind, place, target, say(target, note.path)));
       }
     }
-    return found;
+    return [...found.values()];
   });
 }

@@ -1,17 +1,30 @@
 // The Markdown that agents take for true. Scratch and the archive only say what was true once.
 import { join } from "node:path";
-import { filesUnder, LISTS, readText } from "../../memory/index.ts";
+import { dailyNotes, LISTS, lastingNotes, readText } from "../../memory/index.ts";
 import { filesOfSkill, skillPaths } from "../library/index.ts";
 
 export const MANUALS = ["CLAUDE.md", "AGENTS.md", "README.md", "skills/README.md"];
 
 export interface Note {
   path: string;
+  /** A `day` is a daily note that never expires, as OpenClaw keeps them. */
+  kind: "manual" | "memory" | "day" | "list" | "skill";
   /** The folder of the skill that it belongs to. */
   skill?: string;
   text: string;
   /** Fenced examples are blank, so that every line keeps its number. */
   lines: string[];
+}
+
+const EXAMPLE =
+  /\b(examples?|such as|for instance|might|could|would|placeholder)\b|\be\.g\.|例如|比如|示例|举例|譬如/i;
+const NOT_NOW =
+  /\b(if (it |they )?(exists?|present|any|needed)|optional(ly)?|no longer|not yet|used to|formerly|previously|was|were|old|removed|deleted|renamed|moved|deprecated|legacy|fallback|isn't|not in|planned|todo|will be|to be|never|don't|do not|(is|has) no)\b|~~|\[ \]|若存在|如果?存在|如有|可选|不再|尚未|以前|原来|曾经?|旧的?|已?删除|废弃|改名|迁移|计划|待[建办]|不要|没有/i;
+
+/** Whether a line's own words speak of an example, the past or a plan, and not of what is. */
+export function isHypothetical(line: string): boolean {
+  const words = line.replace(/`[^`]*`|\[[^\]]*\]\([^)]*\)/g, " ");
+  return EXAMPLE.test(words) || NOT_NOW.test(words);
 }
 
 function withoutFences(lines: string[]): string[] {
@@ -25,11 +38,20 @@ function withoutFences(lines: string[]): string[] {
 }
 
 export function readNotes(workspace: string): Note[] {
-  const long = filesUnder(join(workspace, "memory/long")).map((name) => `memory/long/${name}`);
-  const files: Pick<Note, "path" | "skill">[] = [
-    ...[...MANUALS, ...long, ...LISTS].map((path) => ({ path })),
+  const as = (kind: Note["kind"], paths: readonly string[]) =>
+    paths.map((path) => ({ path, kind }));
+  const days = dailyNotes(workspace).filter((path) => !path.startsWith("memory/scratch/"));
+  const files: Pick<Note, "path" | "kind" | "skill">[] = [
+    ...as("manual", MANUALS),
+    ...as("memory", lastingNotes(workspace)),
+    ...as("day", days),
+    ...as("list", LISTS),
     ...skillPaths(workspace).flatMap((skill) =>
-      filesOfSkill(join(workspace, skill)).map(({ path }) => ({ path: `${skill}/${path}`, skill })),
+      filesOfSkill(join(workspace, skill)).map(({ path }) => ({
+        path: `${skill}/${path}`,
+        kind: "skill" as const,
+        skill,
+      })),
     ),
   ];
   return files.flatMap((file) => {

@@ -6,6 +6,8 @@ import type { Phrases } from "./wording.ts";
 
 const HEADING = /^(#{1,6})\s(.*)/;
 const ABOUT_SKILLS = /\bskills\b|技能/i;
+const KEPT_ELSEWHERE =
+  /\b(global|built-?in|bundled|system|recommended|planned)\b|全局|内置|系统|推荐|计划/i;
 /** A list item or a table row that begins with a name, and not with a sentence. */
 const ENTRY =
   /^ ?(?:[-*+•]\s|\d+[.)]\s|\|)\s*[*`[]*(?:\/|skills\/)?([a-z0-9]+(?:-[a-z0-9]+)*)\/?(?:[*`\]]|\s*(?:[:：|(（—–]|$)|\s-\s)/;
@@ -18,7 +20,7 @@ function listsIn({ lines }: Note): { line: number; names: Map<string, number> }[
   for (const [index, text] of lines.entries()) {
     const [, marks, title = ""] = HEADING.exec(text) ?? [];
     if (marks && level !== undefined && marks.length <= level) level = undefined;
-    if (marks && ABOUT_SKILLS.test(title)) {
+    if (marks && ABOUT_SKILLS.test(title) && !KEPT_ELSEWHERE.test(title)) {
       level = marks.length;
       lists.push({ line: index + 1, names: new Map() });
     }
@@ -37,21 +39,24 @@ export function findSkillFaults(skills: Skill[], notes: Note[], words: Phrases):
   const isSkill = (name: string): boolean => skills.some((it) => it.name === name);
   const differences = notes.flatMap((note) => {
     const { path } = note;
-    // One that names no skill at all is about something else, such as the user's trade.
-    const lists = note.skill
-      ? []
-      : listsIn(note).filter((it) => [...it.names.keys()].some(isSkill));
+    // One that is mostly of other names is about something else, such as the user's trade.
+    const lists = (note.skill || note.kind === "day" ? [] : listsIn(note)).filter(
+      ({ names }) => names.size > 0 && 2 * [...names.keys()].filter(isSkill).length >= names.size,
+    );
     if (lists.length === 0) return [];
     const listed = new Map(lists.flatMap(({ names }) => [...names]));
+    const own = skills.filter((it) => it.path && it.description);
+    const unlisted = own.filter(({ name }) => !note.text.includes(name));
     const differs = (name: string, line: number | undefined, say: Phrases["unlisted"]): Finding =>
       finding("skill-list-differs", { path, line }, name, say(name, path));
     return [
       ...[...listed]
         .filter(([name]) => !isSkill(name))
         .map(([name, line]) => differs(name, line, words.notOnDisk)),
-      ...skills
-        .filter((it) => it.path && it.description && !listed.has(it.name))
-        .map(({ name }) => differs(name, lists[0]?.line, words.unlisted)),
+      // A list of a few of them is a choice.
+      ...(2 * unlisted.length <= own.length ? unlisted : []).map(({ name }) =>
+        differs(name, lists[0]?.line, words.unlisted),
+      ),
     ];
   });
   return [...invalid, ...differences];

@@ -1,6 +1,7 @@
 import type { Wording } from "../../../core/ports/wording.ts";
 import type { Concern } from "../../changes/index.ts";
 import type { Words } from "./finding.ts";
+import type { Coverage } from "./statements.ts";
 
 const say = (message: string, fix: string): Words => ({ message, fix });
 const usd = (dollars: number): string => `$${dollars.toFixed(2)}`;
@@ -16,7 +17,7 @@ const en = {
   path: (target: string, path: string) =>
     say(`${target} does not exist.`, `Correct the path ${target} in ${path}.`),
   skill: (name: string, problem: string) =>
-    say(`The skill ${name} is invalid. ${problem}`, `Make the skill ${name} valid.`),
+    say(`The skill ${name} needs mending. ${problem}`, `Make the skill ${name} valid.`),
   notOnDisk: (name: string, path: string) =>
     say(`The skill ${name} is listed, but not on disk.`, `Take ${name} off the list in ${path}.`),
   unlisted: (name: string, path: string) =>
@@ -68,6 +69,25 @@ const en = {
     say(`The command that verifies "${claim}" is not approved.`, "Send /evolve to be asked."),
   fact: (claim: string, cause: string, path: string) =>
     say(`"${claim}" does not hold: ${cause}`, `Check and correct "${claim}" in ${path}.`),
+  contradicted: (claim: string, evidence: string, found: string, path: string) =>
+    say(
+      `The note has "${claim}"; ${evidence} has: ${found}`,
+      `Correct "${claim}" in ${path}, by ${evidence}.`,
+    ),
+  port: (project: string, port: string, actual: string, path: string) =>
+    say(
+      `The note gives ${project} the port ${port}; its files have ${actual}.`,
+      `Make ${path} give the real port of ${project}.`,
+    ),
+  target: (target: string, makefile: string, path: string) =>
+    say(
+      `The note has "make ${target}"; ${makefile} has no such target.`,
+      `Correct "make ${target}" in ${path}.`,
+    ),
+  coverage: ({ verified, unverified }: Coverage) =>
+    verified + unverified === 0
+      ? "nothing verified: only the form was checked"
+      : `${verified} of the notes' statements verified, ${unverified} not verified`,
   printed: (output: string) => `its command printed "${output}".`,
   exited: (code: number | undefined, said: string) =>
     `its command failed${code ? ` with exit code ${code}` : ""}. ${said}`.trim(),
@@ -80,7 +100,7 @@ const zh: Phrases = {
   link: (target, path) =>
     say(`指向 ${target} 的链接已失效。`, `修复 ${path} 中指向 ${target} 的链接。`),
   path: (target, path) => say(`${target} 不存在。`, `更正 ${path} 中的路径 ${target}。`),
-  skill: (name, problem) => say(`技能 ${name} 无效。${problem}`, `修复技能 ${name} 的格式。`),
+  skill: (name, problem) => say(`技能 ${name} 需要修复。${problem}`, `修复技能 ${name} 的格式。`),
   notOnDisk: (name, path) =>
     say(`列表里有技能 ${name}，磁盘上没有。`, `从 ${path} 的列表中去掉 ${name}。`),
   unlisted: (name, path) => say(`列表里缺少技能 ${name}。`, `把 ${name} 加入 ${path} 的技能列表。`),
@@ -123,6 +143,25 @@ const zh: Phrases = {
   unapproved: (claim) => say(`用于核实“${claim}”的命令尚未批准。`, "发送 /evolve 即可审批。"),
   fact: (claim, cause, path) =>
     say(`“${claim}”与实际不符：${cause}`, `核实并更正 ${path} 中的“${claim}”。`),
+  contradicted: (claim, evidence, found, path) =>
+    say(
+      `笔记写的是“${claim}”；${evidence} 里是：${found}`,
+      `按 ${evidence} 更正 ${path} 中的“${claim}”。`,
+    ),
+  port: (project, port, actual, path) =>
+    say(
+      `笔记说 ${project} 的端口是 ${port}；项目文件里是 ${actual}。`,
+      `按 ${project} 的实际端口更正 ${path}。`,
+    ),
+  target: (target, makefile, path) =>
+    say(
+      `笔记写的是“make ${target}”；${makefile} 里没有这个目标。`,
+      `更正 ${path} 中的“make ${target}”。`,
+    ),
+  coverage: ({ verified, unverified }) =>
+    verified + unverified === 0
+      ? "未核实任何内容，只检查了格式"
+      : `笔记已核实 ${verified} 条，未核实 ${unverified} 条`,
   printed: (output) => `命令输出“${output}”。`,
   exited: (code, said) => `命令失败${code ? `，退出码 ${code}` : ""}。${said}`,
   timedOut: "命令超时。",

@@ -1,19 +1,23 @@
-// The agent's part. It can read the workspace and edit its notes, is never asked about, and is
+// The agent's part. It can read the workspace and the projects in its briefing, and edit notes. It is never asked about, and is
 // given up as soon as it would have to wait: the report must arrive.
 
+import { existsSync } from "node:fs";
 import { hasEnded, type Language, type Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import { staysWithin } from "../../../core/ports/confinement.ts";
 import { excerpt, fill } from "../../../core/ports/wording.ts";
-import { isInside, pathInside } from "../../../core/system/paths.ts";
+import { isInside, pathInside, realPath } from "../../../core/system/paths.ts";
+import { isSecretFile } from "../../../core/system/secrets.ts";
 import { scan, scanAdded } from "../../changes/index.ts";
-import { selfReview } from "../../memory/index.ts";
+import { isLasting, lastingNotes, selfReview } from "../../memory/index.ts";
 import type { Guarding } from "../../runs/index.ts";
 import { MANUALS } from "../check/index.ts";
 import type { Context } from "../context.ts";
 import prompt from "./prompt.md?raw";
+import type { Claim } from "./turns.ts";
 
 export interface Advice {
+  facts: Claim[];
   lessons: string[];
   suggestions: { key: string; text: string }[];
 }
@@ -27,20 +31,39 @@ export interface Consultation {
   language: Language;
 }
 
-/** What a repair may touch. A change in `skills/` goes through the workshop. */
-export const REPAIRED = ["memory/long", ...MANUALS];
 const PATIENCE_MS = 20 * 60_000;
 const MOST = 3;
+
+/** What members read is not written from what only the owner may. */
+function isRepairable(path: string): boolean {
+  return isLasting(path) && !path.startsWith("memory/shared/");
+}
+
+/** What a repair may touch. A change in `skills/` goes through the workshop. */
+export function repairedIn(directory: string): string[] {
+  const elsewhere = lastingNotes(directory).filter(
+    (it) => isRepairable(it) && !it.startsWith("memory/long/"),
+  );
+  return ["memory/long", ...MANUALS, ...elsewhere];
+}
 
 export function confine(run: Run, call: ToolCall): Guarding | undefined {
   const rights = selfReview.of(run);
   if (!rights) return undefined;
   const deny = (reason: string): Guarding => ({ decision: "deny", reason });
+  const isOpen = (path: string): boolean => {
+    // A search of a project's folder would show its secrets too.
+    const isSearch = call.tool !== "Glob" && existsSync(`${path}/`);
+    return isInside(run.directory ?? "", path) || !(isSearch || realPath(path).includes("/.git/"));
+  };
   const isReadable = (path: string): boolean =>
-    rights.reads.some((folder) => isInside(folder, path));
+    rights.reads.some((folder) => isInside(folder, path)) && !isSecretFile(path) && isOpen(path);
   const isNote = (path: string): boolean => {
     const way = pathInside(run.directory ?? "", path) ?? "";
-    return MANUALS.includes(way) || /^(memory\/long|skills)\/.*\.md$/.test(way);
+    return (
+      way.endsWith(".md") &&
+      (MANUALS.includes(way) || isRepairable(way) || way.startsWith("skills/"))
+    );
   };
   if (!staysWithin(call, { reads: isReadable, edits: rights.repairs ? isNote : undefined })) {
     return deny("The self-check cannot do this. If it matters, make it a suggestion.");
@@ -61,7 +84,7 @@ export function readAdvice(answer: string): Advice {
       .split(/```json[ \t\r]*\n/)
       .at(-1)
       ?.split(/\n[ \t]*```/)[0] ?? "";
-  let given: { lessons?: unknown; suggestions?: unknown } | null = null;
+  let given: { facts?: unknown; lessons?: unknown; suggestions?: unknown } | null = null;
   try {
     given = JSON.parse(block);
   } catch {
@@ -74,8 +97,16 @@ export function readAdvice(answer: string): Advice {
     const { key, text = it } = Object(it) as Record<string, unknown>;
     return { key: line(key) || line(text), text: line(text) };
   });
+  const facts = listOf(given?.facts).flatMap((it) => {
+    const { id, holds, evidence, found } = Object(it) as Record<string, unknown>;
+    const claim = { id: line(id), evidence: line(evidence), found: line(String(found ?? "")) };
+    return typeof holds === "boolean" && claim.evidence && (holds || claim.found)
+      ? { ...claim, holds }
+      : [];
+  });
   return {
-    lessons: listOf(given?.lessons).map(line).filter(Boolean).slice(0, MOST),
+    facts,
+    lessons: [...new Set(listOf(given?.lessons).map(line))].filter(Boolean).slice(0, MOST),
     suggestions: suggestions.filter(({ text }) => text).slice(0, MOST),
   };
 }
@@ -86,7 +117,7 @@ export async function consult(
   { job, skill, briefing, language, reads, repairs }: Consultation,
 ): Promise<{ run: Run; limited: boolean }> {
   const rights = repairs
-    ? "You may edit CLAUDE.md, README.md, and the Markdown in memory/long/ and skills/."
+    ? "You may edit CLAUDE.md, README.md, the notes of long-term memory, and the Markdown in skills/."
     : "The person has not agreed to changes in this workspace: edit nothing, and only suggest.";
   const { id } = kernel.runs.enqueue({
     kind: "agent",

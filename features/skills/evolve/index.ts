@@ -3,10 +3,11 @@
 import { type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
 import type { Run } from "../../../core/kernel/index.ts";
 import type { Conversations } from "../../../core/ports/people.ts";
-import { literal, translated } from "../../../core/ports/wording.ts";
+import { code, literal, translated } from "../../../core/ports/wording.ts";
 import { createLock } from "../../../core/system/lock.ts";
 import type { Automation } from "../../automation/index.ts";
 import { confine } from "./consult.ts";
+import { standingOf } from "./proposals.ts";
 import {
   PROMOTION,
   promotionAnswered,
@@ -46,6 +47,19 @@ export function addEvolve(
     return words.begun;
   }
 
+  function grant(suggestion: number, question: number, { language }: ChatContext): Reply {
+    const words = wording[language];
+    const standing = standingOf(kernel.questions.get(question));
+    if (!standing) return words.unknown;
+    kernel.transaction(() => {
+      suggestions.settle(suggestion, "taken");
+      context.always.add(standing);
+    });
+    // An agent reads its rules when it starts.
+    runner.renew();
+    return words.granted(code(standing.covers));
+  }
+
   function command(args: string, chat: ChatContext): Reply {
     const words = wording[chat.language];
     if (!args.trim()) return begin(chat);
@@ -57,6 +71,7 @@ export function addEvolve(
       return words.dismissed;
     }
     if (suggestion.state === "taken") return words.alreadyTaken;
+    if (suggestion.grants) return grant(suggestion.id, suggestion.grants, chat);
     kernel.transaction(() => {
       suggestions.settle(suggestion.id, "taken");
       // Its paths are the workspace's, whichever project the conversation is in.

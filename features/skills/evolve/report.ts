@@ -1,12 +1,13 @@
 // The report as it reads on a phone.
 import type { CommandButton, Language, Message } from "../../../core/kernel/index.ts";
 import { code, literal } from "../../../core/ports/wording.ts";
-import type { Finding } from "../check/index.ts";
+import { type Coverage, checkWording, type Finding } from "../check/index.ts";
 import type { Suggestion } from "./suggestions.ts";
+import type { Week } from "./weeks.ts";
 import { wording } from "./wording.ts";
 
-/** One day in the answer to `check.history`. */
-export interface Day {
+/** One day in the answer to `check.history`. Older days have no coverage. */
+export interface Day extends Partial<Coverage> {
   day: string;
   score: number;
   findings: number;
@@ -14,7 +15,8 @@ export interface Day {
 }
 
 export interface Report {
-  today: Day;
+  today: Day & Coverage;
+  weeks: [earlier: Week, latest: Week];
   /** Oldest first. */
   earlier: Day[];
   /** Markdown: why the agent had no part in it, and what else went wrong. */
@@ -38,13 +40,36 @@ function headline({ today, earlier }: Report, language: Language): string {
   return `**${wording[language].title} ${today.day}: ${today.score}/10**${trend}`;
 }
 
+function weekLines([earlier, latest]: Report["weeks"], language: Language): string[] {
+  const words = wording[language].weeks;
+  const figures = ({ jobs, taps, failures, repeated, dollars }: Week): [string, string][] => [
+    [words.jobs, String(jobs)],
+    [words.taps, jobs > 0 ? (taps / jobs).toFixed(1) : "–"],
+    [words.failures, String(failures)],
+    [words.repeated, String(repeated)],
+    [words.dollars, `$${dollars.toFixed(2)}`],
+  ];
+  if (earlier.jobs + latest.jobs === 0) return [];
+  const before = earlier.jobs > 0 ? figures(earlier) : undefined;
+  const lines = figures(latest).map(
+    ([name, value], at) =>
+      `- ${literal(words.entry(name, before ? `${before[at]?.[1]} → ${value}` : value))}`,
+  );
+  return [`**${before ? words.title : words.first}**\n${lines.join("\n")}`];
+}
+
 export function renderLine(report: Report, language: Language): Message {
   const words = wording[language];
-  return { text: `${headline(report, language)} · ${words.nothingNew(report.findings.length)}` };
+  const coverage = checkWording[language].coverage(report.today);
+  return {
+    text: [headline(report, language), coverage, words.nothingNew(report.findings.length)].join(
+      " · ",
+    ),
+  };
 }
 
 export function renderReport(report: Report, language: Language): Message {
-  const { today, earlier, fixed, findings, lessons, suggestions, commit } = report;
+  const { today, earlier, fixed, findings, lessons, commit } = report;
   const words = wording[language];
   const week = [...earlier.slice(-6), today].map(({ score }) => BARS[Math.round(score * 0.7)]);
   const section = (title: string, lines: string[]): string[] =>
@@ -53,7 +78,17 @@ export function renderReport(report: Report, language: Language): Message {
     ...all.slice(0, LISTED).map(({ path, message }) => `- ${code(path)}: ${literal(message)}`),
     ...(all.length > LISTED ? [`- ${words.more(all.length - LISTED)}`] : []),
   ];
-  const numbered = suggestions.map(({ text }, at) => `${at + 1}. ${literal(text)}`);
+  // A finding that has a suggestion is one line, with that suggestion's number.
+  const answered = ({ key }: Suggestion): Finding | undefined =>
+    findings.find(({ id }) => id === key);
+  const answers = report.suggestions.filter(answered);
+  const suggestions = [...answers, ...report.suggestions.filter((it) => !answered(it))];
+  const numbered = suggestions.map((it, at) => {
+    const found = answered(it);
+    const text = literal(found?.fix === it.text ? found.message : it.text);
+    return `${at + 1}. ${found ? `${code(found.path)}: ` : ""}${text}`;
+  });
+  const others = findings.filter(({ id }) => !answers.some(({ key }) => key === id));
   const learned = lessons.map((it) => `- ${literal(it)}`);
   const buttons: CommandButton[][] = suggestions.map(({ id }, at) => [
     { label: words.take(at + 1), command: `/evolve do ${id}` },
@@ -66,13 +101,16 @@ export function renderReport(report: Report, language: Language): Message {
     ]);
   }
   const parts = [
-    headline(report, language) + (week.length > 2 ? ` ${week.join("")}` : ""),
+    headline(report, language) +
+      (week.length > 2 ? ` ${week.join("")}` : "") +
+      ` · ${checkWording[language].coverage(today)}`,
     ...report.remarks,
     ...section(words.fixed, list(fixed)),
-    ...section(words.findings, list(findings)),
+    ...section(words.findings, [...numbered.slice(0, answers.length), ...list(others)]),
     ...(today.findings === 0 ? [words.clean] : []),
     ...section(words.lessons, learned),
-    ...section(words.suggestions, numbered),
+    ...weekLines(report.weeks, language),
+    ...section(words.suggestions, numbered.slice(answers.length)),
   ];
   return { text: parts.join("\n\n"), buttons: buttons.length > 0 ? buttons : undefined };
 }

@@ -8,25 +8,34 @@ import type { TriggerPlugin } from "../../../core/ports/trigger.ts";
 import { excerpt, formatDay, literal } from "../../../core/ports/wording.ts";
 import { writeAtomically } from "../../../core/system/files.ts";
 import { type Commit, shortId } from "../../changes/index.ts";
+import { archiveScratch, type Corrections, daysBetween, readText } from "../../memory/index.ts";
+import type { Projects } from "../../projects/index.ts";
 import {
-  archiveScratch,
-  type Corrections,
-  daysBetween,
-  filesUnder,
-  readText,
-} from "../../memory/index.ts";
-import { type Checked, type Finding, idOf, runCheck } from "../check/index.ts";
+  type Checked,
+  checkWording,
+  type Finding,
+  idOf,
+  names,
+  runCheck,
+  staleFinding,
+} from "../check/index.ts";
 import type { Context } from "../context.ts";
 import type { Skill } from "../library/index.ts";
-import { type Advice, consult, REPAIRED, readAdvice } from "./consult.ts";
+import { factsToBrief, listFiles, projectsToRead } from "./briefing.ts";
+import { consult, readAdvice, repairedIn } from "./consult.ts";
 import { recentEpisodes } from "./episodes.ts";
+import { type Always, proposeAlways, proposeSkills } from "./proposals.ts";
 import { askPromotion, askVerification } from "./questions.ts";
 import { type Day, type Report, renderLine, renderReport } from "./report.ts";
-import { openSuggestions, type Suggestion, type Suggestions } from "./suggestions.ts";
+import { type Draft, openSuggestions, type Suggestion, type Suggestions } from "./suggestions.ts";
+import { keepVerdicts, nextTurn, proven } from "./turns.ts";
+import { recentOf, weeksOf } from "./weeks.ts";
 import { wording } from "./wording.ts";
 
 export interface RoundContext extends Context {
   corrections: Corrections;
+  projects: Pick<Projects, "list" | "services">;
+  always: Always;
   triggers: readonly TriggerPlugin[];
   listSkills(language: Language): Promise<Skill[]>;
 }
@@ -44,20 +53,12 @@ interface Remembered {
 
 const MOST_SUGGESTIONS = 3;
 const MOST_BRIEFED = 60;
-const MOST_FILES = 300;
 const REVIEW_DAYS = 7;
 /** These need no judgement, or have a question of their own. */
 const ROUTINE: Finding["kind"][] = ["scratch-expired", "fact-unapproved"];
 
 export function historyOf(kernel: Pick<Kernel, "records">): Day[] {
   return kernel.records<Day>("evolve.history").values();
-}
-
-function listFiles(directory: string): string[] {
-  return ["memory/long", "skills"]
-    .flatMap((folder) => filesUnder(join(directory, folder)).map((name) => `${folder}/${name}`))
-    .filter((path) => !path.includes("/node_modules/") && !path.includes("/."))
-    .slice(0, MOST_FILES);
 }
 
 function fixedBetween(before: Finding[], { findings, facts }: Checked): Finding[] {
@@ -82,12 +83,8 @@ async function revertedRepairs({ kernel, repository }: Context): Promise<string[
   return commits.flatMap(({ reverts }) => (reverts && repairs.get(reverts)) || []);
 }
 
-/** The agent's come first. Only a person who asked sees an open one again. */
-function choose(
-  suggestions: Suggestions,
-  drafts: Advice["suggestions"],
-  again: boolean,
-): Suggestion[] {
+/** Only a person who asked sees an open one again. */
+function choose(suggestions: Suggestions, drafts: Draft[], again: boolean): Suggestion[] {
   const chosen: Suggestion[] = [];
   for (const draft of drafts) {
     if (chosen.length === MOST_SUGGESTIONS) break;
@@ -120,12 +117,15 @@ export async function runRound(
   const managed = workspace.managed();
   const suggestions = openSuggestions(kernel);
   const remarks: string[] = [];
+  const projects = context.projects.list.all();
+  const repaired = repairedIn(directory);
 
   const check = (): Promise<Checked> =>
     runCheck({
       workspace,
       managed: workspace.managed(),
       rulesFile: home.rulesFile,
+      projects,
       triggers: context.triggers,
       kernel,
       environment: context.childEnvironment,
@@ -162,24 +162,34 @@ export async function runRound(
   const episodes = recentEpisodes(kernel);
   const isFresh = ({ id }: { id: string }): boolean => !memory.considered.includes(id);
   const reviews = daysBetween(memory.reviewed, today) >= REVIEW_DAYS;
-  const isNeeded = wasAsked || reviews || [...open, ...episodes].some(isFresh);
+  const services = first.statements.length > 0 ? await context.projects.services() : [];
+  const turn = nextTurn(kernel, first, {
+    projects,
+    services: services.map(({ name }) => name),
+    today,
+  });
+  const isNeeded = wasAsked || reviews || turn.isDue || [...open, ...episodes].some(isFresh);
 
   let agent: Run | undefined;
   if (isNeeded && runner.blocked("housekeeping")) remarks.push(words.limited);
   else if (isNeeded) {
     // Apart from the repairs, so that reverting those keeps the person's own edits.
-    if (!saved) await commit(REPAIRED, "Keep hand edits from before the self-check");
+    if (!saved) await commit(repaired, "Keep hand edits from before the self-check");
     writeAtomically(journal, JSON.stringify(before), 0o600);
     const skills = await context.listSkills(language);
     const briefing = join(state, "briefing.json");
+    const opened = projectsToRead(turn, first, projects, home.state);
     const brief = {
       today,
       findings: open.slice(0, MOST_BRIEFED),
       leaveAlone: first.findings.filter(({ id }) => unwanted.includes(id) || isDismissed(id)),
       failuresAndCorrections: episodes.filter(isFresh),
       suggestionsAlreadyMade: suggestions.all().slice(-MOST_BRIEFED),
-      // Its run has no shell, and an agent may have no other way to list a folder.
-      files: listFiles(directory),
+      ...factsToBrief(turn, first, opened),
+      services: services.filter(({ name }) =>
+        turn.statements.some(({ path, text }) => names(`${path} ${text}`, name)),
+      ),
+      files: listFiles(directory, first),
       skillsToReview: reviews ? skills : undefined,
     };
     writeAtomically(briefing, mask(JSON.stringify(brief, undefined, 2)), 0o600);
@@ -189,7 +199,7 @@ export async function runRound(
       "SKILL.md",
     );
     const skill = existsSync(own) ? own : join(home.program, "skills", "self-evolve", "SKILL.md");
-    const reads = [directory, briefing, skill];
+    const reads = [directory, briefing, skill, ...opened.map((it) => it.directory)];
     const { run, limited } = await consult(context, {
       job,
       skill,
@@ -205,7 +215,10 @@ export async function runRound(
   if (signal.reason === "shutdown") return;
 
   const archived = managed ? archiveScratch(directory, today) : [];
-  const touched = [...(agent || saved ? REPAIRED : []), ...archived.flatMap(Object.values)];
+  const touched = [
+    ...(agent || saved ? repairedIn(directory) : []),
+    ...archived.flatMap(Object.values),
+  ];
   // If git fails here, the commit says so.
   if (managed && (agent || saved)) await corrections.vet().catch(() => undefined);
   const repair = await commit(touched, `Self-check of ${today}`, agent?.id ?? job.id);
@@ -213,10 +226,22 @@ export async function runRound(
     await corrections.followCommit(repair);
     runner.renew();
   }
-  const last = touched.length > 0 ? await check() : first;
+  const after = touched.length > 0 ? await check() : first;
   const isDone = agent?.state === "done";
   const advice = readAdvice(isDone ? mask(agent?.answer ?? "") : "");
-  const fixed = fixedBetween(before, last);
+  const claims = agent ? proven(kernel, agent, advice.facts, first) : [];
+  if (agent && isDone) keepVerdicts(kernel, { turn, claims, agent }, after.statements, today);
+  const last = claims.length > 0 ? await check() : after;
+  const mended = fixedBetween(before, last);
+  const corrected = turn.statements.flatMap((it) => {
+    const claim = claims.find(({ id, holds }) => id === it.id && !holds);
+    const isListed = mended.some(({ path, line }) => path === it.path && line === it.line);
+    if (!claim || isListed || last.statements.some(({ id }) => id === it.id)) return [];
+    return staleFinding({ ...it, text: mask(it.text) }, claim, checkWording[language]);
+  });
+  const fixed = [...corrected, ...mended];
+  const recent = recentOf(kernel);
+  const weeks = weeksOf(recent);
   const isNew = ({ id }: Finding): boolean => !memory.reported.includes(id);
   const left = last.findings.filter(matters);
   const findings = [...left.filter(isNew), ...left.filter((it) => !isNew(it))];
@@ -227,11 +252,18 @@ export async function runRound(
       score: last.score,
       findings: last.findings.length,
       fixed: fixed.length,
+      ...last.coverage,
     };
     const own = findings
       .filter((it) => wasAsked || isNew(it))
       .map(({ id, fix }) => ({ key: id, text: fix }));
+    const steps = [
+      ...proposeAlways(recent, context.always, language),
+      ...proposeSkills(kernel, recent, suggestions.all(), language),
+    ].map((it) => ({ ...it, text: mask(it.text) }));
+    const advised = advice.suggestions.filter(({ key }) => !fixed.some(({ id }) => id === key));
     const report: Report = {
+      weeks,
       today: day,
       earlier: historyOf(kernel).filter((it) => it.day < today),
       remarks,
@@ -239,12 +271,15 @@ export async function runRound(
       findings,
       // A lesson that changed no note is only a claim.
       lessons: repair ? advice.lessons : [],
-      suggestions: choose(suggestions, [...advice.suggestions, ...own], wasAsked),
+      suggestions: [
+        ...choose(suggestions, [...advised, ...own], wasAsked),
+        ...choose(suggestions, steps, wasAsked),
+      ],
       commit: repair ? shortId(repair) : undefined,
     };
     const isRepaired = repair?.files.some((it) => !/^memory\/(scratch|archive)\//.test(it));
     const hasNews = isRepaired || findings.some(isNew) || report.suggestions.length > 0;
-    const isWhole = wasAsked || hasNews || remarks.length > 0;
+    const isWhole = wasAsked || hasNews || (reviews && weeks[1].jobs > 0) || remarks.length > 0;
     const message = (isWhole ? renderReport : renderLine)(report, language);
     const silent = !wasAsked && !hasNews;
     kernel.outbox.post({ to, message, run: job.id, silent, unprompted: !wasAsked });

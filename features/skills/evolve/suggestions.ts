@@ -4,11 +4,16 @@ import type { Kernel } from "../../../core/kernel/index.ts";
 import { essence } from "../../memory/index.ts";
 import { digest } from "../check/index.ts";
 
-export interface Suggestion {
-  id: number;
+export interface Draft {
   /** The id of the finding that it answers, or a name. */
   key: string;
   text: string;
+  /** The approval whose Always it grants, in place of being an order. */
+  grants?: number;
+}
+
+export interface Suggestion extends Draft {
+  id: number;
   state: "open" | "taken" | "dismissed";
 }
 
@@ -17,8 +22,8 @@ export interface Suggestions {
   /** Oldest first. */
   all(): Suggestion[];
   /** The earlier one with this key or these words. */
-  like(draft: Pick<Suggestion, "key" | "text">): Suggestion | undefined;
-  add(draft: Pick<Suggestion, "key" | "text">): Suggestion;
+  like(draft: Draft): Suggestion | undefined;
+  add(draft: Draft): Suggestion;
   settle(id: number, state: Suggestion["state"]): void;
 }
 
@@ -27,7 +32,7 @@ export function openSuggestions(kernel: Pick<Kernel, "events" | "records">): Sug
 
   function get(id: number): Suggestion | undefined {
     const state = states.get(String(id));
-    const payload = state && (kernel.events.get(id)?.payload as Pick<Suggestion, "key" | "text">);
+    const payload = state && (kernel.events.get(id)?.payload as Draft);
     return payload && { ...payload, id, state };
   }
 
@@ -42,15 +47,15 @@ export function openSuggestions(kernel: Pick<Kernel, "events" | "records">): Sug
     all,
     like: ({ key, text }) =>
       all().findLast((it) => it.key === key || essence(it.text) === essence(text)),
-    add({ key, text }) {
+    add({ key, text, grants }) {
       const { id } = kernel.events.record({
         source: "evolve",
         key: digest(key, states.entries().length),
         type: "spotter.suggestion",
         trust: "owner",
-        payload: { key, text },
+        payload: { key, text, grants },
       });
-      return { id, key, text, state: states.set(String(id), "open") };
+      return { id, key, text, grants, state: states.set(String(id), "open") };
     },
     settle: (id, state) => void states.set(String(id), state),
   };

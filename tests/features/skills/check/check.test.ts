@@ -123,7 +123,7 @@ test("30 planted defects are all found, and nothing else is", async () => {
     ["dead-path", "notes/gone.sh", () => add("skills/deploy/SKILL.md", "Run `notes/gone.sh`.")],
     ["dead-path", "no-such-folder", topic("a", "In `~/no-such-folder-here`.")],
     ["skill-invalid", "bare", () => it.write("skills/bare/SKILL.md", "No front matter.")],
-    ["skill-invalid", "empty", () => it.write("skills/empty/notes.md", "Hello")],
+    ["skill-invalid", "empty", () => it.write("skills/empty/skill.md", "Hello")],
     [
       "skill-list-differs",
       "retired",
@@ -162,6 +162,63 @@ test("30 planted defects are all found, and nothing else is", async () => {
   expect(score).toBe(0);
   const ids = (all: { id: string }[]) => all.map(({ id }) => id);
   expect(ids((await it.check({ language: "zh" })).findings)).toEqual(ids(findings));
+});
+
+test("examples, samples and folders that are no skills raise no alarm", async () => {
+  const it = workspace({
+    "AGENTS.md": "## Skills\n- pdf\n\nIf it exists, read `./BOOT.md`. Save it to `~/no-such/a.md`.",
+    "skills/shared/tool.sh": "true",
+    "skills/one/SKILL.md": skill("one"),
+    "skills/two/SKILL.md": skill("two"),
+    "skills/pdf/references/a.md": "Run `qpdf --password=secret123`. See [it](sdk/types/msg.go).",
+    "skills/pdf/SKILL.md": skill(
+      "PDF Tools",
+      "For example `references/b.md`, `references/[x].md`.",
+    ),
+  });
+  expect(await it.kinds()).toEqual([]);
+});
+
+test("a workspace laid out as OpenClaw's is checked", async () => {
+  const files = {
+    "MEMORY.md": "[a](a.md)",
+    "USER.md": "[b](b.md)",
+    "memory/2026-01-01.md": "[c](c.md)",
+  };
+  const { findings } = await workspace(files).check();
+  expect(findings.map(({ path }) => path).sort()).toEqual(Object.keys(files));
+});
+
+test.each([
+  ["7 点", false],
+  ["早上七点", false],
+  ["晚上 10 点", false],
+  ["晚上十点半", true],
+  ["22 点 30 分", true],
+  ["晚上十点三十分", true],
+])("the time %s is read", async (time, holds) => {
+  const it = workspace({ "memory/long/a.md": `- 规则 backup 每天 ${time}运行` });
+  const { findings, coverage } = await it.check();
+  expect([findings.length, coverage.verified]).toEqual(holds ? [0, 1] : [1, 0]);
+});
+
+test("ports and make targets are held against the project, and the rest counts as unverified", async () => {
+  const shop = folderWith({ Makefile: "serve:\n\tnode .\n", "src/app.js": "app.listen(9090)" });
+  const it = workspace({
+    "memory/long/shop.md": [
+      "# Shop\n- It listens on port 8080.\n- 端口是 9090\n- Its Postgres is on port 5432.",
+      "- Start it with `make serve`.\n- Ship it with `make deploy`.\n- It used to have `make old`.",
+    ].join("\n"),
+    "memory/long/blog.md": "- It has port 4000, and `make publish`.",
+  });
+  const { findings, coverage } = await it.check({
+    projects: [{ name: "shop", directory: shop.root }],
+  });
+  expect(findings).toMatchObject([
+    { kind: "port-differs", line: 2, message: expect.stringContaining("9090 (src/app.js)") },
+    { kind: "target-missing", line: 6 },
+  ]);
+  expect(coverage).toEqual({ verified: 2, unverified: 3 });
 });
 
 test("a fact's command runs only as it was approved, and not for ever", async () => {

@@ -5,7 +5,9 @@ import { expect, test } from "vitest";
 import type { Run } from "../../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../../core/ports/agent.ts";
 import { confine, readAdvice } from "../../../../features/skills/evolve/consult.ts";
+import { isCorrection } from "../../../../features/skills/evolve/episodes.ts";
 import "../../../support/seed.ts";
+import { folderWith } from "../../changes/files.ts";
 import { stage } from "../workshop/stage.ts";
 
 const NOTE = "memory/long/deploy.md";
@@ -35,9 +37,7 @@ test("fixed is what a second check no longer finds, in one commit that can be re
     return block({ lessons: ["Staging comes first."] });
   };
   const { text, buttons } = await it.nextDay();
-  expect(text).toMatch(
-    /2027-01-05: 9.5\/10.*Fixed.*moved\.md.*Findings.*gone\.md.*Lessons.*Suggestions/s,
-  );
+  expect(text).toMatch(/2027-01-05: 9.5\/10.*Fixed.*moved\.md.*Findings.*gone\.md.*Lessons/s);
   expect(text?.split("Findings")[0]).not.toContain("gone.md");
   await it.command(buttons?.at(-1)?.[1]?.command ?? "");
   expect(it.read(NOTE)).toBe(LINKS);
@@ -50,7 +50,7 @@ test("a day with nothing new is one silent line that cost nothing, and the trend
   const it = await days();
   await it.nextDay();
   expect(await it.nextDay()).toEqual({
-    text: "**Self-check 2027-01-06: 9/10** → · Nothing new; 2 still open.",
+    text: "**Self-check 2027-01-06: 9/10** → · 0 of the notes' statements verified, 2 not verified · Nothing new; 2 still open.",
     silent: true,
   });
   expect(it.state.consulted).toHaveLength(1);
@@ -69,7 +69,7 @@ test("a day with nothing new is one silent line that cost nothing, and the trend
 test("a dismissed suggestion stays dismissed, and a taken one runs once", async () => {
   const it = await days();
   it.state.agent = () => block({ suggestions: [{ key: "merge", text: "Merge the notes." }] });
-  const [merge, first, second] = (await it.nextDay()).buttons ?? [];
+  const [first, second, merge] = (await it.nextDay()).buttons ?? [];
   await it.command(merge?.[1]?.command ?? "");
   await it.command(first?.[1]?.command ?? "");
   it.state.agent = () => block({ suggestions: [{ key: "other", text: "merge the notes!" }] });
@@ -182,6 +182,123 @@ test("the agent edits only notes, and nothing in a workspace that it was not giv
   ];
   expect(new Set(refused)).toEqual(new Set(["deny"]));
   expect(existsSync(join(it.root, ".git"))).toBe(false);
+});
+
+test("a note is held against its project, and a verdict needs evidence that was read", async () => {
+  const trader = folderWith({ "trades.csv": "5\n-100\n-100\n", ".env": "A=1", "other.csv": "" });
+  const text = "# Trader\n- 1 trade, +5.\n- It trades gold.\n- It is fast.\n- It is new.\n";
+  const it = await days({ files: { [NOTE]: text } });
+  const unspoken = folderWith({ a: "" });
+  it.projects.add({ name: "trader", directory: trader.root }, "en");
+  it.projects.add({ name: "diary", directory: unspoken.root }, "en");
+  const evidence = join(trader.root, "trades.csv");
+  it.state.agent = (run) => {
+    const reading = (path: string) =>
+      confine(run, { kind: "read", tool: "Grep", paths: [path] } as ToolCall)?.decision;
+    const closed = [join(trader.root, ".env"), trader.root, join(unspoken.root, "a")];
+    expect([evidence, ...closed].map(reading)).toEqual(["allow", "deny", "deny", "deny"]);
+    const call = { reference: "1", tool: "Read", fingerprint: "", readOnly: true };
+    it.kernel.runs.recordCall({ ...call, run: run.id, summary: evidence, state: "done" });
+    it.write(NOTE, text.replace("1 trade, +5", "3 trades, -195"));
+    const [count, gold, fast, fresh] = briefingOf(run).statementsToVerify;
+    return block({
+      facts: [
+        { id: count.id, holds: false, evidence, found: "3 trades, -195" },
+        { id: gold.id, holds: true, evidence },
+        { id: fast.id, holds: true, evidence: join(trader.root, "other.csv") },
+        { id: fresh.id, holds: false, evidence, found: "it began in 2020" },
+      ],
+    });
+  };
+  const report = (await it.nextDay()).text;
+  expect(report).toMatch(
+    /9\/10.* 1 of .* 2 not verified.*Fixed.*1 trade, \\?\+5.*trades\.csv has: 3 trades.*Findings.*2020/s,
+  );
+});
+
+test("notes are verified in turn, the oldest check first, and rest for a week", async () => {
+  const lines = (name: string) =>
+    Array.from({ length: 80 }, (_, at) => `- shop ${name}${at}\n`).join("");
+  const it = await days({
+    files: { "memory/long/a.md": lines("a"), "memory/long/b.md": lines("b") },
+  });
+  it.projects.add({ name: "shop", directory: folderWith().root }, "en");
+  const taken: string[] = [];
+  it.state.agent = (run) => String(taken.push(briefingOf(run).statementsToVerify[0].text));
+  for (const count of [1, 1, 1, 5]) await it.nextDay(count);
+  expect(taken).toEqual(["shop a0", "shop b0", "shop a0"]);
+});
+
+test("the report sets week beside week, proposes next steps, and lists a to-do once", async () => {
+  const it = await days({ files: { "todo/inbox.md": "- [ ] taxes due:2020-01-01\n" } });
+  const standing = {
+    directory: it.root,
+    holder: "owner",
+    agent: "claude",
+    covers: "git push",
+    rules: [],
+  };
+  async function job(prompt: string, taps = 0) {
+    const { id } = await it.begin("sh", { prompt });
+    for (let tap = 0; tap < taps; tap++) {
+      const options = ["allow", "always"].map((id) => ({ id, label: id }));
+      const draft = {
+        kind: "run",
+        key: `${id} ${tap}`,
+        lane: "chat",
+        text: "?",
+        to: [],
+        grants: "x",
+      };
+      const asked = it.kernel.questions.ask({ ...draft, run: id, options, data: { standing } });
+      it.kernel.questions.answer(asked.id, { option: "allow", by: "test:owner" }, "owner");
+    }
+    it.kernel.runs.end(id, { state: "done", answer: "Done." });
+  }
+  await job("汇总一下昨天的订单", 4);
+  await job("不对，先上 staging");
+  it.clock.now += 7 * 864e5;
+  await job("帮我汇总一下昨天的订单", 1);
+  await job("不对，要先上 staging");
+  await job("汇总一下昨天的订单吧");
+  await job("Thanks");
+  const { text = "", buttons } = await it.nextDay();
+  expect(text).toMatch(/Jobs: 2 → 4.*each job: 2\.0 → 0\.3.*came back: 0 → 1/s);
+  expect(text).toMatch(/2\. Always allow git push.*5 times.*3\. Make a skill.*订单.*3 times/s);
+  expect(text.match(/taxes/g)).toHaveLength(1);
+  await it.command(buttons?.[1]?.[0]?.command ?? "");
+  expect(it.always.all()).toMatchObject([[expect.any(String), standing]]);
+  await it.command("/evolve");
+  expect(it.last()).not.toContain("Always");
+});
+
+test("an ordinary request is no correction", () => {
+  const ordinary = [
+    ...[
+      "No problem, go on",
+      "No, thanks",
+      "Never mind",
+      "Don't forget the milk",
+      "Actually, add a test too",
+    ],
+    ...["When is the next time it runs?", "Find what I said about tax", "This is not urgent"],
+    ...[
+      "下次会议是什么时候",
+      "这样写对不对",
+      "测试出错了，看一下",
+      "看看哪里不对",
+      "不是很急，明天再做",
+    ],
+  ];
+  const corrections = [
+    "No, use pnpm",
+    "That's not what I meant",
+    "From now on, ask first",
+    "不对，先上 staging",
+    "以后别用 npm",
+    "不是 A，是 B",
+  ];
+  expect([...ordinary, ...corrections].filter(isCorrection)).toEqual(corrections);
 });
 
 test("any answer gives usable advice", () => {

@@ -8,7 +8,9 @@ import type { ToolCall } from "../../../../core/ports/agent.ts";
 import { createChanges } from "../../../../features/changes/index.ts";
 import { openCorrections } from "../../../../features/memory/notes/corrections.ts";
 import { openWorkspace } from "../../../../features/memory/workspace/index.ts";
+import { ProjectList } from "../../../../features/projects/index.ts";
 import { createRunHooks } from "../../../../features/runs/index.ts";
+import { Always } from "../../../../features/runs/runner/always.ts";
 import { createSkills } from "../../../../features/skills/index.ts";
 import { OWNER_CHAT as at, testBase } from "../../../support/base.ts";
 import { testKernel } from "../../../support/kernel.ts";
@@ -44,6 +46,9 @@ export async function stage({ environment = {}, files = {}, adopted = false } = 
         timeout: 20_000,
       }),
   };
+  const always = new Always(kernel);
+  const list = new ProjectList(kernel, { source: join(root, "source"), workspace: folder.root });
+  const projects = { list, services: async () => [] };
   const schedules = [];
   const automation = { addSchedule: (schedule) => schedules.push(schedule) };
   let gateway: ReturnType<typeof testBase>;
@@ -62,7 +67,8 @@ export async function stage({ environment = {}, files = {}, adopted = false } = 
     await workspace.ready();
     const memory = { workspace, corrections: openCorrections(kernel, folder.root) };
     const changes = createChanges(base, { hide: (text) => text });
-    const below = { runs: { runner, hooks }, changes, chat: { conversations }, memory, automation };
+    const runs = { runner, hooks, always };
+    const below = { runs, changes, chat: { conversations }, memory, projects, automation };
     createSkills(base, below, { triggers });
     await gateway.start();
   }
@@ -130,6 +136,8 @@ export async function stage({ environment = {}, files = {}, adopted = false } = 
     begin,
     hook,
     schedules,
+    always,
+    projects: list,
     request: (name: string) => gateway.request(name),
     letters: () => kernel.outbox.table.select("true ORDER BY id").filter((it) => !it.updates),
     last: () =>
