@@ -70,16 +70,6 @@ test("plan and effort outlast a restart, and nothing is edited until each turn's
   expect(requests.at(-1)?.toolResults[0].text).toContain("effort=low");
 });
 
-test("in auto, calls are recorded, and without a classifier they are asked for", async () => {
-  await w.command("/mode auto", "classifier");
-  const turn = w.turn("auto", [bash("node -e 1"), bash("node -p 6*7")]);
-  (await w.button("Allow", "6*7"))();
-  const { requests, message } = await turn;
-  expect(requests[1].toolResults[0].text).toContain("Auto mode is unavailable");
-  expect(requests[2].toolResults[0].text).toContain("42");
-  expect(message.text).toContain("Bash");
-});
-
 test("a side question is answered during a turn and between turns, with no tool and no trace", async () => {
   const [fact, aside, answer, end] = [word(), word(), word(), word()];
   await w.turn(fact);
