@@ -30,18 +30,20 @@ export function failuresOf(
     .endedSince(since)
     .filter(({ outcome, origin }) => outcome === "failed" && maySee(reader, origin));
   const deliveries = failedDeliveries(pipeline, since).filter((it) => maySee(reader, it.origin));
-  const ofTasks = tasks.map((task) => {
-    const delivery = deliveries.find(({ id }) => id === task.delivery);
-    return {
-      id: task.id,
-      title: list.title(task),
-      cause: list.cause(task),
-      headline: delivery && headlineOf(delivery, reader.language),
-      at: task.endedAt,
-      run: task.setback ?? task.worked,
-      command: `/tasks ${task.id}`,
-    };
-  });
+  const ofTasks = tasks
+    .filter(({ successor }) => !successor)
+    .map((task) => {
+      const delivery = deliveries.find(({ id }) => id === task.delivery);
+      return {
+        id: task.id,
+        title: list.title(task),
+        cause: list.cause(task),
+        headline: delivery && headlineOf(delivery, reader.language),
+        at: task.endedAt,
+        run: task.setback ?? task.worked,
+        command: `/tasks ${task.id}`,
+      };
+    });
   const alone = deliveries
     .filter(({ id }) => !tasks.some(({ delivery }) => delivery === id))
     .map((it) => ({

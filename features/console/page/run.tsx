@@ -61,8 +61,8 @@ function Work(run: RunDetail): VNode {
   const isCommand = kind === "command";
   return (
     <Card title={words.run(id)}>
-      <div class="row">
-        <span>{title !== asked && <span class="title">{title}</span>}</span>
+      {title !== asked && <span class="title">{title}</span>}
+      <div class="badges">
         <RunBadge state={state} />
         {!endedAt && <Act does={() => order(`/stop ${id}`, "stay")}>{words.stop}</Act>}
         {canRetry && <Act does={() => order(`/retry ${id}`)}>{words.deal.failed}</Act>}

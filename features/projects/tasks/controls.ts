@@ -7,7 +7,7 @@ import { code, excerpt, literal } from "../../../core/ports/wording.ts";
 import type { Pipeline } from "../delivery/pipeline.ts";
 import type { Origin } from "../steps/index.ts";
 import type { TaskList } from "./list.ts";
-import type { Task } from "./task.ts";
+import { canTryAgain, type Task } from "./task.ts";
 import { wording } from "./wording.ts";
 
 type Viewer = Pick<Origin, "trust" | "actor" | "audience" | "to" | "language" | "parent">;
@@ -76,14 +76,22 @@ export class TaskControls {
     return task !== undefined && isShown(viewer, task);
   }
 
-  /** Answers the question of a task that is stuck. */
-  again(id: number, viewer: Viewer, questions: Kernel["questions"]): string {
+  /** A task that is stuck goes on. One that has failed is added afresh. */
+  again(id: number, viewer: Viewer, kernel: Kernel): string {
     const words = wording[viewer.language];
-    const { stage, question = 0 } = this.#find(id, viewer);
-    const answer = { option: "again", by: viewer.actor ?? "" };
-    const isTaken =
-      stage === "stuck" && questions.answer(question, answer, viewer.trust) === "answered";
-    return isTaken ? words.triesAgain(id) : words.notStuck(id);
+    const task = this.#find(id, viewer);
+    if (!canTryAgain(task)) return words.notStuck(id);
+    if (!task.outcome) {
+      const answer = { option: "again", by: viewer.actor ?? "" };
+      const result = kernel.questions.answer(task.question ?? 0, answer, viewer.trust);
+      return result === "answered" ? words.triesAgain(id) : words.notStuck(id);
+    }
+    return kernel.transaction(() => {
+      const planned = { ...this.#list.brief(task), after: task.after };
+      const [next] = this.#list.add([planned], task.origin, task.project);
+      this.#list.workflow.update(id, { successor: next?.id });
+      return words.triesAgain(next?.id ?? id);
+    });
   }
 
   async drop(id: number, viewer: Viewer): Promise<string> {

@@ -19,7 +19,7 @@ import { Flow } from "./flow.ts";
 import { Guests } from "./guests.ts";
 import { TaskList } from "./list.ts";
 import { outputsOf } from "./outputs.ts";
-import type { Brief, Outcome, Stage, Task } from "./task.ts";
+import { type Brief, canTryAgain, type Outcome, type Stage, type Task } from "./task.ts";
 import { addTaskTools } from "./tools.ts";
 import { wording } from "./wording.ts";
 
@@ -84,7 +84,7 @@ export function addTasks(
       reason: (hasFailed && setback) || blocked,
       failedRun: hasFailed ? task.setback : undefined,
       result: findings.map((it) => base.secrets.mask(it).slice(0, LONGEST_FINDING)).join("\n\n"),
-      canRetry: !task.outcome && task.stage === "stuck",
+      canRetry: canTryAgain(task),
     };
   }
 
@@ -136,9 +136,7 @@ export function addTasks(
     run({ id, verb, language }) {
       const to = { channel: CONSOLE, chat: "owner" };
       const viewer = { ...OWNER_IN_PERSON, to, actor: `${CONSOLE}:owner`, language };
-      return verb === "drop"
-        ? controls.drop(id, viewer)
-        : controls.again(id, viewer, kernel.questions);
+      return verb === "drop" ? controls.drop(id, viewer) : controls.again(id, viewer, kernel);
     },
   });
 

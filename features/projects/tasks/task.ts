@@ -65,4 +65,10 @@ export interface Task extends Item {
   setback?: number;
   delivery?: number;
   outcome?: Outcome;
+  /** The task that was added to try this failed one again. */
+  successor?: number;
+}
+
+export function canTryAgain({ outcome, stage, guest, successor }: Task): boolean {
+  return outcome ? outcome === "failed" && !guest && !successor : stage === "stuck";
 }

@@ -1,4 +1,4 @@
-// Makes docs/console.png. Given a folder, it saves sheets of every view there instead.
+// Makes docs/console.png. Given a folder, it also saves sheets of every view there.
 import { join } from "node:path";
 import { bash, CHECKOUT, say } from "../../../support/world.ts";
 import { DESKTOP, launch, open, type Page, PHONE, VIEWS } from "./browser.ts";
@@ -21,7 +21,7 @@ const [world, browser] = await Promise.all([createSample(), launch()]);
 const shot = async (page: Page) => (await page.screenshot()).toString("base64");
 
 async function tile(pictures: string[], each: number | undefined, width: number, path: string) {
-  const frame = await browser.newPage({ viewport: { width, height: 664 } });
+  const frame = await browser.newPage({ viewport: { width, height: 704 } });
   await frame.setContent(`
     <body style="display: flex; flex-wrap: wrap; gap: 24px; margin: 0; padding: 7px">
       <style>img { width: ${each ? `${each}px` : "auto"}; border: 1px solid #8886; border-radius: 16px }</style>
@@ -31,39 +31,49 @@ async function tile(pictures: string[], each: number | undefined, width: number,
 
 try {
   const { url } = await world.request("console.address");
-  const low = (width: number) => (folder ? {} : { viewport: { width, height: 648 } });
+  const low = (width: number) => ({ viewport: { width, height: 688 } });
   const phone = await open(browser, url, { ...PHONE, ...low(390), colorScheme: "dark" });
   const desktop = await open(browser, url, { ...DESKTOP, ...low(1104) });
-  world.model.when("orders page", bash("ls"), say(`${CAUSE}\n\n${QUESTION}`));
+  world.model.when(
+    "orders page",
+    bash("for name in orders items users; do seq 30 > $name.sql; done"),
+    say(`${CAUSE}\n\n${QUESTION}`),
+  );
   await world.request("events.emit", { type: "night" });
   await phone.say("Why is the orders page slow?");
   await phone.button("Ship").waitFor();
   await world.until("the rule to fail", async () => (await world.request("inbox.list")).items[1]);
 
+  await desktop.show("overview");
+  await desktop.getByText("No space left").waitFor();
+  // Health names the workspace's folder.
+  await desktop.getByRole("region", { name: "Health" }).evaluate((card) => card.remove());
+  const pair = await Promise.all([desktop, phone].map(shot));
+  await tile(pair, undefined, 1536, join(CHECKOUT, "docs/console.png"));
+
   if (folder) {
-    await addWork(world);
-    const pictures: Record<string, string[]> = {};
+    await Promise.all([addWork(world), phone.say("/diff")]);
+    await phone.setViewportSize(PHONE.viewport);
+    const save = async (name: string, page: Page, language: string, isDark: boolean) => {
+      await page.emulateMedia({ colorScheme: isDark ? "dark" : "light" });
+      await page.evaluate((it) => localStorage.setItem("spotter.language", it), language);
+      await page.reload();
+      await page.locator("header .good").waitFor();
+      const sheet: string[] = [];
+      for (const view of VIEWS) sheet.push(await page.show(view).then(() => shot(page)));
+      await page.show("chat");
+      await page.locator(".prose + .enclosure").last().click();
+      await page.locator("dialog summary").first().click();
+      sheet.push(await shot(page));
+      await tile(sheet, page === phone ? 301 : 636, 1980, join(folder, `${name}-${language}.png`));
+    };
     for (const language of ["en", "zh"]) {
-      for (const [size, page] of Object.entries({ phone, desktop })) {
-        const isDark = (size === "phone") === (language === "zh");
-        await page.emulateMedia({ colorScheme: isDark ? "dark" : "light" });
-        await page.evaluate((it) => localStorage.setItem("spotter.language", it), language);
-        await page.reload();
-        await page.locator("header .good").waitFor();
-        const sheet: string[] = [];
-        for (const view of VIEWS) sheet.push(await page.show(view).then(() => shot(page)));
-        pictures[`${size}-${language}`] = sheet;
-      }
+      const isDark = language === "zh";
+      await Promise.all([
+        save("phone", phone, language, isDark),
+        save("desktop", desktop, language, !isDark),
+      ]);
     }
-    for (const [name, sheet] of Object.entries(pictures))
-      await tile(sheet, name.startsWith("phone") ? 372 : 636, 1980, join(folder, `${name}.png`));
-  } else {
-    await desktop.show("overview");
-    await desktop.getByText("No space left").waitFor();
-    // Health names the workspace's folder.
-    await desktop.getByRole("region", { name: "Health" }).evaluate((card) => card.remove());
-    const [wide, narrow] = await Promise.all([desktop, phone].map(shot));
-    await tile([wide, narrow], undefined, 1536, join(CHECKOUT, "docs/console.png"));
   }
 } finally {
   await Promise.all([browser.close(), world.close()]);

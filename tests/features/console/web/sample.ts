@@ -9,6 +9,8 @@ const CENTS = [
   ...[62, 140, 95, 181, 122, 30, 18, 150, 204, 133, 98, 260, 44, 25, 171],
   ...[119, 232, 187, 142, 51, 12, 196, 158, 291, 214, 167, 38, 57, 228, 174],
 ];
+/** More than a page of them. */
+const EARLIER_RUNS = 55;
 const SCORES = [5, 5, 6, 6, 5, 7, 7, 8, 7, 8, 8, 9, 8, 9];
 export const rules = {
   profiles: { sh: { agent: "command", command: "sed -n 's/^RUN //p' | sh" } },
@@ -31,7 +33,8 @@ export const rules = {
 function recordMonth(world: World) {
   const home = locateHome(world.env);
   createHome(home);
-  const { kernel, database } = testKernel(home.ledger);
+  const { kernel, database, clock } = testKernel(home.ledger);
+  clock.now = Date.now() - 3_600_000;
   const dayOf = (ago: number) => new Date(Date.now() - ago * 86_400_000).toISOString().slice(0, 10);
   for (const [index, cents] of CENTS.entries()) {
     const total = { dollars: cents / 100, runs: Math.ceil(cents / 15) };
@@ -41,6 +44,11 @@ function recordMonth(world: World) {
     // The computer was off for a week.
     const day = dayOf(SCORES.length - 1 - index + (index < 4 ? 7 : 0));
     kernel.records("evolve.history").set(day, { day, score, findings: 10 - score, fixed: 0 });
+  }
+  for (let order = 1; order <= EARLIER_RUNS; order++) {
+    const work = { kind: "agent", lane: "earlier", trust: "owner", priority: "person" } as const;
+    const { id } = kernel.runs.enqueue({ ...work, prompt: `Where is order ${1000 + order}?` });
+    kernel.runs.end(id, { state: "done", answer: "It was **shipped** on Monday." });
   }
   database.close();
 }

@@ -22,6 +22,11 @@ describe.runIf(hasBrowser)("the chat", () => {
     await phone.reload();
     await phone.answered("First half end");
     expect(await phone.locator(".bubble").allInnerTexts()).toEqual(live);
+
+    await desktop.show("runs");
+    await expect
+      .poll(() => desktop.locator(".detail").innerText())
+      .toMatch(/Asked.*Look.*Answer.*First half end.*Owner wrote on console/s);
   });
 
   test("an approval is found on the overview, given by a tap, and closes everywhere", async () => {

@@ -22,9 +22,12 @@ describe.runIf(hasBrowser)("under a thumb", () => {
     await phone.say(
       `${"A long message.\n".repeat(40)}${script(outside("one"), outside("two"), gate("third"), outside("three"), gate("never"))}`,
     );
-    await phone.message("echo one").waitFor();
-    await phone.tapTwice(phone.button("Allow"));
-    const second = phone.message("echo two").getByRole("button", { name: "Allow", exact: true });
+    const allow = (name: string) =>
+      phone
+        .locator(".approval", { hasText: `echo ${name}` })
+        .getByRole("button", { name: "Allow", exact: true });
+    await phone.tapTwice(allow("one"));
+    const second = allow("two");
     await second.tap({ trial: true });
     expect(fs.readFileSync(marker, "utf8")).toBe("one\n");
 
@@ -33,7 +36,7 @@ describe.runIf(hasBrowser)("under a thumb", () => {
     await world.until("the second", () => fs.readFileSync(marker, "utf8").includes("two"));
     world.model.open("third");
     await phone.button("An approval waits below ↓").tap();
-    await phone.message("echo three").getByRole("button", { name: "Allow", exact: true }).tap();
+    await allow("three").tap();
     await phone.getByText("Working…").waitFor();
     expect(await isInView(phone.button("Stop"))).toBe(true);
 
@@ -145,7 +148,7 @@ describe.runIf(hasBrowser)("under a thumb", () => {
     await field.fill("/");
     await expect
       .poll(async () => (await options()).slice(0, 10))
-      .toEqual(expect.arrayContaining(["/stop", "/status"]));
+      .toEqual(expect.arrayContaining(["/status"]));
     const [, second] = await options();
     for (const key of ["ArrowDown", "Tab"]) await keyboard.press(key);
     await expect.poll(() => field.inputValue()).toBe(`${second} `);

@@ -71,16 +71,12 @@ describe.runIf(hasBrowser)("the views", () => {
     await desktop.getByLabel("Which runs").selectOption("Chat");
     await desktop.getByText("Nothing matches.").waitFor();
     await desktop.getByLabel("Search runs").fill("");
-    await desktop.show("runs/1");
-    await expect.poll(pane).toMatch(/Asked.*Look.*Answer.*First half end.*Owner wrote on console/s);
     await desktop.getByLabel("Which runs").selectOption("All");
     await desktop.show("runs/9999");
     await desktop.getByText("The ledger has no such run").waitFor();
   });
 
   test("earlier runs follow without a gap, and going back finds the place", async () => {
-    while ((await world.request("runs.list", { limit: 60 })).length < 60)
-      await world.request("rules.command", { args: "run count" });
     await phone.show("runs");
     const list = phone.locator(".page:not([inert]) .list");
     await list.getByRole("button", { name: "Show earlier" }).tap();
@@ -131,6 +127,9 @@ describe.runIf(hasBrowser)("the views", () => {
     await card("Needs you").getByText("2 tries").waitFor();
     await press(task("payment"), "Drop");
     await task("payment").getByText("Dropped").waitFor();
+    await press(task("Translate the menu"), "Try again");
+    await expect.poll(() => task("No dictionary").count()).toBe(2);
+    expect(await task("No dictionary").getByText("Try again").count()).toBe(1);
   });
 
   test("memory is searched, edited without overwriting a newer text, and reverted", async () => {
@@ -169,6 +168,7 @@ describe.runIf(hasBrowser)("the views", () => {
     await phone.setViewportSize({ width: 320, height: 640 });
     onTestFinished(() => phone.setViewportSize(PHONE.viewport));
     async function inspect(page: Page) {
+      const found: string[] = [];
       for (const view of VIEWS) {
         await page.show(view);
         const flaws = await page.evaluate(() => {
@@ -197,10 +197,11 @@ describe.runIf(hasBrowser)("the views", () => {
             ...all(".problem"),
           ].map((it) => it.outerHTML.slice(0, 200));
         });
-        expect(flaws, view).toEqual([]);
+        found.push(...flaws.map((it) => `${view}: ${it}`));
       }
+      return found;
     }
-    await Promise.all([phone, desktop].map(inspect));
+    expect(await Promise.all([phone, desktop].map(inspect))).toEqual([[], []]);
   });
 
   test("light and dark follow the device", async () => {
