@@ -1,14 +1,16 @@
 import { expect, test } from "vitest";
 import { claudeDesk } from "../../../support/claude-desk.ts";
-import { bash, script } from "../../../support/model-server.ts";
+import { bash, gate, script } from "../../../support/model-server.ts";
 
 // The loopback model has no classifier, like any provider but Anthropic.
 test("in auto, each call is announced, and once the classifier is found missing it is asked for", async () => {
   const { start, model } = await claudeDesk();
   const seen: string[] = [];
   await start({ permissions: "ask", mode: "auto" }).turn(
-    script(bash("node -p 1"), bash("node -p 2")),
+    script(bash("node -p 1"), gate("refused"), bash("node -p 2")),
     {
+      // The change of mode must reach the CLI before the model's next call does.
+      result: () => model.open("refused"),
       call({ call, proceed }) {
         seen.push(`call ${call.command}`);
         proceed({ decision: "usual" });
