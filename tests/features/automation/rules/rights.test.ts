@@ -23,14 +23,14 @@ async function ruled(...rules: object[]) {
   };
   const adapters = { triggers, write: writePrivately, readSetting: (name) => `${name}-value` };
   const automation = createAutomation(base, below, adapters);
-  await base.lifecycle[0].start();
+  await base.lifecycle.at(-1).start();
   /** Starts anew on the same ledger and files, without that trigger. */
   async function restartWithout(trigger: string) {
     await base.lifecycle.pop().stop();
     const next = { ...base, actions: new Actions(kernel, base.people) };
     const left = triggers.filter(({ name }) => name !== trigger);
     createAutomation(next, below, { ...adapters, triggers: left });
-    await base.lifecycle[0].start();
+    await base.lifecycle.at(-1).start();
   }
   /** Calls a tool as an owner's agent in a chat, unless `work` says otherwise. */
   function use(name: string, input: object, work: object = {}) {
