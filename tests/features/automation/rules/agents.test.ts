@@ -178,7 +178,8 @@ test("a session at the desk tells the phone, and the hook leaves other settings 
   writeFileSync(settings, JSON.stringify(own));
   await w.cli(["desk", "install"]);
   mkdirSync(`${w.root}/shop`);
-  const env = { PATH: w.env.PATH, HOME: w.root, ...w.model.env };
+  // Whoever runs the tests may be typing in their terminal.
+  const env = { PATH: w.env.PATH, HOME: w.root, SPOTTER_DESK_IDLE: "0s", ...w.model.env };
   const session = promisify(execFile)(CLAUDE_BIN, ["-p", script(say("Tests pass"))], {
     cwd: `${w.root}/shop`,
     env,
