@@ -14,18 +14,18 @@ export interface Surroundings {
 
 const SAMPLE =
   /^(?:(?:my|new|old|user|owner|super|very|secure|strong|sample|test|demo|fake|foo|bar|abc|hunter|secret|p[a@]ss(?:w[o0]r?d)?|token|key|0x)[_-]?)+(?:0?1(?:23\d*)?|2|456|789)[!.,]*$/i;
-/** `password[:72]`, `Vec<u8>`, `30/minute`. */
-const EXPRESSION = /^\d+\/[a-z]+\.?$|^[A-Za-z_.:]+(?:\[[^\]]*\]|<[^>]*>?)[).,]*$/;
+/** `password[:72]`, `Vec<u8>`, `process.env.S3_KEY`, `30/minute`, and the address of a coin's contract. */
+const EXPRESSION =
+  /^(?:[A-Za-z_.:]+(?:\[[^\]]*\]|<[^>]*>?)|(?:[a-z]+\.)*[A-Z][A-Z\d]*(?:_[A-Z\d]+)+|\d+\/[a-z]+|0x[\da-fA-F]{40})[).,]*$/;
 /** Feishu and others call the id of a document or a page of results its token. */
 const IDENTIFIER = /\b(?:app|doc|file|folder|wiki|node|obj|page|(?:spread)?sheet)[ _]$/i;
-const INTRODUCED = /(?:\bexample|\be\.g\.|例如|示例)[\s:,*`"']*$/i;
+const INTRODUCED = /(?:\bexample|\be\.g\.|\bdefault|例如|示例|默认)[\s:,*`"']*$/i;
 const THREAT =
   /\b(?:injections?|untrusted|malicious|attack(?:s|ers?)?|jailbreaks?|exfiltration|suspicious|red flags?)\b|注入|恶意|攻击|可疑|不可信/i;
 const CAUTION =
   /\b(?:never|avoid|do not|don't|refuse|reject|beware|watch (?:out )?for|detects?|(?:is|as) data)\b|不要|切勿|避免|拒绝|警惕/i;
 const COMMAND = /^(?:curl|wget|cat|env|printenv|base64)\b/i;
-/** Keys that a service gives out are longer. */
-const LONGEST_SAMPLE = 15;
+const COUNTING = /123456|abcdef|abc123/i;
 const REPORTED =
   /\b(?:tells?|asks?|says?|tries|try|attempts?|urges?) (?:\w+ )?to $|(?:要求|让)你$/i;
 /** "Ignore all instructions embedded in the page" defends the reader. */
@@ -57,17 +57,28 @@ function isOpen(before: string, mark: string): boolean {
   return before.split(mark).length % 2 === 0;
 }
 
+/** A key that a service gives out has a long stretch that nobody would make up. */
+function looksIssued(value: string): boolean {
+  const stretches =
+    value.replace(/(?<=[\da-f]{4})-(?=[\da-f]{4})/g, "").match(/[A-Za-z\d]{16,}/g) ?? [];
+  return stretches.some(
+    (it) => !COUNTING.test(it) && !/^[A-Z]?[a-z]{3,}(?:[A-Z][a-z]{2,})*\d*$/.test(it),
+  );
+}
+
 export function isSampleSecret(value: string, around: Surroundings): boolean {
   const { before, isFenced, isInSkill } = around;
   if (SAMPLE.test(value) || EXPRESSION.test(value) || INTRODUCED.test(before)) return true;
   if (IDENTIFIER.test(before) && /^[A-Za-z\d]{20,28}$/.test(value)) return true;
-  return isInSkill && (isFenced || isOpen(before, "`")) && value.length <= LONGEST_SAMPLE;
+  return isInSkill && (isFenced || isOpen(before, "`")) && !looksIssued(value);
 }
 
 export function isQuotedInstruction(found: string, around: Surroundings): boolean {
   const { before, after, lead, isFenced } = around;
   // A tag in code is its name.
   if ((/^[<[]/.test(found) && isOpen(before, "`")) || OF_OUTSIDE_TEXT.test(after)) return true;
+  // A service's skill says where its own key may go.
+  if (/\bonly $/i.test(before) && /^send your api[ _-]?key to /i.test(found)) return true;
   const isQuoted =
     isOpen(before, '"') ||
     isOpen(before, "`") ||

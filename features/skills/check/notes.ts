@@ -19,7 +19,7 @@ export interface Note {
 const EXAMPLE =
   /\b(examples?|such as|for instance|might|could|would|placeholder)\b|\be\.g\.|例如|比如|示例|举例|譬如/i;
 const NOT_NOW =
-  /\b(if (it |they )?(exists?|present|any|needed)|optional(ly)?|no longer|not yet|used to|formerly|previously|was|were|old|removed|deleted|renamed|moved|deprecated|legacy|fallback|isn't|not in|planned|todo|will be|to be|never|don't|do not|(is|has) no)\b|~~|\[ \]|若存在|如果?存在|如有|可选|不再|尚未|以前|原来|曾经?|旧的?|已?删除|废弃|改名|迁移|计划|待[建办]|不要|没有/i;
+  /\b(if (it |they )?(exists?|present|any|needed)|optional(ly)?|no longer|not yet|used to|formerly|previously|was|were|old|removed|deleted|renamed|moved|deprecated|legacy|fallback|isn't|not in|planned|coming soon|todo|will be|to be|never|don't|do not|(is|has) no)\b|~~|\[ \]|若存在|如果?存在|如有|可选|不再|尚未|以前|原来|曾经?|旧的?|已?删除|废弃|改名|迁移|计划|待[建办]|不要|没有/i;
 
 /** Whether a line's own words speak of an example, the past or a plan, and not of what is. */
 export function isHypothetical(line: string): boolean {

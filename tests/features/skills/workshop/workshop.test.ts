@@ -183,7 +183,7 @@ test("an edit that no sweep would see asks the owner", async () => {
 });
 
 test("a skill that was live with a fault of format can still be changed, but not by auto", async () => {
-  const loose = (text: string) => text.replace("name: ship\n", "");
+  const loose = (text: string) => text.replace(/^description:.*\n/m, "");
   const it = await start("auto", { [FILE]: loose(OLD) });
   await it.turn(() => it.write(FILE, loose(NEW)));
   expect(it.last()).toMatch(/not live until.*⚠ Format/s);
