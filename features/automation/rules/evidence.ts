@@ -50,7 +50,8 @@ export class Evidence {
     const { runs, events } = this.#kernel;
     for (const { id } of runs.lineage(run)) {
       for (let page = events.behind(id, { limit: PAGE }); page.length > 0; ) {
-        for (const event of page) {
+        // A person's typed answer to the run's question did not start it.
+        for (const event of page.filter(({ inbox }) => !inbox)) {
           const gate = event.source.startsWith("gate:") ? runs.get(event.cause ?? 0) : undefined;
           if (gate && ruleStep.of(gate)?.stage === "gate") yield* this.behind(gate);
           yield event;

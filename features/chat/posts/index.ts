@@ -35,7 +35,7 @@ export function addPosts(base: ChatBase): void {
     return letters.filter((it) => it.to.thread === to?.thread && !isWithheld(kernel, it));
   }
 
-  /** What is new to the work's session. The lane's other turns reach it as a hand-over instead. */
+  /** What is new to the work's session. Turns of its lane, or that moved to it, are handed over. */
   function newTo(work: Work): { letters: Letter[]; outside: Letter[] } {
     if (work.kind !== "agent" || work.priority !== "person" || !work.conversation)
       return { letters: [], outside: [] };
@@ -43,9 +43,16 @@ export function addPosts(base: ChatBase): void {
     const session = typeof work.session === "object" && kernel.runs.get(work.session.of)?.sessionId;
     const sourceOf = (letter: Letter): Run | undefined => kernel.runs.get(letter.run ?? 0);
     const others = all.filter((it) => !session || sourceOf(it)?.sessionId !== session);
-    const isOwn = (run?: Run): boolean => run?.kind === "agent" && run.lane === work.lane;
+    const { lane } = work;
+    const isOwn = (run?: Run): boolean =>
+      run?.kind === "agent" &&
+      (run.lane === lane || kernel.runs.recent({ lane, parent: run.id }, 1).length > 0);
+    const isSettledApproval = ({ question = 0 }: Letter): boolean => {
+      const { grants, state } = kernel.questions.get(question) ?? {};
+      return grants !== undefined && state !== "open";
+    };
     return {
-      letters: others.filter((it) => !isOwn(sourceOf(it))),
+      letters: others.filter((it) => !isOwn(sourceOf(it)) && !isSettledApproval(it)),
       outside: others.filter((it) => holdsOutsideText(kernel, it, work.trust)),
     };
   }

@@ -31,6 +31,7 @@ export interface Switching {
 
 const TOOL = "project";
 const MOST_NAMED = 30;
+const LONGEST_REMARK = 1500;
 /** The project in which the turn's order goes on, once it has ended. */
 const goesOnIn = mark<string>("goesOnIn");
 /** The turn whose order this run goes on with. */
@@ -38,7 +39,7 @@ const movedFrom = mark<number>("movedFrom");
 
 const input = z.object({
   use: z.string().trim().min(1),
-  only: z.boolean().optional().describe("No work follows."),
+  only: z.boolean().optional().describe("If they asked only to switch."),
 });
 
 function isOwnersTurn({ kind, trust, priority, conversation }: Work): boolean {
@@ -135,10 +136,13 @@ export function addMove({ kernel, actions }: Base, switching: Switching): void {
   runs.hooks.prepare.add("projects", async (run) => {
     const from = kernel.runs.get(movedFrom.of(run) ?? arrivals.get(run.lane) ?? 0);
     if (!from || run.session || !(await takesContext(runs.hooks, run))) return undefined;
-    const turns = [...runs.sessions.unseen({ ...from, session: undefined }, undefined), from];
+    const earlier = runs.sessions.unseen({ ...from, session: undefined }, undefined);
+    // A hand-over says that its turns are dealt with, which the order that goes on here is not.
+    if (!movedFrom.of(run)) return { note: handoverOf([...earlier, from]) };
     const orders = [from, ...kernel.runs.joinedTo(from)].map(({ prompt }) => quote(prompt));
-    const order = movedFrom.of(run) && asContext(fill(orderPrompt, { order: orders.join("\n\n") }));
-    return { note: [handoverOf(turns), order].filter(Boolean).join("\n\n") };
+    const said = quote(excerpt(from.answer ?? "", LONGEST_REMARK));
+    const order = asContext(fill(orderPrompt, { order: orders.join("\n\n"), said }));
+    return { note: [handoverOf(earlier), order].filter(Boolean).join("\n\n") };
   });
 
   runs.hooks.ended.add("projects", (run) => {

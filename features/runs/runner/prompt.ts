@@ -63,8 +63,11 @@ export function answerText({ options, answer }: Question): string {
 
 function newsOf(question: Question): string {
   const { subject } = question.data as Subject;
-  if (!question.grants)
-    return `You asked: ${subject}\nThe person answered: ${answerText(question)}`;
+  if (!question.grants) {
+    const options = question.options.map(({ label }, at) => `${at + 1}. ${label}`).join("; ");
+    const offered = options && question.answer?.text ? ` (${options})` : "";
+    return `You asked: ${subject}${offered}\nThe person answered: ${answerText(question)}`;
+  }
   if (question.answer?.option === "deny")
     return `The person denied this call. Do not make it:\n${subject}`;
   return `The person allowed this call, which has not run yet. Make it now, with exactly this input:\n${subject}`;
