@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createAgents } from "./adapters/agents/available.ts";
+import { memoryFolders } from "./adapters/agents/claude/memory.ts";
 import { ConsoleChannel } from "./adapters/channels/console/index.ts";
 import { channelPlugins } from "./adapters/channels/registry.ts";
 import { openTerminal } from "./adapters/channels/terminal/index.ts";
@@ -170,6 +171,10 @@ export async function createGateway(host: Host): Promise<Gateway> {
     { runs, changes, chat },
     {
       openDatabase,
+      agentMemory: {
+        foldersOf: (directory) => memoryFolders(childEnvironment, directory),
+        directories: () => projects.list.all().map(({ directory }) => directory),
+      },
       services: () => projects.services(),
       rules: () => automation.rules(),
       restorable: () => projects.restorable,

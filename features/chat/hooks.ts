@@ -9,7 +9,7 @@ import {
 } from "../../core/domain/index.ts";
 import type { Labels, Letter, Message, Work } from "../../core/kernel/index.ts";
 import type { Channel, IncomingMessage } from "../../core/ports/channel.ts";
-import type { Person } from "../../core/ports/people.ts";
+import type { Person, Project } from "../../core/ports/people.ts";
 
 /** A message on its way to becoming a turn. Listeners fill it in, in place. */
 export interface Reading {
@@ -48,6 +48,10 @@ export function createChatHooks(base: Pick<Base, "kernel" | "log">) {
     route: hook<[Work, ChatContext], Work>("route"),
     /** Offered `/retry` before the last failed run is. A reply means that it took it. */
     retry: hook<[ChatContext], Awaitable<Reply>>("retry"),
+    /** The projects, whose sessions `/sessions` lists. */
+    projects: hook<[], Project[]>("projects"),
+    /** The project of a session that `/resume` takes up. Its directory becomes one if need be. */
+    projectAt: hook<[string, ChatContext], Project>("projectAt"),
     /** Whether to hold back an unprompted letter, which is released or folded later. */
     holds: hook<[Letter], boolean>("holds"),
   };

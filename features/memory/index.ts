@@ -11,6 +11,7 @@ import { addSearch, openSearch } from "./notes/finding.ts";
 import { addForget, type Elsewhere } from "./notes/forget.ts";
 import { openForgotten } from "./notes/forgotten.ts";
 import { addHousekeeping, NIGHTLY } from "./notes/housekeeping.ts";
+import { type AgentMemory, Imports } from "./notes/imports.ts";
 import type { Notes } from "./notes/notes.ts";
 import { addRecall } from "./notes/recall.ts";
 import { addRemember } from "./notes/remember.ts";
@@ -53,6 +54,7 @@ export interface Memory {
 
 interface Outside extends Elsewhere {
   openDatabase(path: string): IndexDatabase;
+  agentMemory: AgentMemory;
   services(): Promise<ServiceStatus[]>;
 }
 
@@ -63,17 +65,19 @@ export function createMemory(
     changes,
     chat,
   }: { runs: Pick<Runs, "runner" | "hooks">; changes: Changes; chat: Pick<Chat, "hooks"> },
-  { openDatabase, services, ...elsewhere }: Outside,
+  { openDatabase, services, agentMemory, ...elsewhere }: Outside,
 ): Memory {
   const { kernel, home, timezone } = base;
   const { repository } = changes;
   const workspace = openWorkspace(base, runs.hooks);
   const corrections = openCorrections(kernel, home.workspace);
+  const committer = createCommitter(base, workspace, repository, corrections);
   const notes: Notes = {
     workspace,
     repository,
     corrections,
-    committer: createCommitter(base, workspace, repository, corrections),
+    committer,
+    imports: new Imports(base, agentMemory, committer),
     forgotten: openForgotten(kernel, home.workspace),
     snapshots: new Snapshots(home.workspace, () => runs.runner.renew()),
     search: openSearch(home, { open: openDatabase, runs: kernel.runs, timezone }),

@@ -68,6 +68,8 @@ export function createProjects(
     mostBytes: values.SPOTTER_CHECKPOINT_MB * 1e6,
   });
   addProjectList(base, { runs, chat, list }, options.checkout);
+  chat.hooks.projects.add("projects", () => list.all());
+  chat.hooks.projectAt.add("projects", (directory, { language }) => list.at(directory, language));
   const services = addServices(base, runs, list);
   addPreview(base, { runs, chat, services, capturePage: options.capturePage });
   const pipeline = new Pipeline(base, runs, options.permissions);

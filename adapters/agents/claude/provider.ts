@@ -9,7 +9,11 @@ import { configFolder } from "./transcripts.ts";
 const ANTHROPICS = /claude|^(opus|sonnet|haiku|default)/i;
 
 /** The user's settings file, whose variables win over the environment's. */
-export function userSettings(environment: Environment): { env?: Environment; model?: string } {
+export function userSettings(environment: Environment): {
+  env?: Environment;
+  model?: string;
+  autoMemoryDirectory?: unknown;
+} {
   try {
     return JSON.parse(readFileSync(join(configFolder(environment), "settings.json"), "utf8")) ?? {};
   } catch {

@@ -138,6 +138,7 @@ async function forget(places: Places, asked: Forgetting): Promise<Message> {
   const words = wording[asked.language];
   const fits = mentions(asked.phrase);
   const { turns } = await findingsOf(places, fits);
+  await places.imports.update();
   const { result: removed } = await committer.change(() => {
     const paths = allNotes(directory)
       .map(({ path }) => path)
@@ -145,6 +146,7 @@ async function forget(places: Places, asked: Forgetting): Promise<Message> {
     const result = paths.flatMap((path) => removeEntries(join(directory, path), fits));
     return { result, paths, subject: "Forget something" };
   });
+  const originals = places.imports.forget(fits);
   places.corrections.retire(removed);
   await places.forgotten.add(fits, removed);
   const rewrite = (text: string): string => redact(text, fits);
@@ -159,6 +161,7 @@ async function forget(places: Places, asked: Forgetting): Promise<Message> {
 
   const remains = [
     ...holdersOf(places, fits, asked.language),
+    ...originals.map(code),
     ...(removed.length > 0 && workspace.managed() ? [words.inHistory] : []),
     words.inTranscripts,
     words.inChat,
@@ -206,6 +209,8 @@ export function addForget(places: Places): void {
       description:
         "Have words erased from memory and past conversations, for good. Only when the owner " +
         "asks. They are shown what would go, and confirm it with a tap.",
+      brief: "Erase words from memory, if the owner asks.",
+      doing: { en: "Finding what to forget", zh: "正在查找要忘掉的内容" },
     },
     async run({ words: phrase }, { run }) {
       if (run && run.priority !== "person") {

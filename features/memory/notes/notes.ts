@@ -7,6 +7,7 @@ import type { Workspace } from "../workspace/index.ts";
 import type { Committer } from "./committer.ts";
 import type { Corrections } from "./corrections.ts";
 import type { Forgotten } from "./forgotten.ts";
+import type { Imports } from "./imports.ts";
 import type { Snapshots } from "./snapshot.ts";
 
 export interface Notes {
@@ -15,6 +16,7 @@ export interface Notes {
   committer: Committer;
   corrections: Corrections;
   forgotten: Forgotten;
+  imports: Imports;
   snapshots: Snapshots;
   search: Search;
 }

@@ -36,15 +36,14 @@ interface Remembered {
 }
 
 const Input = object({
-  text: string().describe("One fact that is understood without this conversation."),
+  text: string().describe("Clear without this conversation."),
   topic: string()
     .optional()
     .describe(
-      "`user` for who the person is, `today` for a note that expires, `shared` for what " +
-        "they ask you to share with members and groups, or a topic's name. Leave it out " +
-        "for what every session of theirs needs.",
+      "`user`: who they are. `today`: it expires. `shared`: members and groups see it, so only " +
+        "if asked. Or a topic's name. None: every session needs it.",
     ),
-  replaces: string().optional().describe("Exact words of the wrong entry to remove."),
+  replaces: string().optional().describe("Exact words of the wrong entry."),
 });
 const LONGEST = 1000;
 const MOST_REPLACED = 3;
@@ -158,7 +157,12 @@ export function addRemember(base: Base, notes: Notes): void {
         return { text, topic: text === args ? undefined : "shared" };
       },
     },
-    tool: { description: "Save one fact for later sessions, or correct one." },
+    tool: {
+      description: "Save one fact for later sessions, or correct one.",
+      brief: "Save or correct one fact.",
+      fields: ["text", "topic", "replaces"],
+      doing: { en: "Remembering", zh: "正在记住" },
+    },
     async run(fact, { run, chat, language }) {
       checkFact(fact.text, language, base.secrets.mask);
       if (run && run.trust !== "owner") return saveUnverified(fact.text, run);

@@ -34,16 +34,23 @@ export class Snapshots {
   readonly #renew: () => void;
   /** The lines that some process has been given since the last renewal. */
   readonly #told = new Set<string>();
+  readonly #local = new Set<string>();
 
   constructor(workspace: string, renew: () => void) {
     this.#workspace = workspace;
     this.#renew = renew;
   }
 
-  for(reader: Reader): string {
+  /** `local` are further files to give whole, which belong to the session's directory. */
+  for(reader: Reader, local: string[] = []): string {
+    for (const path of local) this.#local.add(path);
     const mayKnow = (path: string): boolean => seesPrivate(reader) || isShared(path);
     const shared = notesIn(this.#workspace, SHARED_FOLDER);
-    const files = [...toldFiles(this.#workspace), ...shared.filter((path) => path === SHARED_FILE)]
+    const files = [
+      ...toldFiles(this.#workspace),
+      ...local,
+      ...shared.filter((path) => path === SHARED_FILE),
+    ]
       .filter(mayKnow)
       .map((path) => {
         const lines = this.#lines(path);
@@ -54,7 +61,7 @@ export class Snapshots {
         return `<file path="${path}">\n${shown}${cut}\n</file>`;
       });
     const topics = [...shared, ...topicNotes(this.#workspace)]
-      .filter((path) => path !== SHARED_FILE)
+      .filter((path) => path !== SHARED_FILE && !local.includes(path))
       .filter(mayKnow);
     const days = dailyNotes(this.#workspace);
     const index = [...topics.slice(0, MOST_TOPICS), ...days.slice(-MOST_DAYS)]
@@ -77,7 +84,9 @@ export class Snapshots {
   renewIfCorrected(): void {
     if (this.#told.size === 0) return;
     const present = new Set(
-      [...toldFiles(this.#workspace), SHARED_FILE].flatMap((path) => this.#lines(path)),
+      [...toldFiles(this.#workspace), ...this.#local, SHARED_FILE].flatMap((path) =>
+        this.#lines(path),
+      ),
     );
     if ([...this.#told].some((line) => !present.has(line))) this.renew();
   }

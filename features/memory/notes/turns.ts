@@ -12,7 +12,7 @@ import { guardPrivate, privateScope } from "./privacy.ts";
 import { wording } from "./wording.ts";
 
 export function followTurns(base: Base, notes: Notes, runs: RunHooks, chat: ChatHooks): void {
-  const { committer, snapshots } = notes;
+  const { committer, snapshots, imports } = notes;
   const { directory } = notes.workspace;
   /** By run: what was edited by hand before it could write is committed, and so is never its. */
   const cleared = new Map<number, Promise<void>>();
@@ -24,7 +24,12 @@ export function followTurns(base: Base, notes: Notes, runs: RunHooks, chat: Chat
   }
 
   chat.route.add("memory", () => void snapshots.renewIfCorrected());
-  runs.instructions.add("memory", (work) => snapshots.for(work));
+  // Ahead of a command such as /memory. A turn takes them in when its process starts, and at its end.
+  chat.read.add("memory", ({ text }) => (/^\s*[/／]/.test(text) ? imports.update() : undefined));
+  runs.instructions.add("memory", async (work) => {
+    await imports.update(work.directory);
+    return snapshots.for(work, imports.indexesOf(work.directory));
+  });
   runs.prepare.add("memory", async (run) => {
     if (run.kind === "command") await beforeWriting(run);
     return undefined;
@@ -41,7 +46,9 @@ export function followTurns(base: Base, notes: Notes, runs: RunHooks, chat: Chat
   runs.after.add("memory", async (run) => {
     cleared.delete(run.id);
     snapshots.renewIfCorrected();
-    if (!selfReview.of(run)) await committer.sweep(run);
+    if (selfReview.of(run)) return;
+    await committer.sweep(run);
+    if (run.kind === "agent") await imports.update();
   });
   base.status.add("memory", (language) => {
     const trouble = committer.trouble();

@@ -1,6 +1,5 @@
 // A conversation is in one project at a time, and has a lane and a session in each.
 
-import { basename } from "node:path";
 import { z } from "zod";
 import { type Base, type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
 import { type Address, chatOf, type Language, type Work } from "../../../core/kernel/index.ts";
@@ -10,7 +9,7 @@ import { code, excerpt, literal, translated } from "../../../core/ports/wording.
 import { resolvePath } from "../../../core/system/paths.ts";
 import type { Chat } from "../../chat/index.ts";
 import type { Runs } from "../../runs/index.ts";
-import { type ProjectList, SELF, WORKSPACE } from "./list.ts";
+import { type ProjectList, SELF, usualName, WORKSPACE } from "./list.ts";
 import { addMove } from "./move.ts";
 import { wording } from "./wording.ts";
 
@@ -129,10 +128,7 @@ export function addProjectList(
   function named(name: string | undefined, path: string): Project {
     const unquoted = path.replace(/^["'“‘](.*)["'”’]$/, "$1").trim();
     const directory = resolvePath(workspace, unquoted, childEnvironment.HOME);
-    const usual = basename(directory)
-      .replace(/[^\p{L}\p{N}_-]+/gu, "-")
-      .replace(/^[-_]+|-$/g, "");
-    return { name: name || usual, directory };
+    return { name: name || usualName(directory), directory };
   }
 
   async function command(args: string, context: ChatContext): Promise<Reply> {

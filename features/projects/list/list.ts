@@ -2,6 +2,7 @@
 // unless it is removed first.
 
 import { realpathSync, statSync } from "node:fs";
+import { basename } from "node:path";
 import type { Kernel, Language, Records } from "../../../core/kernel/index.ts";
 import type { Home } from "../../../core/ports/home.ts";
 import type { Project } from "../../../core/ports/people.ts";
@@ -19,6 +20,12 @@ function isDirectory(path: string): boolean {
   } catch {
     return false; // Missing, below a file or closed to us: no agent can work there.
   }
+}
+
+export function usualName(directory: string): string {
+  return basename(directory)
+    .replace(/[^\p{L}\p{N}_-]+/gu, "-")
+    .replace(/^[-_]+|-$/g, "");
 }
 
 export class ProjectList {
@@ -70,6 +77,15 @@ export class ProjectList {
     if (RESERVED.test(name) || !NAME.test(name)) throw new Error(words.badName(name));
     if (known) throw new Error(words.taken(known.name, known.directory));
     return this.#records.set(name.toLowerCase(), { name, directory: realpathSync(directory) });
+  }
+
+  /** The project with that directory, which is added under a free name if there is none. */
+  at(directory: string, language: Language): Project {
+    const known = this.all().find((it) => it.directory === directory);
+    const usual = usualName(directory) || "project";
+    let name = usual;
+    for (let count = 2; this.get(name) || RESERVED.test(name); count++) name = `${usual}-${count}`;
+    return known ?? this.add({ name, directory }, language);
   }
 
   remove(name: string, language: Language): Project {

@@ -25,6 +25,7 @@ export async function testMemory(theirs?: Record<string, string>) {
     model: (_run: Run): Ending => ({ state: "done" }),
     thought: [] as Run[],
     rules: [],
+    agentFolders: [] as string[],
     services: async () => [],
   };
   const runner = {
@@ -41,6 +42,7 @@ export async function testMemory(theirs?: Record<string, string>) {
     { runs: { runner, hooks }, changes, chat: { hooks: test.chatHooks } },
     {
       openDatabase,
+      agentMemory: { foldersOf: () => seen.agentFolders, directories: () => [] },
       services: () => seen.services(),
       rules: () => ({ rules: seen.rules, orders: [] }),
       restorable: () => undefined,

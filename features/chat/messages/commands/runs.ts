@@ -119,7 +119,7 @@ export function addRunCommands(base: ChatBase, answers: Answers): void {
     return undefined;
   }
 
-  actions.add(command("stop", { usage: "[N]", timeless: true }, stop));
+  actions.add(command("stop", { usage: "[N]", timeless: true, first: true }, stop));
   actions.add(command("queue", { usage: "[TEXT]" }, queue));
   actions.add(command("retry", { usage: "[N]" }, retry));
   actions.add(command("approve", { usage: "[always | turn]" }, (...it) => decide("allow", ...it)));

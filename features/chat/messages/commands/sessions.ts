@@ -1,25 +1,17 @@
 // Commands that change which session a conversation is in. Behind open runs they wait their turn,
 // as a job in the same lane, so that each message is answered in the session it was written to.
 
-import type { ChatContext, Reply } from "../../../../core/domain/index.ts";
-import type { Run, Work } from "../../../../core/kernel/index.ts";
-import { seesPrivate } from "../../../../core/ports/audience.ts";
-import { excerpt, formatTime, literal } from "../../../../core/ports/wording.ts";
+import { type ChatContext, type Reply, rethrow } from "../../../../core/domain/index.ts";
+import type { Work } from "../../../../core/kernel/index.ts";
+import { code, excerpt, formatTime, literal } from "../../../../core/ports/wording.ts";
 import type { ChatBase } from "../../base.ts";
 import { blocksLane } from "../turns.ts";
 import { wording } from "../wording.ts";
 import { command } from "./define.ts";
-
-interface Listed {
-  id: string;
-  title: string;
-  updatedAt: number;
-  atDesk?: boolean;
-}
+import { listSessions } from "./past-sessions.ts";
 
 const SWITCH = "switch-session";
 const LISTED = 8;
-const LOOKED_BACK = 500;
 
 export function addSessionCommands(base: ChatBase): void {
   const { kernel, actions, conversations, timezone } = base;
@@ -52,41 +44,16 @@ export function addSessionCommands(base: ChatBase): void {
     };
   }
 
-  /** The conversation's own sessions and, in an owner's direct chat, those begun at the desk. Newest first. */
-  async function list({ conversation }: ChatContext): Promise<Listed[]> {
-    const work = conversations.work(conversation, "");
-    const setup = profiles.setup(work);
-    const found = new Map<string, Listed>();
-    const isOwn = ({ sessionId, profile, session }: Run): boolean =>
-      Boolean(sessionId) && profile === setup.name && !session;
-    for (const { sessionId: id = "", createdAt } of runs
-      .recent({ lane: work.lane }, LOOKED_BACK)
-      .filter(isOwn)) {
-      if (found.has(id)) continue;
-      const first = sessions.firstRun(id);
-      found.set(id, { id, title: first?.title ?? first?.prompt ?? "", updatedAt: createdAt });
-    }
-    const agent = seesPrivate(work) ? await profiles.agent(setup) : undefined;
-    for (const past of (await agent?.sessions?.(setup.directory)) ?? []) {
-      const first = sessions.firstRun(past.id);
-      if (!sessions.wasUsed(past.id)) found.set(past.id, { ...past, atDesk: true });
-      else if (first?.lane === work.lane)
-        found.set(past.id, { ...past, title: found.get(past.id)?.title || past.title });
-    }
-    return [...found.values()]
-      .filter(({ id }) => !sessions.isClosed(id))
-      .sort((one, other) => other.updatedAt - one.updatedAt);
-  }
-
   async function show(context: ChatContext): Promise<Reply> {
     const words = wording[context.language];
     const work = conversations.work(context.conversation, "");
     const current = sessions.current(work.lane, profiles.setup(work).name)?.id;
-    const listed = (await list(context)).slice(0, LISTED);
+    const listed = (await listSessions(base, context)).slice(0, LISTED);
     if (listed.length === 0) return words.noSessions;
-    const lines = listed.map(({ id, title, updatedAt, atDesk }) => {
+    const lines = listed.map(({ id, title, updatedAt, atDesk, elsewhere }) => {
       const marks = [
         formatTime(updatedAt, timezone),
+        elsewhere && `📁 ${literal(elsewhere.name)}`,
         id === current && words.current,
         atDesk && words.atDesk,
       ];
@@ -102,10 +69,20 @@ export function addSessionCommands(base: ChatBase): void {
 
   async function resume(args: string, context: ChatContext): Promise<Reply> {
     if (!args) return show(context);
-    const [session, another] = (await list(context)).filter(({ id }) => id.startsWith(args));
-    return session && !another
-      ? switchTo(session.id, context)
-      : wording[context.language].noSuchSession;
+    const [session, another] = (await listSessions(base, context)).filter(({ id }) =>
+      id.startsWith(args),
+    );
+    if (!session || another) return wording[context.language].noSuchSession;
+    if (!session.elsewhere) return switchTo(session.id, context);
+    const { directory } = session.elsewhere;
+    const [project] =
+      directory === base.home.workspace
+        ? []
+        : base.hooks.projectAt.failing(rethrow).collect(directory, context);
+    const conversation = conversations.update(context.conversation.key, { project });
+    const reply = await switchTo(session.id, { ...context, conversation });
+    const where = `📁 ${literal(project?.name ?? session.elsewhere.name)} ${code(directory)}`;
+    return typeof reply === "string" ? `${reply}\n\n${where}` : reply;
   }
 
   function compact(args: string, { conversation }: ChatContext): Reply {
@@ -114,7 +91,7 @@ export function addSessionCommands(base: ChatBase): void {
   }
 
   const clear = (_args: string, context: ChatContext): Promise<Reply> => switchTo("", context);
-  actions.add(command("clear", { aliases: ["new", "reset"], timeless: true }, clear));
+  actions.add(command("clear", { aliases: ["new", "reset"], timeless: true, first: true }, clear));
   actions.add(command("compact", { usage: "[WHAT TO KEEP]" }, compact));
   actions.add(command("sessions", { timeless: true }, (_args, context) => show(context)));
   actions.add(command("resume", { usage: "ID" }, resume));
