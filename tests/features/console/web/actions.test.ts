@@ -10,7 +10,7 @@ test("the console is offered the actions that its page calls, and no other", asy
     .filter((name) => name.endsWith(".tsx"))
     .flatMap((name) => [
       ...readFileSync(join(PAGE, name), "utf8").matchAll(
-        /\b(?:useAnswer|ask)(?:<.*>)?\("([\w.]+)"/g,
+        /\b(?:useAnswer|ask)(?:<.*>)?\(\s*"([\w.]+)"/g,
       ),
     ])
     .map(([, name]) => name);

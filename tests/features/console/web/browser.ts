@@ -7,7 +7,7 @@ export const PHONE = { viewport: { width: 390, height: 800 }, isMobile: true, ha
 export const DESKTOP = { viewport: { width: 1200, height: 800 } };
 export const VIEWS = [
   ...["chat", "overview", "runs", "runs/1", "rules", "tasks"],
-  ...["memory", "memory/history", "memory/todo%2Finbox.md", "memory/skills%2Frelease%2FSKILL.md"],
+  ...["memory", "memory/history", "memory/todo%2Finbox.md", "memory/skills%2Flearn%2FSKILL.md"],
 ];
 
 export function launch(...args: string[]) {

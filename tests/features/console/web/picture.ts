@@ -21,7 +21,7 @@ const [world, browser] = await Promise.all([createSample(), launch()]);
 const shot = async (page: Page) => (await page.screenshot()).toString("base64");
 
 async function tile(pictures: string[], each: number | undefined, width: number, path: string) {
-  const frame = await browser.newPage({ viewport: { width, height: 704 } });
+  const frame = await browser.newPage({ viewport: { width, height: 796 } });
   await frame.setContent(`
     <body style="display: flex; flex-wrap: wrap; gap: 24px; margin: 0; padding: 7px">
       <style>img { width: ${each ? `${each}px` : "auto"}; border: 1px solid #8886; border-radius: 16px }</style>
@@ -31,7 +31,7 @@ async function tile(pictures: string[], each: number | undefined, width: number,
 
 try {
   const { url } = await world.request("console.address");
-  const low = (width: number) => ({ viewport: { width, height: 688 } });
+  const low = (width: number) => ({ viewport: { width, height: 780 } });
   const phone = await open(browser, url, { ...PHONE, ...low(390), colorScheme: "dark" });
   const desktop = await open(browser, url, { ...DESKTOP, ...low(1104) });
   world.model.when(

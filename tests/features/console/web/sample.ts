@@ -75,7 +75,6 @@ export async function addWork(world: World) {
   const task = (title: string, line: string, verify: string, more = {}) => ({
     ...{ title, goal: `RUN ${line}`, verify, profile: "sh", ...more },
   });
-  world.write("skills/release/SKILL.md", "---\nname: release\ndescription: Cut a release.\n---\n");
   await use("remember", { text: "The shop is released on Tuesdays, never after 16:00." });
   await use("todo", { command: "add Renew the domain due:2031-04-15\nCall the bank" });
   await use("plan", {

@@ -27,6 +27,7 @@ describe.runIf(hasBrowser)("the chat", () => {
     await expect
       .poll(() => desktop.locator(".detail").innerText())
       .toMatch(/Asked.*Look.*Answer.*First half end.*Owner wrote on console/s);
+    await desktop.show("chat");
   });
 
   test("an approval is found on the overview, given by a tap, and closes everywhere", async () => {

@@ -58,7 +58,7 @@ describe.runIf(hasBrowser)("the views", () => {
   test("a run is found, and shows what was asked and printed, and its cause in words", async () => {
     await desktop.show("runs");
     const rows = desktop.locator(".page:not([inert]) a.row");
-    await desktop.getByLabel("Search runs").fill("space NO");
+    await desktop.getByLabel("Search runs").fill("LEFT space");
     await expect
       .poll(() => rows.allInnerTexts())
       .toEqual([expect.stringContaining("nightly-backup")]);
