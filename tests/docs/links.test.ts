@@ -35,7 +35,8 @@ test.each(pages)("the links and source paths in %s lead somewhere", (page) => {
     .filter((text) =>
       /^(adapters|bench|cli|core|features|kernel|ports|tests|wiring)\/[\w./-]*$/.test(text),
     )
-    .filter((path) => !existsSync(join(root, path)));
+    // An upgrade step names where things were.
+    .filter((path) => page !== "CHANGELOG.md" && !existsSync(join(root, path)));
   expect([...deadLinks, ...deadPaths]).toEqual([]);
 });
 
