@@ -1,6 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { digest } from "../../features/skills/check/index.ts";
+import { folderWith } from "../features/changes/files.ts";
 import { bash, call, createWorld, faults, say, type World } from "../support/world.ts";
 
 const skill = (name: string, body: string) =>
@@ -78,21 +80,32 @@ test("an agent's edit of a skill, by any route, is not live until it is accepted
   ]);
 }, 120_000);
 
-test("/evolve repairs in one commit, runs no command, and reports what is left", async () => {
+test("/evolve repairs in one commit, by evidence and with no command, and reports what is left", async () => {
   const file_path = world.file("memory/long/deploy.md");
   world.write("memory/long/deploy.md", "[one](moved.md)\n\n[two](gone.md)\n");
+  const trader = folderWith({ "trades.csv": "5\n-100\n-100\n" });
+  await world.cli(["projects", "add", trader.root]);
+  const [evidence, note] = [join(trader.root, "trades.csv"), world.file("MEMORY.md")];
+  const claim = `${trader.root} 只有 1 笔交易`;
+  world.write("MEMORY.md", `- ${claim}\n`);
+  const facts = [{ id: digest("MEMORY.md", claim), holds: false, evidence, found: "3 笔，-195" }];
   world.model.when(
     "Spotter's self-check",
+    call("Read", { file_path: evidence }),
+    call("Read", { file_path: note }),
+    call("Edit", { file_path: note, old_string: "只有 1", new_string: "有 3" }),
     read(/\S+briefing\.json/),
     call("Read", { file_path }),
     call("Edit", { file_path, old_string: "moved.md", new_string: "USER.md" }),
     bash("touch ran"),
-    say("I fixed both."),
+    say(`I fixed all.\n\`\`\`json\n${JSON.stringify({ facts })}\n\`\`\``),
   );
   const report = await world.command("/evolve", "/10");
-  expect(report.text).toMatch(/9\.5\/10.*Fixed.*moved\.md.*Findings.*gone\.md/s);
+  expect(report.text).toMatch(
+    /9\.5\/10.*Fixed.*trades\.csv has: 3 笔.*moved\.md.*Findings.*gone\.md/s,
+  );
   expect(existsSync(world.file("ran"))).toBe(false);
-  expect(await world.request("check.history")).toMatchObject([{ score: 9.5, fixed: 1 }]);
+  expect(await world.request("check.history")).toMatchObject([{ score: 9.5, fixed: 2 }]);
   (await world.button("Revert", "/10"))();
   await world.sees("Reverted");
   expect(world.read("memory/long/deploy.md")).toContain("moved.md");

@@ -163,11 +163,19 @@ export async function runRound(
   const isFresh = ({ id }: { id: string }): boolean => !memory.considered.includes(id);
   const reviews = daysBetween(memory.reviewed, today) >= REVIEW_DAYS;
   const services = first.statements.length > 0 ? await context.projects.services() : [];
-  const turn = nextTurn(kernel, first, {
-    projects,
-    services: services.map(({ name }) => name),
-    today,
+  const statements = first.statements.filter(({ path, id }) => {
+    const stale = idOf("fact-stale", path, id);
+    return !unwanted.includes(stale) && !isDismissed(stale);
   });
+  const turn = nextTurn(
+    kernel,
+    { ...first, statements },
+    {
+      projects,
+      services: services.map(({ name }) => name),
+      today,
+    },
+  );
   const isNeeded = wasAsked || reviews || turn.isDue || [...open, ...episodes].some(isFresh);
 
   let agent: Run | undefined;
