@@ -84,7 +84,7 @@ export function createMemory(
   };
   followTurns(base, notes, runs.hooks, chat.hooks);
   addHousekeeping(base, notes, runs);
-  addSearch(base, notes.search);
+  addSearch(base, notes);
   addRecall(base, notes, runs.hooks);
   addRemember(base, notes);
   addForget({ ...base, ...notes, ...elsewhere, runner: runs.runner });

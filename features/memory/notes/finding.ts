@@ -16,6 +16,7 @@ import {
   scopeOfChat,
 } from "../search/index.ts";
 import { allNotes } from "./layout.ts";
+import type { Notes } from "./notes.ts";
 import { overview } from "./overview.ts";
 import { wording } from "./wording.ts";
 
@@ -136,7 +137,10 @@ function markdownHits(hits: Hit[], language: Language): string {
     .join("\n\n");
 }
 
-export function addSearch({ actions, home, secrets: { mask } }: Base, search: Search): void {
+export function addSearch(
+  { actions, home, secrets: { mask } }: Base,
+  { search, imports }: Pick<Notes, "search" | "imports">,
+): void {
   const read = (args: string): Query => ({
     query: args.trim().replace(/^(search|搜索)\s+/i, ""),
     limit: HITS_IN_CHAT,
@@ -167,8 +171,10 @@ export function addSearch({ actions, home, secrets: { mask } }: Base, search: Se
         "and no query, it lists those days.",
     },
     socket: true,
-    run: (input, caller) =>
-      caller.chat && !input.query ? "overview" : findHits(search, input, caller, mask),
+    async run(input, caller) {
+      await imports.update();
+      return caller.chat && !input.query ? "overview" : findHits(search, input, caller, mask);
+    },
     show(hits, caller) {
       if (hits === "overview") return overview(home.workspace, caller, mask);
       const { chat, language } = caller;

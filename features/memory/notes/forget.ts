@@ -85,7 +85,8 @@ function holdersOf({ workspace, rules }: Places, fits: Fits, language: Language)
   ];
 }
 
-async function findingsOf({ workspace, search, kernel }: Places, fits: Fits) {
+async function findingsOf({ workspace, search, kernel, imports }: Places, fits: Fits) {
+  await imports.update();
   const entries = allNotes(workspace.directory).flatMap(({ path }) =>
     entriesOf(readText(join(workspace.directory, path)) ?? "").filter(fits),
   );
@@ -138,7 +139,6 @@ async function forget(places: Places, asked: Forgetting): Promise<Message> {
   const words = wording[asked.language];
   const fits = mentions(asked.phrase);
   const { turns } = await findingsOf(places, fits);
-  await places.imports.update();
   const { result: removed } = await committer.change(() => {
     const paths = allNotes(directory)
       .map(({ path }) => path)

@@ -24,8 +24,6 @@ export function followTurns(base: Base, notes: Notes, runs: RunHooks, chat: Chat
   }
 
   chat.route.add("memory", () => void snapshots.renewIfCorrected());
-  // Ahead of a command such as /memory. A turn takes them in when its process starts, and at its end.
-  chat.read.add("memory", ({ text }) => (/^\s*[/／]/.test(text) ? imports.update() : undefined));
   runs.instructions.add("memory", async (work) => {
     await imports.update(work.directory);
     return snapshots.for(work, imports.indexesOf(work.directory));

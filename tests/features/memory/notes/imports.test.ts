@@ -18,7 +18,7 @@ test("Claude Code's own notes are copied, followed, and never undo a correction"
   theirs.write("MEMORY.md", "- Uses pnpm now\n- Lives in Oslo\n");
   await it.instructions(it.draft());
   const [copy] = notesIn(it.root, "memory/long/claude");
-  expect(it.read(copy).trim()).toBe("- Uses pnpm now");
+  expect(it.read(copy).trim()).toBe("- Lives in Bergen\n\n- Uses pnpm now");
   expect(it.git("status", "--porcelain")).toBe("");
   expect(theirs.read("MEMORY.md")).toContain("Oslo");
 });
