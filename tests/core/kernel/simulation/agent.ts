@@ -19,10 +19,10 @@ export const CALLS = {
 };
 const FAILURES = ["crash", "crash", "overload", "rate_limit", "session_lost", "context"] as const;
 
+const withoutContext = (text: string) =>
+  text.replace(/<system-reminder>.*?<\/system-reminder>/gs, "");
 const ordersIn = ({ text }: Prompt) =>
-  [...new Set(text.split("<system-reminder>")[0].match(/order:\w+:\w+/g))].map((it) =>
-    it.split(":"),
-  );
+  [...new Set(withoutContext(text).match(/order:\w+:\w+/g))].map((it) => it.split(":"));
 
 /** Yields an event with a callback, and gives what that is called with, or nothing on an abort. */
 async function* wait(event: object, callback: string, signal: AbortSignal) {
@@ -65,7 +65,7 @@ export function carelessAgent(ground: Ground): Agent {
 
     async function* work(prompt: Prompt, signal: AbortSignal) {
       const orders = ordersIn(prompt);
-      const said: string[] = prompt.text.split("<system-reminder>")[0].match(/done:\w+/g) ?? [];
+      const said: string[] = withoutContext(prompt.text).match(/done:\w+/g) ?? [];
       said.push(...marksIn(`${instructions} ${prompt.text}`));
       yield { type: "session", id: session.id };
       for (const [, id, kind] of orders) {

@@ -13,7 +13,7 @@ test("the next turn is told that a stopped and dropped order is withdrawn, and n
   await s.say("hello");
   await s.say("again");
   expect(s.turns[1].text).toMatch(/^hello\s+<system-reminder>.*> deploy it.*withdrawn/s);
-  expect(s.turns[2].text).toBe("again");
+  expect(s.turns[2].text).toMatch(/^again(?!.*withdrawn)/s);
 });
 
 test("a failed order is withdrawn, unless it is retried", async () => {
@@ -24,6 +24,7 @@ test("a failed order is withdrawn, unless it is retried", async () => {
   await s.tap("Retry");
   expect(s.turns[2].text.split("<system-reminder>")).toEqual([
     "pay him\n\n",
+    expect.stringContaining("it is now"),
     expect.stringMatching(/paused:\s+> deploy it\s+They are withdrawn/),
   ]);
 });
