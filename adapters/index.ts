@@ -9,6 +9,7 @@ export type * from "../core/ports/place.ts";
 export type * from "../core/ports/plugin.ts";
 export * from "../core/ports/settings.ts";
 export * from "../core/ports/trigger.ts";
+export { resolvePath } from "../core/system/paths.ts";
 export * from "./conformance/agent.ts";
 export * from "./conformance/channel.ts";
 export { localPlace } from "./conformance/local-place.ts";
