@@ -16,7 +16,7 @@ import { serveControl } from "./adapters/host/control/server.ts";
 import { writePrivately } from "./adapters/host/home/files.ts";
 import type { Settled } from "./adapters/host/home/index.ts";
 import { loadEnvironment } from "./adapters/host/home/index.ts";
-import { settings as basicSettings } from "./adapters/host/home/settings.ts";
+import { settings as basicSettings, timezoneOf } from "./adapters/host/home/settings.ts";
 import { listen } from "./adapters/host/http/index.ts";
 import { openInFlight } from "./adapters/host/in-flight/index.ts";
 import { createMirror } from "./adapters/host/mirror/index.ts";
@@ -92,8 +92,7 @@ export async function createGateway(host: Host): Promise<Gateway> {
   const { childEnvironment } = secrets;
   const settings = readSettings({ ...basicSettings, ...runsSettings }, environment);
   const { SPOTTER_LANGUAGE: language, SPOTTER_PERMISSIONS: permissions } = settings;
-  const timezone =
-    settings.SPOTTER_TIMEZONE ?? Intl.DateTimeFormat().resolvedOptions().timeZone ?? "UTC";
+  const timezone = timezoneOf(environment);
   for (const plugin of channelPlugins.filter((it) => it.isConfigured(environment))) {
     channels.add(await plugin.open(environment, log), plugin.allowedUsers(environment));
   }

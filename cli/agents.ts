@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { agentPlugins } from "../adapters/agents/registry.ts";
 import { GatewayDown } from "../adapters/host/control/client.ts";
+import { NO_LOG } from "../core/ports/log.ts";
 import type { PluginState } from "../core/ports/plugin.ts";
 import { describeProblems, parseRules } from "../features/automation/rules/parse.ts";
 import { type Listing, listChoices } from "../features/runs/index.ts";
@@ -12,8 +13,6 @@ interface Found {
   agents: Listing[];
   brokenPlugins: PluginState[];
 }
-
-const NO_LOG = { debug() {}, info() {}, warn() {}, error() {} };
 
 export async function listAgents(context: Context, options: { json?: boolean }): Promise<void> {
   const { request, show, paint } = context;

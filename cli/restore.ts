@@ -4,8 +4,8 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { createHome } from "../adapters/host/home/index.ts";
-import { openDatabase, openLedger, takeLock } from "../adapters/host/sqlite/index.ts";
-import { createKernel, type Run } from "../core/kernel/index.ts";
+import { kernelOn, openDatabase, openLedger, takeLock } from "../adapters/host/sqlite/index.ts";
+import type { Run } from "../core/kernel/index.ts";
 import type { Home } from "../core/ports/home.ts";
 import { reasonOf } from "../core/ports/log.ts";
 import { excerpt } from "../core/ports/wording.ts";
@@ -80,7 +80,7 @@ function presentOf({ home, warn }: Context): Present | undefined {
 function closeOpenWork(context: Context, ledger: string, createdAt: number): Run[] {
   const present = presentOf(context);
   const database = openLedger(ledger);
-  const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
+  const kernel = kernelOn(database);
   const stopped = kernel.transaction(() => {
     new Orders(kernel).forget(readState(context.home.releases)?.rollback?.at);
     abandonWorkflows(kernel);

@@ -3,8 +3,8 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readEnvFile, writeSettings } from "../adapters/host/home/files.ts";
-import { openDatabase, openLedger } from "../adapters/host/sqlite/index.ts";
-import { createKernel, type Kernel } from "../core/kernel/index.ts";
+import { kernelOn, openDatabase, openLedger } from "../adapters/host/sqlite/index.ts";
+import type { Kernel } from "../core/kernel/index.ts";
 import type { Home } from "../core/ports/home.ts";
 import { isSecretName } from "../core/system/secrets.ts";
 import { PEOPLE } from "../features/chat/index.ts";
@@ -100,7 +100,7 @@ function revokeInSettings(home: Home, stage: string): string[] {
 export function keepRevocations(home: Home, stage: string, createdAt: number): string[] {
   const present = presentOf(home, createdAt);
   const database = openLedger(join(stage, "state", "ledger.db"));
-  const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
+  const kernel = kernelOn(database);
   kernel.transaction(() => revokeInLedger(kernel, present));
   database.close();
   // The gateway would fall back on the values in it, and writes it anew.

@@ -1,6 +1,7 @@
 // The gateway's tools as subcommands. Their arguments and help come from each tool's schema.
 import type { Command } from "commander";
 import type { ToolDescription } from "../core/ports/agent.ts";
+import { isObject } from "../core/system/json.ts";
 import { type Context, UsageError } from "./context.ts";
 import { addFlags, asUsage, dashed, type Field, parseValue } from "./fields.ts";
 
@@ -32,6 +33,6 @@ export function addTool(parent: Command, tool: ToolDescription, context: Context
 
 async function readObject(text: string | undefined, { stdin }: Context): Promise<object> {
   const value = parseValue(text === "-" ? await stdin() : (text ?? "{}"), {});
-  if (typeof value === "object" && value !== null && !Array.isArray(value)) return value;
+  if (isObject(value)) return value;
   throw new UsageError('--input-json takes a JSON object, such as {"text": "Done."}');
 }

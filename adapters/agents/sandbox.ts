@@ -1,16 +1,16 @@
 // What the agents' own sandboxes have in common: what they need of the machine, a folder of their
 // own for temporary files and package caches, and the variables that their commands must not see.
-import { createHash } from "node:crypto";
 import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Language } from "../../core/kernel/index.ts";
 import type { AgentSpec, SandboxObstacle } from "../../core/ports/agent.ts";
 import type { Environment } from "../../core/ports/settings.ts";
 import { removeOlder } from "../../core/system/files.ts";
+import { sha256 } from "../../core/system/hash.ts";
 import { realPath } from "../../core/system/paths.ts";
 import { runProgram } from "../../core/system/process.ts";
 import { isSecretName, maskShapes } from "../../core/system/secrets.ts";
-import { findProgram, homeOf } from "../places/programs.ts";
+import { cacheFolder, findProgram } from "../places/programs.ts";
 import serviceGuard from "./sandbox.mk?raw";
 
 const PACKAGES = { bwrap: "bubblewrap", socat: "socat" };
@@ -91,9 +91,8 @@ export interface Scratch {
 
 /** One for each project, and another where outside text feeds the run. */
 export function scratchFor({ directory, scope }: AgentSpec, environment: Environment): Scratch {
-  const cache = environment.XDG_CACHE_HOME ?? join(homeOf(environment), ".cache");
-  const name = createHash("sha256").update(`${scope?.narrow} ${directory}`).digest("hex");
-  const folder = realPath(join(cache, "spotter", `sandbox-${name.slice(0, 12)}`));
+  const name = sha256(`${scope?.narrow} ${directory}`, 12);
+  const folder = realPath(cacheFolder(environment, `sandbox-${name}`));
   const [temporary, caches] = [join(folder, "tmp"), join(folder, "caches")];
   for (const path of [temporary, caches]) mkdirSync(path, { recursive: true, mode: 0o700 });
   const guard = join(folder, "services.mk");

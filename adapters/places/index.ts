@@ -5,6 +5,7 @@ import type { Home } from "../../core/ports/home.ts";
 import type { Log } from "../../core/ports/log.ts";
 import type { Places } from "../../core/ports/place.ts";
 import type { Environment } from "../../core/ports/settings.ts";
+import { onFirstUse } from "../../core/system/lazy.ts";
 import { openLocal, reapLocal } from "./local/index.ts";
 import { findProgram } from "./programs.ts";
 import { readOnlyPlace } from "./read-only.ts";
@@ -19,17 +20,6 @@ export interface PlacesOptions {
   /** Further paths that a sandbox must hide. */
   hidden?: string[];
   log: Log;
-}
-
-function onFirstUse<T>(open: () => Promise<T>): () => Promise<T> {
-  let opened: Promise<T> | undefined;
-  return () => {
-    opened ??= open().catch((error) => {
-      opened = undefined;
-      throw error;
-    });
-    return opened;
-  };
 }
 
 export function createPlaces(options: PlacesOptions): Places {

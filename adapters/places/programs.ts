@@ -10,6 +10,11 @@ export const SYSTEM = ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin"
 
 export const homeOf = (environment: Environment): string => environment.HOME ?? homedir();
 
+/** A folder of Spotter's in the user's cache. */
+export function cacheFolder(environment: Environment, name: string): string {
+  return join(environment.XDG_CACHE_HOME ?? join(homeOf(environment), ".cache"), "spotter", name);
+}
+
 /** The absolute path of a program that is given by its name or by a path. */
 export function findProgram(name: string, environment: Environment): string | undefined {
   const home = homeOf(environment);

@@ -6,7 +6,7 @@ import { reasonOf } from "../../core/ports/log.ts";
 import { readSettings as readValues } from "../../core/ports/settings.ts";
 import { settings as automation } from "../../features/automation/rules/settings.ts";
 import type { Context } from "../context.ts";
-import { writeLauncher } from "../supervisor/node-path.ts";
+import { quote, writeLauncher } from "../supervisor/node-path.ts";
 import { type HookInput, needsNotice, relayPermission } from "./desk-dialog.ts";
 import { configFolder, idleMs } from "./desk-session.ts";
 import { readPayload } from "./emit.ts";
@@ -26,10 +26,6 @@ const MATCHERS = {
 const WAIT_SECONDS = 7 * 86_400;
 const MARK = " desk hook";
 
-function quoted(word: string): string {
-  return `'${word.replaceAll("'", "'\\''")}'`;
-}
-
 function readSettings(file: string): { hooks?: Record<string, Group[]> } {
   try {
     return JSON.parse((existsSync(file) && readFileSync(file, "utf8").trim()) || "{}");
@@ -42,8 +38,8 @@ export function setHook({ home, print }: Context, wanted: boolean): void {
   const file = join(configFolder(), "settings.json");
   const { hooks = {}, ...others } = readSettings(file);
   const node = wanted ? writeLauncher(join(home.releases, "node")) : "";
-  const program = [node, join(home.source, "bin", "spotter.js")].map(quoted).join(" ");
-  const command = `SPOTTER_HOME=${quoted(home.root)} ${program}${MARK}`;
+  const program = [node, join(home.source, "bin", "spotter.js")].map(quote).join(" ");
+  const command = `SPOTTER_HOME=${quote(home.root)} ${program}${MARK}`;
   for (const [event, matcher] of Object.entries(MATCHERS)) {
     const groups = (hooks[event] ?? [])
       .map((group) => ({

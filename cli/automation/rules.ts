@@ -1,6 +1,7 @@
 // `spotter rules`. Checking and trying work on the file alone when there is no gateway.
 import { existsSync, readFileSync } from "node:fs";
 import { GatewayDown } from "../../adapters/host/control/client.ts";
+import { timezoneOf } from "../../adapters/host/home/settings.ts";
 import type { TriggerPlugin } from "../../core/ports/trigger.ts";
 import { excerpt } from "../../core/ports/wording.ts";
 import { resolvePath } from "../../core/system/paths.ts";
@@ -44,8 +45,7 @@ export async function check(
 ): Promise<void> {
   const triggers = await allTriggers(context);
   const { problems, ...parsed } = read(context, file, triggers);
-  const usual =
-    context.environment.SPOTTER_TIMEZONE || Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const usual = timezoneOf(context.environment);
   const rows = parsed.rules.map((spec) => {
     const rule = loadRule(spec, triggers);
     const zone = String(spec.on.timezone ?? usual);

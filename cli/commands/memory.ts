@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { type Command, InvalidArgumentError } from "commander";
 import { GatewayDown } from "../../adapters/host/control/client.ts";
+import { timezoneOf } from "../../adapters/host/home/settings.ts";
 import { OWNER_IN_PERSON } from "../../core/ports/audience.ts";
 import type { Hit } from "../../features/memory/index.ts";
 import { type Context, UsageError } from "../context.ts";
@@ -39,13 +40,12 @@ export function register(program: Command, context: Context): void {
 async function searchHere(context: Context, query: string, limit: number): Promise<Hit[]> {
   const { home, environment } = context;
   if (!existsSync(home.ledger)) throw new GatewayDown();
-  const { openDatabase } = await import("../../adapters/host/sqlite/index.ts");
+  const { kernelOn, openDatabase } = await import("../../adapters/host/sqlite/index.ts");
   const { mask } = (await import("../../adapters/host/secrets/index.ts")).createMask();
-  const { createKernel } = await import("../../core/kernel/index.ts");
   const { findHits, openSearch } = await import("../../features/memory/index.ts");
   const database = openDatabase(home.ledger, { readonly: true });
-  const { runs } = createKernel({ database, now: Date.now, soon: setImmediate });
-  const timezone = environment.SPOTTER_TIMEZONE || Intl.DateTimeFormat().resolvedOptions().timeZone;
+  const { runs } = kernelOn(database);
+  const timezone = timezoneOf(environment);
   const search = openSearch(home, { open: openDatabase, runs, timezone });
   try {
     return await findHits(search, { query, limit }, OWNER_IN_PERSON, mask);

@@ -5,12 +5,10 @@ import type { Language } from "../../core/kernel/index.ts";
 import type { Agent } from "../../core/ports/agent.ts";
 import type { ChannelPlugin, CheckOptions } from "../../core/ports/channel.ts";
 import type { Check } from "../../core/ports/check.ts";
-import { type Log, reasonOf } from "../../core/ports/log.ts";
+import { NO_LOG, reasonOf } from "../../core/ports/log.ts";
 import type { Environment } from "../../core/ports/settings.ts";
 import { allSettings } from "../settings.ts";
 
-/** What goes wrong comes back as a check, so there is nothing to log. */
-const NO_LOG: Log = { debug() {}, info() {}, warn() {}, error() {} };
 const SANDBOX = {
   en: {
     works: "Commands that can be taken back run in it, with no approval.",

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { Check } from "../../core/ports/check.ts";
 import type { Home } from "../../core/ports/home.ts";
 import type { Environment } from "../../core/ports/settings.ts";
+import { isWithin } from "../../core/system/paths.ts";
 
 const GUARDED = ["Documents", "Desktop", "Downloads", "Library/Mobile Documents"];
 
@@ -24,7 +25,7 @@ export function checkWsl({ releases }: Home, { WSL_DISTRO_NAME }: Environment): 
 
 export function checkMacService(home: Home, platform = process.platform): Check[] {
   const guarded = [home.root, home.workspace, home.source].filter((folder) =>
-    GUARDED.some((name) => `${folder}/`.startsWith(`${join(homedir(), name)}/`)),
+    GUARDED.some((name) => isWithin(join(homedir(), name), folder)),
   );
   if (platform !== "darwin" || guarded.length === 0) return [];
   const detail = `macOS holds up a service that opens a file in ${guarded.join(" or ")}, until a dialog on its screen is answered.`;

@@ -3,15 +3,13 @@
 import { channelPlugins } from "../../adapters/channels/registry.ts";
 import type { Settled } from "../../adapters/host/home/index.ts";
 import type { ChannelPlugin } from "../../core/ports/channel.ts";
-import type { Log } from "../../core/ports/log.ts";
+import { NO_LOG } from "../../core/ports/log.ts";
 import { type Reason, reasonFrom, reasonIn } from "../../core/ports/reason.ts";
 import type { Environment } from "../../core/ports/settings.ts";
 import type { Channels } from "../../features/chat/index.ts";
 
 const FIRST_LOOK_MS = 10_000;
 const LONGEST_WAIT_MS = 600_000;
-/** The old credentials are not masked, so what is done with them is not logged. */
-const NO_LOG: Log = { debug() {}, info() {}, warn() {}, error() {} };
 
 /** Why the service cannot be reached with these settings, if it cannot. */
 async function faultOf(
@@ -21,6 +19,7 @@ async function faultOf(
   try {
     if (!plugin.isConfigured(environment))
       return { reason: "It is not configured.", reasonZh: "它没有配置。" };
+    // The old credentials are not masked, so what is done with them is not logged.
     const [credentials] = (await (await plugin.open(environment, NO_LOG)).check?.()) ?? [];
     return credentials?.state === "failed" ? { reason: credentials.detail } : undefined;
   } catch (error) {

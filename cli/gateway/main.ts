@@ -7,8 +7,8 @@ import { settings } from "../../adapters/host/home/settings.ts";
 import { createLog } from "../../adapters/host/log/index.ts";
 import { sortSecrets } from "../../adapters/host/secrets/environment.ts";
 import { createMask } from "../../adapters/host/secrets/index.ts";
-import { openLedger, takeLock } from "../../adapters/host/sqlite/index.ts";
-import { createKernel, isStorageError } from "../../core/kernel/index.ts";
+import { kernelOn, openLedger, takeLock } from "../../adapters/host/sqlite/index.ts";
+import { isStorageError } from "../../core/kernel/index.ts";
 import { reasonOf } from "../../core/ports/log.ts";
 import { readSettings, SettingsError } from "../../core/ports/settings.ts";
 import { Channels } from "../../features/chat/index.ts";
@@ -76,7 +76,7 @@ async function start(): Promise<void> {
   log = createLog({ file: home.logFile, mask, level, echo: process.stdout.isTTY });
 
   const database = openLedger(home.ledger);
-  const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
+  const kernel = kernelOn(database);
   const channels = new Channels(kernel, log);
   const misspelt = misspeltSettings(environment, fromFiles);
   const host = { home, settled, misspelt, kernel, channels, secrets, log, exit };

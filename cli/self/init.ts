@@ -1,9 +1,9 @@
 // How to speak to the user's own service manager: systemd, or launchd on macOS.
-import { createHash } from "node:crypto";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { runWithoutPackages } from "../../adapters/host/releases/program.ts";
 import { reasonOf } from "../../core/ports/log.ts";
+import { sha256 } from "../../core/system/hash.ts";
 import type { Context } from "../context.ts";
 import { launchdAgent, type Service, systemdUnit } from "./units.ts";
 
@@ -20,7 +20,7 @@ interface Init {
 /** Each home has a service of its own. */
 export function nameOf({ home }: Context): string {
   if (home.root === join(homedir(), ".spotter")) return "spotter";
-  return `spotter-${createHash("sha256").update(home.root).digest("hex").slice(0, 8)}`;
+  return `spotter-${sha256(home.root, 8)}`;
 }
 
 export function initOf(context: Context): Init {

@@ -4,9 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { channelPlugins } from "../../adapters/channels/registry.ts";
 import { GatewayDown } from "../../adapters/host/control/client.ts";
 import { shapeOf } from "../../adapters/host/releases/rehearsal.ts";
-import { openLedger } from "../../adapters/host/sqlite/index.ts";
+import { kernelOn, openLedger } from "../../adapters/host/sqlite/index.ts";
 import type { Language } from "../../core/kernel/index.ts";
-import { createKernel } from "../../core/kernel/index.ts";
+import { NO_LOG } from "../../core/ports/log.ts";
 import type { Context } from "../context.ts";
 
 /** Waits for the gateway, then for a message to go the whole way through it. */
@@ -24,11 +24,7 @@ export async function probe({ request }: Context): Promise<void> {
 /** Migrates a copy of the ledger and prints its shape. Reading and writing it must work. */
 export function open({ print }: Context, ledger: string): void {
   const database = openLedger(ledger);
-  const { runs, events, questions, outbox, records } = createKernel({
-    database,
-    now: Date.now,
-    soon: setImmediate,
-  });
+  const { runs, events, questions, outbox, records } = kernelOn(database);
   print(JSON.stringify(shapeOf(database)));
   const key = `${process.pid}:${Date.now()}`;
   const to = { channel: "trial", chat: key };
@@ -71,8 +67,7 @@ export async function settings(
 /** Prints nothing for a channel that is not configured, or has no service to reach. */
 export async function reach({ environment, print }: Context, name: string): Promise<void> {
   const plugin = channelPlugins.find((it) => it.name === name && it.isConfigured(environment));
-  const silent = { debug() {}, info() {}, warn() {}, error() {} };
-  const checks = await (await plugin?.open(environment, silent))?.check?.();
+  const checks = await (await plugin?.open(environment, NO_LOG))?.check?.();
   if (checks) print(String(checks.every(({ state }) => state !== "failed")));
   process.exit(); // An SDK may hold timers.
 }

@@ -5,6 +5,7 @@ import { basename, delimiter, dirname, join } from "node:path";
 import { expandPath, originOf } from "../../adapters/host/home/index.ts";
 import { findProgram } from "../../adapters/places/programs.ts";
 import { reasonOf } from "../../core/ports/log.ts";
+import { isWithin } from "../../core/system/paths.ts";
 import { runSpotter } from "../child.ts";
 import { type Context, printable } from "../context.ts";
 import { openAgent } from "../doctor/accounts.ts";
@@ -18,9 +19,7 @@ const MOST_PROJECTS = 8;
 async function recentProjects({ environment, home }: Context): Promise<string[]> {
   const sessions = (await (await openAgent(environment))?.sessions?.()) ?? [];
   const isProject = (it: string): boolean =>
-    existsSync(it) &&
-    !`${it}/`.startsWith(`${home.root}/`) &&
-    ![homedir(), home.workspace].includes(it);
+    existsSync(it) && !isWithin(home.root, it) && ![homedir(), home.workspace].includes(it);
   return [...new Set(sessions.map(({ directory }) => directory))]
     .filter(isProject)
     .slice(0, MOST_PROJECTS);

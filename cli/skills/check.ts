@@ -1,8 +1,8 @@
 // `spotter check`. It reads the files and the ledger itself, so it works while the gateway is down.
 import { existsSync } from "node:fs";
+import { timezoneOf } from "../../adapters/host/home/settings.ts";
 import { createMask } from "../../adapters/host/secrets/index.ts";
-import { openDatabase } from "../../adapters/host/sqlite/index.ts";
-import { createKernel } from "../../core/kernel/index.ts";
+import { kernelOn, openDatabase } from "../../adapters/host/sqlite/index.ts";
 import { ProjectList } from "../../features/projects/index.ts";
 import { checkWording, runCheck, WEIGHTS } from "../../features/skills/index.ts";
 import { allTriggers } from "../automation/triggers.ts";
@@ -16,7 +16,7 @@ export async function check(context: Context, options: { json?: boolean }): Prom
   const database = existsSync(home.ledger)
     ? openDatabase(home.ledger, { readonly: true })
     : undefined;
-  const kernel = database && createKernel({ database, now: Date.now, soon: setImmediate });
+  const kernel = database && kernelOn(database);
   const hasConsent = kernel?.records<boolean>("workspace.consent").get(home.workspace) === true;
   const { score, findings, coverage } = await runCheck({
     workspace,
@@ -28,7 +28,7 @@ export async function check(context: Context, options: { json?: boolean }): Prom
     environment: process.env,
     mask: createMask().mask,
     now: Date.now(),
-    timezone: environment.SPOTTER_TIMEZONE || Intl.DateTimeFormat().resolvedOptions().timeZone,
+    timezone: timezoneOf(environment),
     language: environment.SPOTTER_LANGUAGE === "zh" ? "zh" : "en",
   }).finally(() => database?.close());
   const lines = findings.map(({ kind, path, line, message }) => {

@@ -5,7 +5,8 @@ import { fs, path, processes } from "./node.ts";
 /** The last folder in a path that is named like `v22.1.0` or `22.1.0_1`. */
 const VERSIONED = /^(.*\/v?)(\d+)\.\d+\.\d[^/]*(\/.+)$/s;
 
-const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
+/** As one word of a shell. */
+export const quote = (text: string): string => `'${text.replaceAll("'", "'\\''")}'`;
 
 /** Shell that sets `$node`: this one, or one of its major version, or its manager's newest, or any. */
 function finder(node: string): string {

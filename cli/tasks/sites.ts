@@ -1,6 +1,7 @@
 // What the recipes fetch. curl does it, and so follows the user's proxy and certificate settings.
 import { reasonOf } from "../../core/ports/log.ts";
 import { excerpt, literal } from "../../core/ports/wording.ts";
+import { escapeRegExp } from "../../core/system/patterns.ts";
 import { runProgram } from "../../core/system/process.ts";
 import type { Context } from "../context.ts";
 import { linesOf, near } from "./page.ts";
@@ -51,8 +52,7 @@ export function poll(
   context: Context,
   { api, models, question, product }: Record<"api" | "models" | "question" | "product", string>,
 ): Promise<void> {
-  const escaped = product.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  const name = new RegExp(`(?<![a-z\\d])${escaped}(?![a-z\\d])`, "i");
+  const name = new RegExp(`(?<![a-z\\d])${escapeRegExp(product)}(?![a-z\\d])`, "i");
   const key = context.environment.API_KEY;
   const headers = `Content-Type: application/json\n${key ? `Authorization: Bearer ${key}\n` : ""}`;
   async function ask(model: string): Promise<string> {

@@ -8,6 +8,8 @@ export interface Log {
   error(message: string, fields?: Fields): void;
 }
 
+export const NO_LOG: Log = { debug() {}, info() {}, warn() {}, error() {} };
+
 /** The words of anything that was thrown. */
 export function reasonOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

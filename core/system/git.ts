@@ -1,5 +1,7 @@
 // Git as Spotter runs it: with no hook, no signing and no identity of the user's, with file names
 // taken literally, and failing on every exit code that was not expected.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type { Readable } from "node:stream";
 import type { SimpleGit } from "simple-git";
 import { pastLocks } from "./git-locks.ts";
@@ -82,6 +84,17 @@ async function runOnce(directory: string, args: string[], options?: GitOptions):
   return Promise.resolve(client.raw(args)).finally(() => {
     if (left < 0) throw new TooMuchOutput(`git ${args[0]} printed more than ${room} bytes.`);
   });
+}
+
+/** The names that a command printed under `-z`. */
+export function namesIn(output: string): string[] {
+  return output.split("\0").filter(Boolean);
+}
+
+/** Whether a merge, a cherry-pick or a rebase is under way in the repository with this git folder. */
+export function isMerging(gitFolder: string): boolean {
+  const signs = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"];
+  return signs.some((name) => existsSync(join(gitFolder, name)));
 }
 
 /** Makes a diff that no setting of the user's can reshape. */

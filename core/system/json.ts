@@ -6,6 +6,10 @@ const INDENTED = 6;
 
 const isNested = (value: unknown): value is object => typeof value === "object" && value !== null;
 
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return isNested(value) && !Array.isArray(value);
+}
+
 export function isTooDeep(value: unknown): boolean {
   let level = [value].filter(isNested);
   for (let depth = 0; level.length > 0; depth++) {

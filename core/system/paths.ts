@@ -17,7 +17,7 @@ export function resolvePath(directory: string, path: string, home?: string): str
   return resolve(directory, expandHome(path.replace(/^\$(HOME|\{HOME\})(?=\/|$)/, "~"), home));
 }
 
-function targetOf(link: string): string | undefined {
+export function targetOf(link: string): string | undefined {
   try {
     return readlinkSync(link);
   } catch {

@@ -3,6 +3,7 @@ import { coerce, object, z } from "zod";
 import { type Awaitable, type Base, Hook, type Reply, rethrow } from "../../core/domain/index.ts";
 import type { Language, Message } from "../../core/kernel/index.ts";
 import { code, formatTime, literal, translated } from "../../core/ports/wording.ts";
+import { inGroupsOf } from "../../core/system/groups.ts";
 import { parsePatch, renderDiff } from "./diff.ts";
 import { maskPatch } from "./masking.ts";
 import { type Commit, openRepository, type Repository } from "./repository.ts";
@@ -45,7 +46,7 @@ export function createChanges(base: Base, { hide }: { hide(text: string): string
       .map((id) => ({ label: words.show(id), command: `/changes show ${id}` }));
     return {
       text: `${words.heading}\n\n${commits.map((it) => `- ${describe(it, language)}`).join("\n")}`,
-      buttons: buttons.flatMap((_, at) => (at % 2 ? [] : [buttons.slice(at, at + 2)])),
+      buttons: inGroupsOf(2, buttons),
     };
   }
 

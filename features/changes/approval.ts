@@ -1,8 +1,8 @@
 // A change is approved as it was shown: the question carries the hash of its base and its patch,
 // and whoever applies it compares that with the hash of what they are about to apply.
-import { createHash } from "node:crypto";
 import type { Address, Kernel, Language, Question } from "../../core/kernel/index.ts";
 import type { Check } from "../../core/ports/check.ts";
+import { sha256 } from "../../core/system/hash.ts";
 import { renderDiff } from "./diff.ts";
 import { wording } from "./wording.ts";
 
@@ -46,7 +46,7 @@ export interface Decision<Data> {
 const MARKS = { ok: "✓", warning: "⚠", failed: "✗" };
 
 export function hashOf({ base, patch }: Pick<Change, "base" | "patch">): string {
-  return createHash("sha256").update(`${base}\0${patch}`).digest("hex");
+  return sha256(`${base}\0${patch}`);
 }
 
 /** A Markdown list. */

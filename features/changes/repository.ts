@@ -5,7 +5,7 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { reasonOf } from "../../core/ports/log.ts";
-import { git, gitClient, PLAIN_DIFF } from "../../core/system/git.ts";
+import { git, gitClient, isMerging, namesIn, PLAIN_DIFF } from "../../core/system/git.ts";
 import { createLocks } from "../../core/system/lock.ts";
 import { decodeText } from "../../core/system/text.ts";
 import { isInSkill } from "./mentions.ts";
@@ -60,14 +60,9 @@ export interface Repository {
 
 const KIND = "Spotter-Change";
 const MOST_SCANNED_BYTES = 2_000_000;
-const UNFINISHED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"];
 
 /** The work in line for each repository, however many times it was opened. */
 const inTurn = createLocks();
-
-function names(output: string): string[] {
-  return output.split("\0").filter(Boolean);
-}
 
 function messageOf({ subject, kind, run }: CommitDraft, reverts?: string): string {
   const trailers = [
@@ -128,7 +123,7 @@ export function openRepository(path: string): Repository {
       const list = ["ls-files", "-z", "--others", "--modified", "--exclude-standard", "--"];
       const found = paths.length > 0 ? await git(directory, [...list, ...paths], { index }) : "";
       // A name that ends in a slash is a repository of its own.
-      const files = [...new Set(names(found))].filter((file) => !file.endsWith("/")).sort();
+      const files = [...new Set(namesIn(found))].filter((file) => !file.endsWith("/")).sort();
       return await work({ files, index, folder, head });
     } finally {
       await rm(index, { force: true });
@@ -136,7 +131,7 @@ export function openRepository(path: string): Repository {
   }
 
   function refuseIfUnfinished(folder: string): void {
-    if (!UNFINISHED.some((name) => existsSync(join(folder, name)))) return;
+    if (!isMerging(folder)) return;
     throw new Error(`A merge or rebase is under way in ${directory}. Finish or abort it first.`);
   }
 
@@ -169,7 +164,7 @@ export function openRepository(path: string): Repository {
       const id = (await git(directory, create, { input: messageOf(draft, reverts) })).trim();
       // The person's index must follow the commit, or their next commit would take it back.
       const stagedList = ["diff", "--cached", "--name-only", "--no-renames", "--relative", "-z"];
-      const staged = new Set(names(await git(directory, stagedList)));
+      const staged = new Set(namesIn(await git(directory, stagedList)));
       const input = files.filter((file) => !staged.has(file)).join("\0");
       const follow = ["reset", "--quiet", id, "--pathspec-from-file=-", "--pathspec-file-nul"];
       if (input) await git(directory, follow, { input });

@@ -2,6 +2,7 @@
 // the whole input, and nothing in the input can leave its fence or hide from the eye.
 import { isAbsolute, relative, resolve } from "node:path";
 import type { ToolCall } from "../../../core/ports/agent.ts";
+import { fence as plainFence } from "../../../core/ports/wording.ts";
 import { expandHome } from "../../../core/system/paths.ts";
 import type { ToolInput } from "./protocol.ts";
 
@@ -26,9 +27,8 @@ const visible = (text: string): string =>
   text.replace(UNSEEN, (it) => `\\u${it.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 export function fence(text: string, language = ""): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const bar = "`".repeat(longest + 1);
-  return `${bar}${language}\n${visible(text)}\n${bar}`;
+  // The added line break keeps one that ends the text in sight.
+  return plainFence(`${visible(text)}\n`, language);
 }
 
 export function describeCall(id: string, name: string, given: ToolInput, cwd: string): ToolCall {

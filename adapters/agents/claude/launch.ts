@@ -1,6 +1,5 @@
 // How the CLI is started. Nothing private is in its arguments, which every user of a machine can
 // read, and nothing is written to the user's settings or to the workspace.
-import { createHash } from "node:crypto";
 import {
   existsSync,
   mkdirSync,
@@ -13,7 +12,8 @@ import { dirname, join } from "node:path";
 import type { AgentSpec } from "../../../core/ports/agent.ts";
 import type { Launch } from "../../../core/ports/place.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
-import { homeOf } from "../../places/programs.ts";
+import { sha256 } from "../../../core/system/hash.ts";
+import { cacheFolder, homeOf } from "../../places/programs.ts";
 import type { Installation } from "./installation.ts";
 import { userSettings } from "./provider.ts";
 import { Sandbox } from "./sandbox.ts";
@@ -156,9 +156,7 @@ function shareWorkspace(
 
 /** A folder of our own in which the CLI finds these skills under their plain names. */
 function skillsLink(skills: string, environment: Environment): string {
-  const cache = environment.XDG_CACHE_HOME ?? join(homeOf(environment), ".cache");
-  const name = createHash("sha256").update(skills).digest("hex").slice(0, 16);
-  const folder = join(cache, "spotter", `skills-${name}`);
+  const folder = cacheFolder(environment, `skills-${sha256(skills, 16)}`);
   const link = skillsIn(folder);
   mkdirSync(join(folder, ".claude"), { recursive: true, mode: 0o700 });
   if (!existsSync(link)) symlinkSync(skills, link);

@@ -1,5 +1,4 @@
 // Codex: the user's own CLI, with their sign-in, config.toml and MCP servers.
-import { createHash } from "node:crypto";
 import {
   existsSync,
   lstatSync,
@@ -14,8 +13,9 @@ import type { Agent, AgentHealth, AgentSpec, Profile } from "../../../core/ports
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { Launch } from "../../../core/ports/place.ts";
 import { type Environment, readSettings } from "../../../core/ports/settings.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { runProgram } from "../../../core/system/process.ts";
-import { filesOf, homeOf } from "../../places/programs.ts";
+import { cacheFolder, filesOf, homeOf } from "../../places/programs.ts";
 import { shellLine } from "../../places/shell.ts";
 import { host, unavailable } from "../hosting.ts";
 import { startProgram, wordsOf } from "../program.ts";
@@ -84,10 +84,8 @@ function configOf(profile: Pick<Profile, "command"> | undefined, environment: En
  */
 function confined(spec: AgentSpec, environment: Environment): Partial<Launch> {
   const usual = codexHome(environment);
-  const cache = environment.XDG_CACHE_HOME ?? join(homeOf(environment), ".cache");
   const owner = [usual, spec.directory, spec.permissions === "read"].join("\n");
-  const name = createHash("sha256").update(owner).digest("hex");
-  const own = join(cache, "spotter", `codex-${name.slice(0, 16)}`);
+  const own = cacheFolder(environment, `codex-${sha256(owner, 16)}`);
   mkdirSync(own, { recursive: true, mode: 0o700 });
   for (const file of [...USER_FILES, "auth.json"]) {
     const [link, target] = [join(own, file), join(usual, file)];

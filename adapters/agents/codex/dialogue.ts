@@ -1,10 +1,10 @@
 // One session with `codex app-server`. In its sandbox, Codex asks only to leave it. Without one it
 // is told to ask before every command and edit, and Spotter's permissions answer.
-import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { AgentSpec, Prompt } from "../../../core/ports/agent.ts";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { briefing, withSkill } from "../briefing.ts";
 import { AgentRefusal, type Dialogue, type Turn } from "../hosting.ts";
 import { pictureType } from "../pictures.ts";
@@ -141,7 +141,7 @@ export class CodexDialogue implements Dialogue {
       resumed ?? (await this.#link.request<Opened>("thread/start", { ...shared, dynamicTools }));
     const threadId = opened.thread.id;
     if (!this.spec.place.sharesFiles) this.spec.directory = opened.cwd;
-    const digest = createHash("sha256").update(text).digest("hex");
+    const digest = sha256(text);
     // A resumed thread goes on with the instructions that it began with.
     if (resumed && text && this.told.get(threadId) !== digest) {
       const items = [

@@ -1,8 +1,8 @@
 // The files of the console's chat. A name on disk is a digest, so no reference leaves the folder.
-import { createHash } from "node:crypto";
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { removeOlder } from "../../../core/system/files.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 
 export class Uploads {
   readonly #folder: string;
@@ -30,6 +30,6 @@ export class Uploads {
   }
 
   #pathOf(reference: string): string {
-    return join(this.#folder, createHash("sha256").update(reference).digest("hex"));
+    return join(this.#folder, sha256(reference));
   }
 }

@@ -6,11 +6,11 @@ import {
   ComponentType,
 } from "discord-api-types/v10";
 import type { Outgoing } from "../../../core/ports/channel.ts";
+import { inGroupsOf } from "../../../core/system/groups.ts";
 import {
   type Block,
   type Dialect,
   type Inline,
-  inGroupsOf,
   isBare,
   parse,
   plainWords,

@@ -3,6 +3,7 @@
 import { z } from "zod";
 import type { Attachment } from "../../../core/ports/channel.ts";
 import { code, fence, type Wording } from "../../../core/ports/wording.ts";
+import { isObject } from "../../../core/system/json.ts";
 import { unreadablePart } from "../wording.ts";
 
 export interface Mention {
@@ -61,7 +62,7 @@ const CARD_WORDS = ["title", "text", "content", "summary", "zh_cn", "en_us"];
 function parseJson(content: string): object {
   try {
     const value: unknown = JSON.parse(content);
-    return typeof value === "object" && value && !Array.isArray(value) ? value : { text: content };
+    return isObject(value) ? value : { text: content };
   } catch {
     return { text: content }; // Recalled and merged messages hold bare words.
   }

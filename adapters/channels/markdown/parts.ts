@@ -11,8 +11,3 @@ export function splitAfterFile(
   const last = hasWords ? [{ text: texts.pop() ?? "", ...ending }] : [];
   return [...(file ? [{ text: "", file }] : []), ...texts.map((it) => ({ text: it })), ...last];
 }
-
-export function inGroupsOf<Item>(size: number, items: Item[]): Item[][] {
-  const length = Math.ceil(items.length / size);
-  return Array.from({ length }, (_, index) => items.slice(index * size, (index + 1) * size));
-}

@@ -2,10 +2,10 @@
 // can become a mention.
 import type { KnownBlock, RichTextBlock, RichTextLink, RichTextText } from "@slack/web-api";
 import type { Button, Outgoing } from "../../../core/ports/channel.ts";
+import { inGroupsOf } from "../../../core/system/groups.ts";
 import {
   type Block,
   type Inline,
-  inGroupsOf,
   inlineText,
   markerOf,
   parse,

@@ -1,8 +1,8 @@
 // Telegram's command menu takes 100 names of a-z, 0-9 and _. Other names get a stand-in, which is
 // turned back when it is used, also if the message was sent while the gateway was down.
-import { createHash } from "node:crypto";
 import type { BotCommand } from "telegraf/types";
 import type { ChannelHost, MenuEntry } from "../../../core/ports/channel.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { clip } from "../width.ts";
 
 const VALID = /^[a-z0-9_]{1,32}$/;
@@ -59,8 +59,7 @@ function standIn(name: string, taken: Set<string>): string {
   if (VALID.test(name)) return name;
   const plain = name.toLowerCase().replace(/[^a-z0-9]+/g, "_");
   const usable = VALID.test(plain) && plain !== "_" && !taken.has(plain);
-  const digest = (): string => createHash("sha256").update(name).digest("hex").slice(0, 6);
-  const command = usable ? plain : `${plain.slice(0, 25).replace(/_$/, "")}_${digest()}`;
+  const command = usable ? plain : `${plain.slice(0, 25).replace(/_$/, "")}_${sha256(name, 6)}`;
   taken.add(command);
   return command;
 }

@@ -1,12 +1,12 @@
 // The settings in force. A slip in `.env` cannot keep a gateway down that once ran: it goes on
 // with the last good values, and says so.
 
-import { createHash } from "node:crypto";
 import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { Home } from "../../../core/ports/home.ts";
 import { joinReasons, type Reason } from "../../../core/ports/reason.ts";
 import { type Environment, SettingsError } from "../../../core/ports/settings.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { isStalled, readCheckoutFile } from "./checkout-file.ts";
 import { readEnvFile, writePrivately } from "./files.ts";
 
@@ -132,7 +132,7 @@ function fingerprintOf(home: Home, { environment, fromFiles }: Sources): string 
   const built = statSync(join(home.program, "dist", "gateway.js"), { throwIfNoEntry: false });
   const lasting = Object.entries(environment).filter(([name]) => !PASSING.test(name));
   const facts = [home.program, built?.mtimeMs, built?.size, lasting.sort(), fromFiles];
-  return createHash("sha256").update(JSON.stringify(facts)).digest("hex");
+  return sha256(JSON.stringify(facts));
 }
 
 export function readGoodCopy(state: string): GoodCopy | undefined {

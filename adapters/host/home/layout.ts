@@ -1,10 +1,10 @@
 // Where a home's parts are. The same settings give the same paths from any directory or shell.
-import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Home } from "../../../core/ports/home.ts";
 import { type Environment, SettingsError } from "../../../core/ports/settings.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { resolvePath } from "../../../core/system/paths.ts";
 import { isStalled } from "./checkout-file.ts";
 import { readGoodCopy } from "./environment.ts";
@@ -85,7 +85,7 @@ function socketPath(state: string): string {
   const usual = join(state, "gateway.sock");
   if (Buffer.byteLength(usual) <= SOCKET_PATH_BYTES) return usual;
   // Not TMPDIR: a service and a shell disagree on it.
-  const name = createHash("sha256").update(state).digest("hex").slice(0, 24);
+  const name = sha256(state, 24);
   return `/tmp/spotter-${process.getuid?.() ?? "user"}/${name}.sock`;
 }
 

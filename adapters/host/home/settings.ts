@@ -1,6 +1,6 @@
 // The settings that the gateway needs before anything else, and what it derives from them.
 
-import { type Setting, setting } from "../../../core/ports/settings.ts";
+import { type Environment, type Setting, setting } from "../../../core/ports/settings.ts";
 import { LEVELS } from "../log/index.ts";
 
 const timezone: Setting<string | undefined> = {
@@ -34,3 +34,8 @@ export const settings = {
   ]),
   SPOTTER_LOG_LEVEL: setting.choice("The least that is logged.", LEVELS, "info"),
 };
+
+/** The zone that SPOTTER_TIMEZONE names, or else the machine's. */
+export function timezoneOf({ SPOTTER_TIMEZONE }: Environment): string {
+  return SPOTTER_TIMEZONE?.trim() || Intl.DateTimeFormat().resolvedOptions().timeZone || "UTC";
+}

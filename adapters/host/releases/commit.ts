@@ -5,9 +5,7 @@ import { existsSync, lstatSync, readlinkSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { excerpt } from "../../../core/ports/wording.ts";
-import { git } from "../../../core/system/git.ts";
-
-const UNDER_WAY = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "rebase-merge", "rebase-apply"];
+import { git, isMerging } from "../../../core/system/git.ts";
 
 /** `changed` are the paths in which `release` differs from the one before it. */
 export async function commitRelease(
@@ -17,7 +15,7 @@ export async function commitRelease(
 ): Promise<void> {
   if (changed.length === 0 || !existsSync(join(source, ".git"))) return;
   const own = (await git(source, ["rev-parse", "--absolute-git-dir"])).trim();
-  if (UNDER_WAY.some((name) => existsSync(join(own, name)))) return;
+  if (isMerging(own)) return;
   const status = await git(source, ["status", "--porcelain", "-z", "-uall", "--no-renames"]);
   const uncommitted = new Set(status.split("\0").map((line) => line.slice(3)));
   const paths = changed.filter((path) => uncommitted.has(path));

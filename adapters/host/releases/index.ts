@@ -12,6 +12,7 @@ import {
   type Tested,
 } from "../../../core/ports/releases.ts";
 import { writeAtomically } from "../../../core/system/files.ts";
+import { onFirstUse } from "../../../core/system/lazy.ts";
 import { createLock } from "../../../core/system/lock.ts";
 import { ensureCheckout, isPackage, mergeUpdate } from "./checkout.ts";
 import { commitRelease } from "./commit.ts";
@@ -73,7 +74,7 @@ export function createReleases(needs: ReleasesNeeds): Releases {
   });
   // A home inside the checkout is not part of its source.
   const ignored = [home.root, home.workspace].map((it) => `/${relative(home.source, it)}`);
-  const trees = once(() => openTrees(join(home.releases, "trees.git"), ignored));
+  const trees = onFirstUse(() => openTrees(join(home.releases, "trees.git"), ignored));
   const facts = (release = home.program): Facts =>
     JSON.parse(readFileSync(join(release, "release.json"), "utf8"));
 
@@ -82,7 +83,7 @@ export function createReleases(needs: ReleasesNeeds): Releases {
     return (...args: Args): Promise<T> => lock(() => work(...args));
   }
 
-  const storeSource = once(async (): Promise<Facts> => {
+  const storeSource = onFirstUse(async (): Promise<Facts> => {
     const known = facts();
     if (known.tree) return known;
     const { tree, newest } = await (await trees()).store(origin);
@@ -90,7 +91,7 @@ export function createReleases(needs: ReleasesNeeds): Releases {
     return writeFacts(home.program, { ...known, tree, inexact });
   });
 
-  const seal = once(async (): Promise<void> => {
+  const seal = onFirstUse(async (): Promise<void> => {
     await storeSource();
     if (readlinkSync(join(home.program, "node_modules")) !== "borrowed") return;
     await ownPackages(home.program);
@@ -136,7 +137,7 @@ export function createReleases(needs: ReleasesNeeds): Releases {
       const [from, to] = [join(home.source, TEST_PROGRAMS), join(folder, TEST_PROGRAMS)];
       if (existsSync(from) && existsSync(dirname(to))) await symlink(from, to);
     };
-    const unchanged = once(async (): Promise<string> => {
+    const unchanged = onFirstUse(async (): Promise<string> => {
       const cwd = join(`${candidate}.scratch`, "unchanged");
       await (await trees()).export(base, cwd);
       await symlink(join(candidate, "node_modules"), join(cwd, "node_modules"));
@@ -251,18 +252,6 @@ export function createReleases(needs: ReleasesNeeds): Releases {
       );
     },
     prune: inTurn((keep: () => (string | undefined)[]) => prune(home.releases, keep)),
-  };
-}
-
-/** Does the work once, or again if it failed. */
-function once<T>(work: () => Promise<T>): () => Promise<T> {
-  let result: Promise<T> | undefined;
-  return () => {
-    result ??= work().catch((error) => {
-      result = undefined;
-      throw error;
-    });
-    return result;
   };
 }
 

@@ -1,6 +1,5 @@
 // A release's own packages: a real copy of what it needs at run time, so that nothing done to the
 // checkout's node_modules reaches it. Releases that need the same packages share one copy.
-import { createHash } from "node:crypto";
 import { constants, existsSync, readFileSync, realpathSync } from "node:fs";
 import {
   copyFile,
@@ -15,6 +14,7 @@ import {
 } from "node:fs/promises";
 import { isBuiltin } from "node:module";
 import { dirname, join } from "node:path";
+import { sha256 } from "../../../core/system/hash.ts";
 
 export interface Manifest {
   name?: string;
@@ -80,7 +80,7 @@ export async function ownPackages(release: string): Promise<void> {
   const plan = planPackages(release);
   const versions = [...plan].map(([at, { version }]) => `${at}@${version}`).sort();
   const facts = JSON.stringify([process.versions.modules, process.arch, versions]);
-  const own = join("..", "packages", createHash("sha256").update(facts).digest("hex").slice(0, 16));
+  const own = join("..", "packages", sha256(facts, 16));
   const folder = join(release, own);
   if (!existsSync(folder)) {
     const draft = `${folder}.partial`;

@@ -1,9 +1,9 @@
 // The packages that a candidate is built and tested with. The checkout's are used if they are the
 // ones that its lockfile names; otherwise a set is installed in the home, and the checkout is left.
-import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { mkdir, rm, symlink, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { sha256 } from "../../../core/system/hash.ts";
 import { locate, type Manifest, planPackages, readManifest } from "./packages.ts";
 import { type Options, runWithoutPackages } from "./program.ts";
 
@@ -52,8 +52,8 @@ export async function installTools(candidate: string, options: Options): Promise
   // Spotter's own scripts need its source, which is not there.
   const manifest = JSON.stringify({ ...readManifest(candidate), scripts: undefined });
   const lock = readLock(candidate);
-  const key = createHash("sha256").update(process.versions.modules + manifest + lock);
-  const done = join(folder, "node_modules", `.installed-${key.digest("hex")}`);
+  const key = sha256(process.versions.modules + manifest + lock);
+  const done = join(folder, "node_modules", `.installed-${key}`);
   if (!existsSync(done)) {
     await rm(folder, { recursive: true, force: true });
     await mkdir(folder);

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type BetterSqlite from "better-sqlite3";
+import { createKernel, type Kernel } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { SettingsError } from "../../../core/ports/settings.ts";
 
@@ -53,6 +54,11 @@ export function openLedger(path: string): Sqlite {
   database.pragma("secure_delete = FAST");
   database.pragma("cache_size = -4000");
   return database;
+}
+
+/** With this process's clock and event loop. */
+export function kernelOn(database: Sqlite): Kernel {
+  return createKernel({ database, now: Date.now, soon: setImmediate });
 }
 
 /**

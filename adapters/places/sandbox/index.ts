@@ -1,6 +1,6 @@
 // Bubblewrap. A program has namespaces of its own and no capability, also when the gateway is root,
 // and sees only what its View lists. Nothing that it starts outlives it.
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import {
   constants,
   cpSync,
@@ -18,6 +18,7 @@ import type { Home } from "../../../core/ports/home.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import type { Launch, Launched, Place, PlaceSetting } from "../../../core/ports/place.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { expandHome } from "../../../core/system/paths.ts";
 import { notStarted } from "../local/index.ts";
 import { outputOf } from "../output.ts";
@@ -118,7 +119,7 @@ class SandboxPlace implements Place {
 
   async upload(path: string): Promise<string> {
     if (this.last?.view.shows(await realpath(path))) return path;
-    const hash = createHash("sha256").update(path).digest("hex").slice(0, 12);
+    const hash = sha256(path, 12);
     const name = join("files", hash, basename(path));
     this.uploads.set(name, path);
     for (const folder of this.running) copy(path, join(folder, name));

@@ -1,11 +1,12 @@
 // A place behind a command that runs a shell somewhere else: a container engine, or ssh. The far
 // side has a watchdog of its own, which acts when the stream closes or the heartbeat stays away.
-import { createHash, randomUUID } from "node:crypto";
+import { randomUUID } from "node:crypto";
 import { realpath } from "node:fs/promises";
 import { basename, dirname } from "node:path";
 import { Writable } from "node:stream";
 import type { Exit, Launch, Launched, Place } from "../../../core/ports/place.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { outputOf } from "../output.ts";
 import { findProgram } from "../programs.ts";
 import { type Answer, serveCalls } from "./calls.ts";
@@ -56,7 +57,7 @@ export function openWrapper(near: Near, command: string[]): Place {
   const [program] = command;
   if (!program) throw new Error("The wrapper has no command. Give it one in rules.json.");
   return new FarPlace(near, {
-    name: `${basename(program)} ${shortHash(JSON.stringify(command))}`,
+    name: `${basename(program)} ${sha256(JSON.stringify(command), 12)}`,
     command: (words, directory) => [
       ...command.map((word) => word.replaceAll("{directory}", () => directory)),
       ...words,
@@ -64,9 +65,6 @@ export function openWrapper(near: Near, command: string[]): Place {
     advice: "The wrapper must run the words that follow it, and pass stdin on without a terminal.",
   });
 }
-
-const shortHash = (text: string): string =>
-  createHash("sha256").update(text).digest("hex").slice(0, 12);
 
 export class FarPlace implements Place {
   readonly name: string;
@@ -100,7 +98,7 @@ export class FarPlace implements Place {
       this.near.local.launch({ program: "tar", args, directory: "/", env }),
     );
     // By content, so that a newer upload changes nothing under a program that reads an older one.
-    const folder = createHash("sha256").update(archive).digest("hex").slice(0, 12);
+    const folder = sha256(archive, 12);
     return (await this.run("sh", ["-c", UNPACK, "upload", folder, name], archive)).toString();
   }
 

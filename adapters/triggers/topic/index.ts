@@ -1,11 +1,12 @@
 // A standing intent: a word comes up in a later conversation.
 import { z } from "zod";
 import { SAID, trigger } from "../../../core/ports/trigger.ts";
+import { escapeRegExp } from "../../../core/system/patterns.ts";
 import { words } from "../fields.ts";
 
 /** `release` is in "releases" but not in "prerelease". Chinese has no gaps between its words. */
 function mentions(text: string, word: string): boolean {
-  const quoted = word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const quoted = escapeRegExp(word);
   return new RegExp(/^\w/.test(word) ? `\\b${quoted}` : quoted, "i").test(text);
 }
 

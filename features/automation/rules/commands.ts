@@ -3,6 +3,7 @@
 import { type ChatContext, inChat } from "../../../core/domain/index.ts";
 import type { CommandButton, Language, Message } from "../../../core/kernel/index.ts";
 import { code, fence, literal } from "../../../core/ports/wording.ts";
+import { inGroupsOf } from "../../../core/system/groups.ts";
 import { type RuleSummary, VERBS, type Viewer } from "./controls.ts";
 import type { Parts } from "./parts.ts";
 import { answerReminder } from "./reminders.ts";
@@ -60,7 +61,7 @@ function overview({ store, controls }: Parts, viewer: Viewer, onlySchedules: boo
   const buttons = rules
     .slice(0, MOST_BUTTONS)
     .map(({ name }) => ({ label: name, command: `/rules show ${name}` }));
-  const rows = buttons.flatMap((_, index) => (index % 2 ? [] : [buttons.slice(index, index + 2)]));
+  const rows = inGroupsOf(2, buttons);
   return { text: text.filter(Boolean).join("\n\n"), buttons: rows };
 }
 

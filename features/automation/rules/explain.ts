@@ -1,6 +1,7 @@
 // What an event would do, and when schedules are due, without doing anything.
 import { z } from "zod";
 import { type Arrival, isOutside, lesserTrust } from "../../../core/kernel/index.ts";
+import { NO_LOG } from "../../../core/ports/log.ts";
 import { SAID, type TriggerHost } from "../../../core/ports/trigger.ts";
 import { ruleStep } from "../../runs/index.ts";
 import { decide, NOTIFY, type Surroundings } from "./decide.ts";
@@ -93,7 +94,7 @@ export function nextTimes(
     directory: "/",
     timezone,
     environment: {},
-    log: { debug: nothing, info: nothing, warn: nothing, error: nothing },
+    log: NO_LOG,
     now: () => now,
     emit: () => Promise.reject(new Error("Nothing is emitted while times are worked out.")),
     cursor: { get: nothing, set: nothing },

@@ -2,7 +2,6 @@
 // owner has seen it whole and allowed it.
 
 import {
-  type Address,
   isOutside,
   type Kernel,
   lesserPermissions,
@@ -21,18 +20,14 @@ import { versionOf } from "./parse.ts";
 import type { Parts } from "./parts.ts";
 import { confirmLater, isReminder } from "./reminders.ts";
 import { detailOf, moment } from "./report.ts";
-import { type LoadedRule, loadRule } from "./rule.ts";
-import type { Destination, RuleSpec } from "./schema.ts";
+import { chatField, type LoadedRule, loadRule } from "./rule.ts";
+import type { RuleSpec } from "./schema.ts";
 import { wording } from "./wording.ts";
 
 /** The kind of the question, and of the job that follows a yes. */
 export const PROPOSAL = "rules.proposal";
 
 export type Proposal = { rule: RuleSpec } | { order: string; remove?: boolean };
-
-function chatField(to: Address | undefined): Destination | undefined {
-  return to && { chat: `${to.channel}:${to.chat}`, thread: to.thread };
-}
 
 /** The rule with the run's own limits, wherever it names none. */
 function inherit(rule: RuleSpec, run: Run, workspace: string): RuleSpec {

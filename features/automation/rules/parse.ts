@@ -1,5 +1,4 @@
 // Reads rules.json, with no gateway. Every fault is reported with its line, and none is guessed at.
-import { createHash } from "node:crypto";
 import {
   createScanner,
   findNodeAtLocation,
@@ -15,7 +14,8 @@ import type { Language } from "../../../core/kernel/index.ts";
 import type { Profile } from "../../../core/ports/agent.ts";
 import type { TriggerPlugin } from "../../../core/ports/trigger.ts";
 import type { Wording } from "../../../core/ports/wording.ts";
-import { DEEPEST_JSON } from "../../../core/system/json.ts";
+import { hashJson } from "../../../core/system/hash.ts";
+import { DEEPEST_JSON, isObject } from "../../../core/system/json.ts";
 import { decodeText, isText } from "../../../core/system/text.ts";
 import { faultIn } from "./faults.ts";
 import { fileSchema, type RuleSpec, ruleFields } from "./schema.ts";
@@ -137,13 +137,7 @@ export function triggerOf(
 
 /** A short name for a JSON value, which the order of its keys does not change. */
 export function versionOf(value: unknown): string {
-  const sorted = (_: string, it: unknown): unknown =>
-    isObject(it) ? Object.fromEntries(Object.entries(it).sort(([a], [b]) => (a < b ? -1 : 1))) : it;
-  return createHash("sha256").update(JSON.stringify(value, sorted)).digest("hex").slice(0, 8);
-}
-
-function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
+  return hashJson(value, 8);
 }
 
 function slipOf({ error, offset, length }: ParseError, text: string): string {

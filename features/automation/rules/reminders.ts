@@ -8,7 +8,7 @@ import type { Viewer } from "./controls.ts";
 import { NOTIFY } from "./decide.ts";
 import type { Parts } from "./parts.ts";
 import { moment } from "./report.ts";
-import type { LoadedRule } from "./rule.ts";
+import { chatField, type LoadedRule } from "./rule.ts";
 import { wording } from "./wording.ts";
 
 /** By run: the confirmations that wait for its end. */
@@ -95,7 +95,7 @@ export function answerReminder(
     notify: prompt.includes("{{") ? answer : prompt,
     once: true,
     urgent: true,
-    to: to && { chat: `${to.channel}:${to.chat}`, thread: to.thread },
+    to: chatField(to),
     by: actor,
   };
   store.put(JSON.parse(JSON.stringify(rule)));

@@ -1,4 +1,5 @@
 // A rule as it is in force, and the sources by which its events are known.
+import { type Address, chatOf } from "../../../core/kernel/index.ts";
 import { parseDuration } from "../../../core/ports/settings.ts";
 import type { TriggerPlugin } from "../../../core/ports/trigger.ts";
 import type { Wording } from "../../../core/ports/wording.ts";
@@ -44,6 +45,11 @@ export function timeoutOf({ timeout }: RuleSpec, stage: RuleStep["stage"]): numb
 
 export function destinationsOf({ to = "owner" }: RuleSpec): Destination[] {
   return [to].flat();
+}
+
+/** A chat as a rule's `to` names it. */
+export function chatField(to: Address | undefined): Destination | undefined {
+  return to && { chat: chatOf(to), thread: to.thread };
 }
 
 /** A rule's own events come from its trigger, its gate, or a person who runs it now. */

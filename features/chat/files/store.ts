@@ -1,15 +1,15 @@
 // Files that came in or wait to go out. Each has a folder of its own, so no name meets another:
 // ROOT/PARENT/FOLDER/NAME, with one parent for each conversation and one for what goes out.
 
-import { createHash } from "node:crypto";
 import { mkdir, readdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { removeOlder } from "../../../core/system/files.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { safeName } from "./names.ts";
 
 /** A name for a folder or a label that shows nothing of what it stands for. */
 export function idOf(...parts: (string | number)[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 12);
+  return sha256(JSON.stringify(parts), 12);
 }
 
 async function namesIn(folder: string): Promise<string[]> {

@@ -1,13 +1,14 @@
 // Several held letters as one message. Each keeps its whole text, and a repeat is counted.
 import type { CommandButton, Language, Letter, Message, Run } from "../../../core/kernel/index.ts";
 import { excerpt, formatTime, literal } from "../../../core/ports/wording.ts";
+import { inGroupsOf } from "../../../core/system/groups.ts";
 import { wording } from "./wording.ts";
 
 const MOST_BUTTONS = 12;
 
 export function inRows(buttons: CommandButton[], width: number): CommandButton[][] {
   const shown = buttons.slice(0, MOST_BUTTONS);
-  return shown.flatMap((_, index) => (index % width ? [] : [shown.slice(index, index + width)]));
+  return inGroupsOf(width, shown);
 }
 
 export function digestOf(

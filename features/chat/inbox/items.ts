@@ -1,5 +1,4 @@
 // What needs a person now. It is worked out from the ledger each time, so it cannot go stale.
-import { createHash } from "node:crypto";
 import { type Kernel, type Language, mayAnswer, type Run } from "../../../core/kernel/index.ts";
 import {
   type Reader as AnyReader,
@@ -8,6 +7,7 @@ import {
   seesPrivate,
 } from "../../../core/ports/audience.ts";
 import { code, excerpt, literal } from "../../../core/ports/wording.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { titleOf } from "../../runs/index.ts";
 import { stepMark } from "../marks.ts";
 import { wording } from "./wording.ts";
@@ -153,7 +153,7 @@ export function itemsFor(
       }),
     );
   const rules = concerns.map(({ key: fact, text, paused }): Item => {
-    const key = `rules ${createHash("sha256").update(fact).digest("hex").slice(0, 16)}`;
+    const key = `rules ${sha256(fact, 16)}`;
     if (!paused) return { kind: "rules", key, text, command: "/rules" };
     const last = runs.recent({ rule: paused }).find(({ state }) => state === "failed");
     return {

@@ -2,6 +2,8 @@
 import type { Letter, Question } from "../../../core/kernel/index.ts";
 import type { Button, Outgoing } from "../../../core/ports/channel.ts";
 import { excerpt, literal } from "../../../core/ports/wording.ts";
+import { inGroupsOf } from "../../../core/system/groups.ts";
+import { answerText } from "../../runs/index.ts";
 import { stampOf } from "./buttons.ts";
 import type { Words } from "./wording.ts";
 
@@ -24,10 +26,9 @@ const OPENING = 1200;
 const SHORT_LABEL = 20;
 
 /** What became of a closed question, as plain text. */
-export function verdictOf({ state, options, answer }: Question, words: Words): string {
-  if (state !== "answered") return words.withdrawn;
-  const label = options.find(({ id }) => id === answer?.option)?.label ?? answer?.text ?? "";
-  return `→ ${excerpt(label, 80)}`;
+export function verdictOf(question: Question, words: Words): string {
+  if (question.state !== "answered") return words.withdrawn;
+  return `→ ${excerpt(answerText(question), 80)}`;
 }
 
 function rowsOf({ message }: Letter, question: Question | undefined): string[][] {
@@ -35,7 +36,7 @@ function rowsOf({ message }: Letter, question: Question | undefined): string[][]
   const labels = question.state === "open" ? question.options.map(({ label }) => label) : [];
   const isShort = labels.every((label) => Buffer.byteLength(label) <= SHORT_LABEL);
   const width = isShort ? 2 : 1;
-  return labels.flatMap((_, index) => (index % width ? [] : [labels.slice(index, index + width)]));
+  return inGroupsOf(width, labels);
 }
 
 /** An approval's first button stands out, in red if what it allows cannot be undone. */

@@ -2,6 +2,7 @@
 import type { CommandButton, Run } from "../../../core/kernel/index.ts";
 import { projectOf } from "../../../core/ports/people.ts";
 import { formatDuration, literal } from "../../../core/ports/wording.ts";
+import { inGroupsOf } from "../../../core/system/groups.ts";
 import { titleOf } from "../../runs/index.ts";
 import type { Words } from "./wording.ts";
 
@@ -32,5 +33,5 @@ export function stopButtons(open: Run[], words: Words): CommandButton[][] {
     label: `${words.stop} #${id}`,
     command: `/stop ${id}`,
   }));
-  return all.flatMap((_, index) => (index % IN_A_ROW ? [] : [all.slice(index, index + IN_A_ROW)]));
+  return inGroupsOf(IN_A_ROW, all);
 }

@@ -1,9 +1,10 @@
 // Who gets in. Only a token's digest is kept, so no file or backup that an agent can read opens the
 // console. A token travels in a header: a cookie would also go to every other port of this host.
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import type { Base } from "../../../core/domain/index.ts";
 import { isStorageError } from "../../../core/kernel/index.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { LOOPBACK } from "../loopback.ts";
 
 /** A bare number is when the token was issued, and does not tell whether it was used. */
@@ -16,7 +17,6 @@ const IDLE_MS = 30 * 24 * HOUR;
 const lapseOf = (stored: Stored): number =>
   typeof stored === "number" ? stored + IDLE_MS : stored.lapsesAt;
 
-const digestOf = (token: string): string => createHash("sha256").update(token).digest("hex");
 const tokenIn = ({ authorization = "" }: IncomingHttpHeaders): string =>
   /^Bearer (\S+)$/.exec(authorization)?.[1] ?? "";
 
@@ -38,7 +38,7 @@ export class Tokens {
     this.#base.kernel.transaction(() => {
       for (const [digest, stored] of this.#digests.entries())
         if (lapseOf(stored) <= now) this.#digests.delete(digest);
-      this.#digests.set(digestOf(token), { lapsesAt: now + UNUSED_MS });
+      this.#digests.set(sha256(token), { lapsesAt: now + UNUSED_MS });
     });
     this.#mask(token);
     return token;
@@ -51,12 +51,12 @@ export class Tokens {
   }
 
   void(headers: IncomingHttpHeaders): void {
-    this.#digests.delete(digestOf(tokenIn(headers)));
+    this.#digests.delete(sha256(tokenIn(headers)));
   }
 
   admits(headers: IncomingHttpHeaders): boolean {
     const token = tokenIn(headers);
-    const stored = token ? this.#digests.get(digestOf(token)) : undefined;
+    const stored = token ? this.#digests.get(sha256(token)) : undefined;
     const now = this.#base.kernel.now();
     if (stored === undefined || lapseOf(stored) <= now) return false;
     // Noted once an hour, so that reading the console does not fill the ledger.
@@ -78,7 +78,7 @@ export class Tokens {
 
   #prolong(token: string, lapsesAt: number): void {
     try {
-      this.#digests.set(digestOf(token), { lapsesAt });
+      this.#digests.set(sha256(token), { lapsesAt });
     } catch (error) {
       // The console must open when the disk is full.
       if (!isStorageError(error)) throw error;

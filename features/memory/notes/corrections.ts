@@ -1,9 +1,9 @@
 // What people take out of long-term memory stays out, whatever housekeeping reads later. Such facts
 // are kept as hashes, so that the list holds nothing that was to be forgotten.
-import { createHash } from "node:crypto";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Kernel } from "../../../core/kernel/index.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { type Commit, openRepository } from "../../changes/index.ts";
 import { readText } from "../workspace/index.ts";
 import { addFacts, factsOf, gistOf, newFacts, removeEntries } from "./entries.ts";
@@ -36,8 +36,7 @@ export function openCorrections(
   const repository = openRepository(directory);
   const read = (path: string): string => readText(join(directory, path)) ?? "";
   const everything = (): string => lastingNotes(directory).map(read).join("\n\n");
-  const keyOf = (entry: string): string =>
-    createHash("sha256").update(gistOf(entry)).digest("hex").slice(0, 16);
+  const keyOf = (entry: string): string => sha256(gistOf(entry), 16);
   const each = (entries: string[], work: (key: string) => void): void =>
     kernel.transaction(() => entries.map(keyOf).forEach(work));
   const retire = (entries: string[]): void => each(entries, (key) => records.set(key, true));

@@ -1,10 +1,10 @@
 // The owner's edits from the console. Each is a commit of its own, and none replaces a text that
 // its author has not seen.
-import { createHash } from "node:crypto";
 import { basename, join } from "node:path";
 import { z } from "zod";
 import type { Base } from "../../../core/domain/index.ts";
 import { excerpt, type Wording } from "../../../core/ports/wording.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { editTodos, ticked } from "../todo/edit.ts";
 import { readTodos } from "../todo/parse.ts";
 import { writeWhole } from "../workspace/index.ts";
@@ -23,7 +23,7 @@ const wording: Wording<Record<"outdated" | "secret", string>> = {
 const language = z.enum(["en", "zh"]).default("en");
 
 export function versionOf(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+  return sha256(text, 16);
 }
 
 /** `editable` gives a file's text, if the console may edit it. */

@@ -1,8 +1,8 @@
 // Git's history is not rewritten, so its lines that hold forgotten words are hidden wherever a
 // change is shown. They are kept as hashes, so that the list holds nothing that was to be forgotten.
-import { createHash } from "node:crypto";
 import type { Kernel } from "../../../core/kernel/index.ts";
 import { git, PLAIN_DIFF } from "../../../core/system/git.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { openRepository } from "../../changes/index.ts";
 
 export const GONE = "[…]";
@@ -24,8 +24,7 @@ export function openForgotten(
 ): Forgotten {
   const records = kernel.records<true>("memory.forgotten");
   const ownText = (line: string): string => line.replace(LEAD, "").trim();
-  const keyOf = (text: string): string =>
-    createHash("sha256").update(text).digest("hex").slice(0, 16);
+  const keyOf = (text: string): string => sha256(text, 16);
 
   return {
     async add(fits, entries) {

@@ -1,12 +1,12 @@
 // There is one memory. What Claude Code has noted by itself, as it goes on doing in a terminal, is
 // copied into it entry by entry. Each entry comes once, so one that was corrected or forgotten here
 // stays so, and the originals are changed by nothing but forgetting.
-import { createHash } from "node:crypto";
 import { existsSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Base } from "../../../core/domain/index.ts";
 import type { Records } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { readText, writeWhole } from "../workspace/index.ts";
 import type { Committer } from "./committer.ts";
 import { entriesOf, removeEntries } from "./entries.ts";
@@ -33,8 +33,7 @@ interface Original {
   stamp: string;
 }
 
-const hashOf = (text: string): string =>
-  createHash("sha256").update(text.trim()).digest("hex").slice(0, 12);
+const hashOf = (text: string): string => sha256(text.trim(), 12);
 
 /** The end of the folder's name tells a reader which project it is, and the hash keeps two apart. */
 function copyOf(folder: string): string {

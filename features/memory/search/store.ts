@@ -1,7 +1,7 @@
 // The search index: a copy that can be thrown away. Every read is bounded, however common a word
 // is, and none gives a passage that lies outside the asker's scope.
-import { createHash } from "node:crypto";
 import type { Database } from "../../../core/kernel/index.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { dayTerms } from "./dates.ts";
 import type { Passage } from "./passages.ts";
 import { indexTerms } from "./terms.ts";
@@ -85,7 +85,7 @@ const SCHEMA = `
 
 /** No text or query yields this term, since `§` is not a letter. */
 function scopeTerm(scope: string): string {
-  return `§${createHash("sha256").update(scope).digest("hex").slice(0, 24)}0`;
+  return `§${sha256(scope, 24)}0`;
 }
 
 function parametersOf({ scopes, since = "", until = "9999-12-31" }: Bounds) {

@@ -1,7 +1,7 @@
 // Reads a checklist as people type it. A to-do's id comes from its words, not from its place, so a
 // button keeps meaning the same to-do however the file changes around it.
-import { createHash } from "node:crypto";
 import { join } from "node:path";
+import { sha256 } from "../../../core/system/hash.ts";
 import { linesOf, readText, unreadableFiles } from "../workspace/index.ts";
 import { ANY_DATE, CHINESE_DATE, FULL_DATE, parseDay, RELATIVE_DATE } from "./dates.ts";
 
@@ -151,9 +151,8 @@ export function parseTodos(text: string, today: string, path: string = LISTS[0])
     const fields = parseFields(words.replace(/<!--(?:(?!<!--).)*?-->/g, ""), today);
     const name = [path, ...parents.map(({ title }) => title), fields.title, fields.due].join("\n");
     seen.set(name, (seen.get(name) ?? 0) + 1);
-    const hash = createHash("sha256").update(`${name}\n${seen.get(name)}`);
     const done = !["", "/"].includes(mark.trim());
-    const id = `t${hash.digest("hex").slice(0, 7)}`;
+    const id = `t${sha256(`${name}\n${seen.get(name)}`, 7)}`;
     todos.push({ id, path, line: index + 1, done, depth: parents.length, ...fields });
     parents.push({ indent, title: fields.title });
   }

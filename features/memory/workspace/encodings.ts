@@ -1,10 +1,10 @@
 // Notes and lists that are not saved as UTF-8. The owner sees how each would read in the encodings
 // that Windows saves in, and picks one. A button names the very bytes that were shown.
-import { createHash } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Language, Message } from "../../../core/kernel/index.ts";
 import { code, fence } from "../../../core/ports/wording.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { isText } from "../../../core/system/text.ts";
 import { filesUnder, writeWhole } from "./files.ts";
 import { wording } from "./wording.ts";
@@ -29,7 +29,7 @@ export function unreadableFiles(workspace: string, paths?: readonly string[]): U
       return []; // What cannot be opened has no encoding to ask about.
     }
     if (isText(bytes)) return [];
-    return { path, bytes, id: createHash("sha256").update(bytes).digest("hex").slice(0, 8) };
+    return { path, bytes, id: sha256(bytes, 8) };
   });
 }
 

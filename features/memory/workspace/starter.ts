@@ -1,9 +1,9 @@
 // The starter files reach the workspace once. An upgrade replaces a file only while it is still,
 // byte for byte, what Spotter put there, and never brings back one that was deleted.
-import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Home } from "../../../core/ports/home.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { filesUnder, readText, writeWhole } from "./files.ts";
 
 /** The hash of each file as Spotter last wrote it. It lives in the workspace, to move with it. */
@@ -12,7 +12,7 @@ const MANIFEST = ".starter.json";
 const SOURCES = { "dist/starter": "", skills: "skills/", memory: "memory/", todo: "todo/" };
 
 function hashOf(content: Buffer): string {
-  return createHash("sha256").update(content).digest("hex").slice(0, 16);
+  return sha256(content, 16);
 }
 
 function readManifest(workspace: string): Record<string, string> {

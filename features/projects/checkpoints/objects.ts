@@ -5,6 +5,7 @@ import { createHash, randomUUID } from "node:crypto";
 import { constants, createReadStream, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { chmod, copyFile, readdir, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { sha256 } from "../../../core/system/hash.ts";
 import { runProgram } from "../../../core/system/process.ts";
 import { statOf } from "./tree.ts";
 
@@ -40,7 +41,7 @@ export class Objects {
   }
 
   put(bytes: Buffer): string {
-    const id = createHash("sha256").update(bytes).digest("hex").slice(0, ID_LENGTH);
+    const id = sha256(bytes, ID_LENGTH);
     if (this.has(id, bytes.length)) return id;
     writeFileSync(this.pathOf(id), bytes, { mode: 0o600 });
     this.added += bytes.length;

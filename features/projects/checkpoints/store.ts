@@ -1,9 +1,9 @@
 // The states of all directories, in one private folder. Nothing is swept while a state is being
 // taken or used.
-import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync, statfsSync, writeFileSync } from "node:fs";
 import { readdir, rm } from "node:fs/promises";
 import { join } from "node:path";
+import { sha256 } from "../../../core/system/hash.ts";
 import { realPath } from "../../../core/system/paths.ts";
 import { Objects } from "./objects.ts";
 import { OverLimit, Scan, type Scanned } from "./scan.ts";
@@ -29,7 +29,7 @@ export interface Snapshot {
 const SHARE = { directory: 0.4, file: 0.05 };
 
 export function keyOf(directory: string): string {
-  return createHash("sha256").update(directory).digest("hex").slice(0, 16);
+  return sha256(directory, 16);
 }
 
 /** The key of the words for it, if the error is one of a scan's limits. */

@@ -2,6 +2,7 @@
 import type { Reply } from "../../../core/domain/index.ts";
 import type { CommandButton, Language, Message } from "../../../core/kernel/index.ts";
 import { fence, literal } from "../../../core/ports/wording.ts";
+import { inGroupsOf } from "../../../core/system/groups.ts";
 import { labelOf, type Service, type ServiceState } from "./service.ts";
 import { VERBS } from "./targets.ts";
 import { wording } from "./wording.ts";
@@ -38,7 +39,7 @@ export function panel(states: ServiceState[], language: Language): Reply {
     .map((label) => ({ label, command: `/services status ${label}` }));
   const rows =
     states.length > ROWS_WITH_VERBS
-      ? names.flatMap((_, at) => (at % 3 ? [] : [names.slice(at, at + 3)]))
+      ? inGroupsOf(3, names)
       : states.map((it) => buttonsOf(it, language, states.length > 1));
   const refresh = [{ label: wording[language].refresh, command: "/services" }];
   return {

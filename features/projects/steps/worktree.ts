@@ -2,7 +2,7 @@
 
 import { mkdir, rm } from "node:fs/promises";
 import { dirname } from "node:path";
-import { git } from "../../../core/system/git.ts";
+import { git, namesIn } from "../../../core/system/git.ts";
 import { createLock } from "../../../core/system/lock.ts";
 
 /** Git reads every worktree's entry while it adds one, and fails on one that is half made. */
@@ -64,6 +64,6 @@ export async function merge(worktree: string, args: string[]): Promise<string[]>
   } catch (error) {
     const names = await git(worktree, ["diff", "--name-only", "--diff-filter=U", "-z"]);
     if (!names) throw error;
-    return names.split("\0").filter(Boolean);
+    return namesIn(names);
   }
 }

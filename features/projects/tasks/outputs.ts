@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { git } from "../../../core/system/git.ts";
+import { git, namesIn } from "../../../core/system/git.ts";
 import { isCache } from "../checkpoints/scan.ts";
 
 export interface Outputs {
@@ -24,7 +24,7 @@ export async function repositoriesIn(worktree: string): Promise<string[]> {
 /** Nothing if the commits hold all but caches. */
 export async function outputsOf(worktree: string, branch: string): Promise<Outputs | undefined> {
   const others = ["ls-files", "-z", "--others", "--directory", "--no-empty-directory"];
-  const untracked = (await git(worktree, others)).split("\0").filter(Boolean);
+  const untracked = namesIn(await git(worktree, others));
   const names = [...untracked, ...(await repositoriesIn(worktree))]
     .map((name) => name.replace(/\/$/, ""))
     .filter((name) => !isCache(Buffer.from(join(worktree, name)).toString("latin1")));

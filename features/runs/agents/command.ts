@@ -1,8 +1,8 @@
 // Which agent or profile a conversation talks to.
 import { type Base, type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
-import type { CommandButton } from "../../../core/kernel/index.ts";
 import type { Conversations } from "../../../core/ports/people.ts";
 import { code, excerpt, literal, translated } from "../../../core/ports/wording.ts";
+import { inGroupsOf } from "../../../core/system/groups.ts";
 import { about, type Choosable, choices, healthOf } from "./choices.ts";
 import { wording } from "./wording.ts";
 
@@ -21,11 +21,11 @@ export function addAgentCommand(
       const title = name === current ? `**${literal(name)}** ✓` : literal(name);
       return `- ${[title, literal(about(name, profile))].filter(Boolean).join(" · ")}`;
     });
-    const buttons: CommandButton[][] = [];
-    for (const [index, [name]] of all.filter(([name]) => name !== current).entries()) {
-      if (index % IN_A_ROW === 0) buttons.push([]);
-      buttons.at(-1)?.push({ label: name, command: `/agent ${name}` });
-    }
+    const others = all.map(([name]) => name).filter((name) => name !== current);
+    const buttons = inGroupsOf(
+      IN_A_ROW,
+      others.map((name) => ({ label: name, command: `/agent ${name}` })),
+    );
     return { text: [heading ?? words.current(literal(current)), ...lines].join("\n"), buttons };
   }
 

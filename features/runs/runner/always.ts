@@ -1,9 +1,9 @@
 // What "Always" has allowed. It holds for one project, one agent and one kind of asker, and
 // never for a call that destroys something. Of commands the gateway is the judge, not the agent.
-import { createHash } from "node:crypto";
 import type { Kernel, Records, Work } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import { excerpt } from "../../../core/ports/wording.ts";
+import { hashJson } from "../../../core/system/hash.ts";
 import { deploys, destroys } from "./destructive.ts";
 import type { Setup } from "./profiles.ts";
 import { type CommandScope, isWidened, scopesOf } from "./scopes.ts";
@@ -34,11 +34,7 @@ const MANNER = /^(CI|NODE_ENV|NO_COLOR|FORCE_COLOR|LANG|LC_ALL|TZ)=/;
 const LONGEST_SCOPE = 300;
 
 export function digest(value: unknown): string {
-  const sorted = (_: string, it: unknown): unknown =>
-    it && typeof it === "object" && !Array.isArray(it)
-      ? Object.fromEntries(Object.entries(it).sort(([one], [other]) => (one < other ? -1 : 1)))
-      : it;
-  return createHash("sha256").update(JSON.stringify(value, sorted)).digest("hex").slice(0, 32);
+  return hashJson(value, 32);
 }
 
 export function scopeOf(

@@ -1,15 +1,7 @@
 // Puts one attempt's scope together. It writes what the checkpoint holds, less what is later run
 // outside the sandbox. It never reads Spotter's own files or the usual credentials.
 
-import {
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  readlinkSync,
-  renameSync,
-  symlinkSync,
-} from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { rethrow } from "../../../core/domain/index.ts";
 import type { Run, Work } from "../../../core/kernel/index.ts";
@@ -17,7 +9,7 @@ import { seesPrivate } from "../../../core/ports/audience.ts";
 import type { PlaceSetting } from "../../../core/ports/place.ts";
 import { type Coverage, NO_COVERAGE, type Restorable } from "../../../core/ports/restorable.ts";
 import type { Scope, ScopePart } from "../../../core/ports/scope.ts";
-import { isInside, realPath } from "../../../core/system/paths.ts";
+import { isInside, realPath, targetOf } from "../../../core/system/paths.ts";
 import type { Parts } from "./parts.ts";
 import type { Setup } from "./profiles.ts";
 import { executedInRepository } from "./repositories.ts";
@@ -51,14 +43,6 @@ const SYSTEM_CREDENTIALS = ["/etc/shadow", "/etc/gshadow", "/etc/ssl/private"];
 const SETTINGS = [".envrc", ".mcp.json"];
 /** It cannot do so for these: make would stop at the empty file that stands in for one. */
 const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
-
-function targetOf(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined; // It is no link.
-  }
-}
 
 function renameAside(path: string): string {
   let aside = `${path}.unapproved`;

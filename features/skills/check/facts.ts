@@ -2,6 +2,7 @@
 // Anyone can write such a comment, so a command runs only after an owner approved its exact text.
 import type { Kernel, Records } from "../../../core/kernel/index.ts";
 import { excerpt } from "../../../core/ports/wording.ts";
+import { escapeRegExp } from "../../../core/system/patterns.ts";
 import { runProgram } from "../../../core/system/process.ts";
 import { digest, type Finding, finding } from "./finding.ts";
 import type { Note } from "./notes.ts";
@@ -55,7 +56,7 @@ export function factsIn(workspace: string, notes: Note[]): Fact[] {
 /** As a whole value: 80 is not in 8080, nor 20.1 in 20.11. */
 function states(claim: string, value: string): boolean {
   const plain = (text: string): string => text.normalize("NFKC").replace(/\s+/g, " ");
-  const pattern = plain(value).replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const pattern = escapeRegExp(plain(value));
   const [before, after] = [/^\d/.test(value) ? "\\d\\.?" : "[a-z\\d]", "[a-z\\d]|\\.\\d"];
   return new RegExp(`(?<!${before})${pattern}(?!${after})`, "i").test(plain(claim));
 }

@@ -1,5 +1,5 @@
 // What the checker finds, and the score that follows from it.
-import { createHash } from "node:crypto";
+import { sha256 } from "../../../core/system/hash.ts";
 
 /** The points that one finding of a kind costs. docs/self-check.md lists them. */
 export const WEIGHTS = {
@@ -47,7 +47,7 @@ export interface Finding extends Words {
 }
 
 export function digest(...parts: unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16);
+  return sha256(JSON.stringify(parts), 16);
 }
 
 /** `subject` tells it from the others of its kind in that file. */

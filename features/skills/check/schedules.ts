@@ -2,6 +2,7 @@
 // plainly names one rule, and only in what it states: a pattern, a time, an interval or weekdays.
 import type { ParsedFields } from "node-cron";
 import { parseDuration } from "../../../core/ports/settings.ts";
+import { escapeRegExp } from "../../../core/system/patterns.ts";
 import { finding } from "./finding.ts";
 import type { Note } from "./notes.ts";
 import type { Comparison } from "./statements.ts";
@@ -95,7 +96,7 @@ function differs(line: string, fields: ParsedFields): boolean | undefined {
 
 /** The name in code or bold, beside the word "rule", or at the head of an item or a row. */
 function mention(name: string): RegExp {
-  const it = name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  const it = escapeRegExp(name);
   const ways = [
     `\`${it}\`|\\*\\*${it}\\*\\*|["“]${it}["”]`,
     `(?:\\brule|规则) ?${it}(?![\\w-])|(?<![\\w-])${it} ?(?:rule\\b|规则)`,

@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { basename, join } from "node:path";
 import type { Project } from "../../../core/ports/people.ts";
 import { isWithin } from "../../../core/system/paths.ts";
+import { escapeRegExp } from "../../../core/system/patterns.ts";
 import { SELF } from "../../projects/index.ts";
 import type { Note } from "./notes.ts";
 
@@ -13,8 +14,7 @@ const MOST_FOLDERS = 50;
 
 /** As a whole word: `shop` is not in `workshop` or `shop-admin`. Chinese has no such borders. */
 export function names(text: string, name: string): boolean {
-  const escaped = name.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
-  return new RegExp(`(?<![\\w-])${escaped}(?![\\w-])`, "i").test(text);
+  return new RegExp(`(?<![\\w-])${escapeRegExp(name)}(?![\\w-])`, "i").test(text);
 }
 
 export function projectsIn(text: string, projects: Project[]): Project[] {

@@ -8,6 +8,7 @@ import { runInNewContext } from "node:vm";
 import type { Language } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { excerpt } from "../../../core/ports/wording.ts";
+import { isObject } from "../../../core/system/json.ts";
 import { readText } from "../../memory/index.ts";
 import { wording } from "./wording.ts";
 
@@ -36,10 +37,6 @@ export interface SkillText {
 }
 
 type Words = (typeof wording)["en"]["problems"];
-
-function isMapping(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Every value stays text, so that `name: 2048` and `contains: 1.10` mean what they say. */
 async function parseYaml(text: string): Promise<{ value?: unknown; error?: string }> {
@@ -80,7 +77,7 @@ function compiles(pattern: string): boolean {
 
 /** The case, or what is wrong with it. */
 function readCase(given: unknown, number: number, words: Words): Case | string {
-  if (!isMapping(given) || typeof given.prompt !== "string" || !given.prompt.trim()) {
+  if (!isObject(given) || typeof given.prompt !== "string" || !given.prompt.trim()) {
     return words.casePrompt(number);
   }
   const unknown = Object.keys(given).find((key) => !CASE_KEYS.includes(key));
@@ -126,7 +123,7 @@ export async function parseSkill(
   if (head === undefined) return unread(words.noFrontMatter);
   const { value, error } = await parseFrontMatter(head);
   if (error) return unread(words.yaml("SKILL.md", error));
-  if (!isMapping(value)) return unread(words.noFrontMatter);
+  if (!isObject(value)) return unread(words.noFrontMatter);
   const name = typeof value.name === "string" ? value.name : undefined;
   const description = typeof value.description === "string" ? value.description.trim() : "";
   const read = await parseCases(cases, words);

@@ -1,6 +1,5 @@
 // Every version of a skill that the workshop has seen, stored by its hash outside the workspace.
 // A version never changes, so what was reviewed is what is applied. Links are never followed.
-import { createHash } from "node:crypto";
 import {
   chmodSync,
   existsSync,
@@ -16,6 +15,7 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { writeAtomically } from "../../../core/system/files.ts";
+import { sha256 } from "../../../core/system/hash.ts";
 import { filesOfSkill } from "../library/index.ts";
 
 /** The hash of a skill's list of files. */
@@ -40,7 +40,7 @@ export function openVersions(store: string): Versions {
   const seen = new Map<string, { stamp: string; entry: string }>();
 
   function keep(content: Buffer | string): string {
-    const hash = createHash("sha256").update(content).digest("hex").slice(0, 32);
+    const hash = sha256(content, 32);
     if (existsSync(join(store, hash))) return hash;
     writeAtomically(join(store, hash), content, 0o600);
     // The workspace's copy may be overwritten next, so this one must survive a power cut.
