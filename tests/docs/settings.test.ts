@@ -1,40 +1,49 @@
 // Generates docs/settings.md. After a change of settings: npx vitest run tests/docs -u
 import { expect, test } from "vitest";
 import { agentPlugins } from "../../adapters/agents/registry.ts";
-import { chatApps } from "../../adapters/channels/registry.ts";
+import { channelPlugins } from "../../adapters/channels/registry.ts";
 import { settingGroups } from "../../cli/settings.ts";
 
-const OPENING = `# Settings
+const OPENING = `# Change a setting
 
-A setting comes from the environment, else from \`.env\` in the home (\`~/.spotter\`), else from \`.env\`
-in the checkout. After a change, send \`/restart plain\` or run \`spotter restart --plain\`. A bad value
-is refused with its name and the fix, and the last good settings stay in force. Settings count as good
-once each chat app that they touch has connected. If an app can be reached with the last good ones
-but not with the new, Spotter goes back to those and says why. Each start tries the new ones again.
+Put it in \`~/.spotter/.env\`, and send \`/restart plain\`:
 
 \`\`\`sh
 SPOTTER_TIMEZONE=Asia/Shanghai
 SPOTTER_DAILY_BUDGET=20
-SPOTTER_STALE_AFTER=90m
 \`\`\`
 
-A duration has a unit: \`ms\`, \`s\`, \`m\`, \`h\` or \`d\`. A secret is masked in chats and logs, and kept from
-the agent. This page is generated from the declarations in the source.`;
+The environment overrides that file, which overrides \`.env\` in the checkout. \`SPOTTER_HOME\` must be in
+one of those other two. A bad value is refused with its fix, and the last good settings stay in force.
+
+A duration has a unit: \`ms\`, \`s\`, \`m\`, \`h\` or \`d\`. A list is separated by commas, and an allow-list
+holds ids, not names. Quiet hours look like \`22:30-07:00\`. Where a proxy setting is unset,
+\`HTTPS_PROXY\` and \`NO_PROXY\` decide. This page is generated from the source.`;
 
 const HEADINGS = {
-  ...Object.fromEntries(chatApps.map(({ name, title }) => [name, title])),
+  ...Object.fromEntries(channelPlugins.map(({ name }) => [name, "Chat apps"])),
+  ...Object.fromEntries(agentPlugins.map(({ name }) => [name, "Runs"])),
+  agents: "Basics",
+  console: "Basics",
+  awake: "Basics",
+  limits: "Runs",
+  projects: "Projects and automation",
+  tasks: "Projects and automation",
+  automation: "Projects and automation",
+  skills: "Projects and automation",
   media: "Voice and files",
   self: "Changing itself",
-  ...Object.fromEntries(agentPlugins.map(({ name }) => [name, "Agents"])),
 };
 const cell = (text) => text.replaceAll("|", "\\|");
 
-function row([name, { about, expects, fallback, secret }]) {
+function row([name, { about, expects, fallback }]) {
   const [, duration] = /^a duration.* such as (\S+)$/.exec(expects) ?? [];
+  const [, choices] = /^(?:one|some) of (.*?)(?:, separated by commas)?$/.exec(expects) ?? [];
   const isOff = fallback === false || (!fallback && /\boff\b/.test(expects));
   const shown = duration ?? (isOff ? "off" : fallback === true ? "on" : String(fallback ?? ""));
-  const takes = duration ? "a duration" : secret ? "a secret" : expects.replace("any text", "text");
-  return `| \`${name}\` | ${cell(about)} | ${cell(takes)} | ${shown && `\`${shown}\``} |`;
+  const unnamed = choices?.split(", ").some((it) => !`${about} ${shown}`.includes(it));
+  const meaning = unnamed ? `${about} One of ${choices}.` : about;
+  return `| \`${name}\` | ${cell(meaning)} | ${shown && `\`${shown}\``} |`;
 }
 
 test("the settings page shows what the source declares", async () => {
@@ -46,7 +55,7 @@ test("the settings page shows what the source declares", async () => {
   const sections = [...groups].map(([heading, group]) =>
     [
       `## ${heading}\n`,
-      "| Setting | Meaning | Takes | Default |\n|---|---|---|---|",
+      "| Setting | Meaning | Default |\n|---|---|---|",
       ...Object.entries(group).map(row),
     ].join("\n"),
   );

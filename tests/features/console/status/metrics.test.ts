@@ -73,7 +73,7 @@ test("/metrics counts what is in the ledger, and holds nobody's words", async ()
 
 test("the manual lists each metric with its type, and no other", async () => {
   const { body } = await (await serve({})).ask("/metrics");
-  const page = readFileSync(new URL("../../../../docs/monitoring.md", import.meta.url), "utf8");
+  const page = readFileSync(new URL("../../../../docs/cli.md", import.meta.url), "utf8");
   const pairs = (from, pattern) => [...from.matchAll(pattern)].map((match) => match.slice(1));
   const served = pairs(body, /^# TYPE (\w+) (\w+)$/gm);
   expect(served).toContainEqual(["spotter_runs_total", "counter"]);
