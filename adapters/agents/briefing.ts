@@ -2,8 +2,7 @@
 
 import { readdir, readFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import type { AgentSpec } from "../../core/ports/agent.ts";
-import { slashCommandOf } from "../../core/ports/agent.ts";
+import { type AgentSpec, slashCommandOf } from "../../core/ports/agent.ts";
 import { excerpt, fill } from "../../core/ports/wording.ts";
 import briefedPrompt from "./prompts/briefed.md?raw";
 import skillPrompt from "./prompts/skill.md?raw";

@@ -10,7 +10,7 @@ import { because } from "./wording.ts";
 
 export const TRANSFER_TIMEOUT = 300_000;
 
-export class TooLarge extends Error {}
+class TooLarge extends Error {}
 
 export interface Exchange {
   agent: http.Agent | undefined;

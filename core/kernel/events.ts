@@ -86,8 +86,8 @@ export class Events {
   }
 
   /** The events that no feature has settled yet, oldest first. */
-  inbox(after = 0): Event[] {
-    return this.table.select("state != 'settled' AND id > ? ORDER BY id", after);
+  inbox(): Event[] {
+    return this.table.select("state != 'settled' ORDER BY id");
   }
 
   /** Marks an event whose handling may have effects, so that a crash does not repeat them. */

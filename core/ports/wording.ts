@@ -86,11 +86,6 @@ export function translated<T, Key extends keyof T>(words: Wording<T>, key: Key):
   return { en: words.en[key], zh: words.zh[key] };
 }
 
-/** Whether a stored answer is only `NO_REPLY`, as in a ledger of format 1. */
-export function saysNothing(answer: string): boolean {
-  return /^\W*NO_REPLY\W*$/.test(answer);
-}
-
 /** The language that a request's input asks for, if it names one. */
 export function languageIn(input: unknown): Language | undefined {
   const { language } = (input ?? {}) as { language?: unknown };

@@ -2,7 +2,6 @@
 // taken literally, and failing on every exit code that was not expected.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Readable } from "node:stream";
 import type { SimpleGit } from "simple-git";
 import { pastLocks } from "./git-locks.ts";
 
@@ -14,16 +13,11 @@ export interface GitOptions {
   accepts?: number[];
   /** How long git may stay silent. */
   timeoutMs?: number;
-  /** Git is ended, and `TooMuchOutput` thrown, once it has printed more than this. */
-  mostBytes?: number;
-  signal?: AbortSignal;
   /** It fetches nothing, whatever the repository's settings say. */
   offline?: boolean;
   /** For a command that refuses to take names literally. */
   patterns?: boolean;
 }
-
-export class TooMuchOutput extends Error {}
 
 const CONFIG = {
   "user.name": "Spotter",
@@ -52,7 +46,6 @@ export async function gitClient(directory: string, options: GitOptions = {}): Pr
     allowEnvironment: Object.keys(own),
     completion: { onClose: true, onExit: false },
     timeout: { block: options.timeoutMs ?? 60_000 },
-    abort: options.signal,
     input: () => options.input,
     errors(error, { exitCode, stdErr }) {
       if (options.accepts?.includes(exitCode)) return undefined;
@@ -69,21 +62,11 @@ export function git(directory: string, args: string[], options?: GitOptions): Pr
 }
 
 async function runOnce(directory: string, args: string[], options?: GitOptions): Promise<string> {
-  const room = options?.mostBytes ?? Number.POSITIVE_INFINITY;
-  let left = room;
   const client = (await gitClient(directory, options)).outputHandler((_, stdout) => {
     // simple-git waits 50 ms for more output after a command that printed none.
     stdout.once("end", () => stdout.emit("data", Buffer.alloc(0)));
-    stdout.on("data", (chunk: Buffer) => {
-      left -= chunk.length;
-      // Git ends when nobody reads it.
-      if (left < 0) (stdout as Readable).destroy();
-    });
   });
-  // What simple-git gives has no `finally`, whatever its type says.
-  return Promise.resolve(client.raw(args)).finally(() => {
-    if (left < 0) throw new TooMuchOutput(`git ${args[0]} printed more than ${room} bytes.`);
-  });
+  return client.raw(args);
 }
 
 /** The names that a command printed under `-z`. */

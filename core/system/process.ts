@@ -38,10 +38,10 @@ function killAll(): void {
   for (const kill of running) kill();
 }
 
-/** Signals a process that was started `detached`, and all that it started. */
-export function killGroup(pid: number | undefined, signal: NodeJS.Signals = "SIGKILL"): void {
+/** Kills a process that was started `detached`, and all that it started. */
+export function killGroup(pid: number | undefined): void {
   try {
-    if (pid) process.kill(-pid, signal);
+    if (pid) process.kill(-pid, "SIGKILL");
   } catch {
     // The group is empty already.
   }

@@ -62,7 +62,7 @@ export function isSecretName(name: string): boolean {
 }
 
 /** Names of files and folders that hold secrets, in any folder and any case. `*` is any text. */
-export const SECRET_FILES: readonly string[] = [
+const SECRET_FILES: readonly string[] = [
   ...[".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".dev.vars"],
   ...["*.pem", "*.key", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.kdbx"],
   ...["id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*", ".ssh", ".gnupg", ".aws", ".kube"],

@@ -55,7 +55,7 @@ export interface Repository {
   find(id: string): Promise<Commit | undefined>;
   patch(id: string): Promise<string>;
   /** Takes a commit back in a new one. On a conflict no file is touched. */
-  revert(id: string, run?: number): Promise<Reverted>;
+  revert(id: string): Promise<Reverted>;
 }
 
 const KIND = "Spotter-Change";
@@ -189,7 +189,7 @@ export function openRepository(path: string): Repository {
     );
   }
 
-  async function revert(id: string, run?: number): Promise<Reverted> {
+  async function revert(id: string): Promise<Reverted> {
     const found = await find(id);
     if (!found) return { outcome: "unknown" };
     const later = await log([`${found.id}..HEAD`]);
@@ -207,7 +207,7 @@ export function openRepository(path: string): Repository {
     // A stored subject may quote a fact, and a new one must not.
     const subject = `Revert: ${found.subject.replace(/\b(Remember|Correct): .*/, "$1 a fact")}`;
     const draft = { paths: found.files, subject, kind: found.kind };
-    const made = await commit({ ...draft, run }, found.id);
+    const made = await commit(draft, found.id);
     return made ? { outcome: "reverted", commit: made } : { outcome: "already" };
   }
 
@@ -226,6 +226,6 @@ export function openRepository(path: string): Repository {
       if (!found) throw new Error(`Spotter made no change ${id} in ${directory}.`);
       return git(directory, ["show", "--format=", "--relative", ...PLAIN_DIFF, found.id]);
     },
-    revert: (id, run) => inTurn(directory, () => revert(id, run)),
+    revert: (id) => inTurn(directory, () => revert(id)),
   };
 }

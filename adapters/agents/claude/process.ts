@@ -2,8 +2,13 @@
 // an unprompted one that is opened for it. A turn ends on the result of its own prompt alone.
 import { randomUUID } from "node:crypto";
 import type { Failure } from "../../../core/kernel/index.ts";
-import type { AgentEvent, AgentProcess, AgentSpec, Prompt } from "../../../core/ports/agent.ts";
-import { slashCommandOf } from "../../../core/ports/agent.ts";
+import {
+  type AgentEvent,
+  type AgentProcess,
+  type AgentSpec,
+  type Prompt,
+  slashCommandOf,
+} from "../../../core/ports/agent.ts";
 import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { Scope } from "../../../core/ports/scope.ts";
 import { ASK_TOTALS, Costs } from "./costs.ts";

@@ -20,7 +20,6 @@ export type Item = { id: string; status?: string } & (
 
 export interface TurnError {
   message: string;
-  additionalDetails?: string | null;
   codexErrorInfo: string | Record<string, { httpStatusCode?: number | null }> | null;
 }
 

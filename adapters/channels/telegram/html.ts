@@ -18,7 +18,7 @@ import {
 const FILE_NAME = /(?<![\w@~./-])[\w@~./-]*\w\.[a-z][a-z0-9]+(?![\w@-]|\.\w)/gi;
 const NOT_A_FILE = /\.(com|org|net|io|dev|cn|edu|gov)(\/|$)|^[A-Z][a-z]+\.js$/;
 
-export function escapeHtml(text: string): string {
+function escapeHtml(text: string): string {
   return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 }
 

@@ -23,7 +23,7 @@ function fieldsOf(value: unknown, name = "", depth = 0): [name: string, text: st
     .flatMap(([key, it]) => fieldsOf(it, Array.isArray(value) ? name : key, depth + 1));
 }
 
-export function textOf(payload: unknown): string {
+function textOf(payload: unknown): string {
   const fields = fieldsOf(payload);
   const lines = [
     ...fields.filter(([name]) => TELLING.test(name)),

@@ -1,7 +1,6 @@
 // A reminder is a rule that only notifies, at a time or on a topic. Setting one is told in the
 // turn's own answer, and when it rings it can be put off.
-import type { LetterDraft, Message, Run } from "../../../core/kernel/index.ts";
-import { isOutside } from "../../../core/kernel/index.ts";
+import { isOutside, type LetterDraft, type Message, type Run } from "../../../core/kernel/index.ts";
 import { parseDuration } from "../../../core/ports/settings.ts";
 import { ruleStep } from "../../runs/index.ts";
 import type { Viewer } from "./controls.ts";

@@ -13,7 +13,7 @@ export function moment(time: number, timeZone: string, language: Language): stri
 }
 
 /** Its state, or its next times with their zone. */
-export function outlookOf(rule: RuleSummary, language: Language, count: number): string {
+function outlookOf(rule: RuleSummary, language: Language, count: number): string {
   const words = wording[language];
   if (rule.paused) return words.pauses[rule.paused as keyof typeof words.pauses];
   if (rule.problem) return words.notWorking(literal(faultIn(rule.problem, language)));

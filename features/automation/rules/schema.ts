@@ -88,7 +88,7 @@ export function commandsOf({ gate, command, to }: RuleSpec): string[] {
   return [gate, command, ...delivering].filter((line) => typeof line === "string");
 }
 
-export const ruleSchema = ruleFields.superRefine((rule, context) => {
+const ruleSchema = ruleFields.superRefine((rule, context) => {
   const refuse = (message: string, ...path: string[]): void =>
     context.addIssue({ code: "custom", message, path });
   const [first, second] = (["prompt", "command", "notify"] as const).filter((it) => rule[it]);

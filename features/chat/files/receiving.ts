@@ -2,8 +2,7 @@
 // starts, since that depends on where the agent works.
 
 import { basename, extname } from "node:path";
-import type { ChatContext } from "../../../core/domain/index.ts";
-import { markSet } from "../../../core/domain/index.ts";
+import { type ChatContext, markSet } from "../../../core/domain/index.ts";
 import type { Kernel, Run, Work } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import type { Attachment } from "../../../core/ports/channel.ts";
@@ -11,8 +10,7 @@ import { reasonIn } from "../../../core/ports/reason.ts";
 import type { ScopePart } from "../../../core/ports/scope.ts";
 import { code, fill, literal } from "../../../core/ports/wording.ts";
 import { isInside } from "../../../core/system/paths.ts";
-import type { Guarding, Preparation } from "../../runs/index.ts";
-import { ownTurn } from "../../runs/index.ts";
+import { type Guarding, ownTurn, type Preparation } from "../../runs/index.ts";
 import type { Reading } from "../hooks.ts";
 import { safeName } from "./names.ts";
 import { fitsModel, pictureIn } from "./picture.ts";

@@ -1,8 +1,7 @@
 // The person's attention: one list of what needs them, quiet hours, and what may ring.
 
 import { z } from "zod";
-import type { ChatContext, Reply } from "../../../core/domain/index.ts";
-import { inChat } from "../../../core/domain/index.ts";
+import { type ChatContext, inChat, type Reply } from "../../../core/domain/index.ts";
 import { chatOf, type Language, mayAnswer } from "../../../core/kernel/index.ts";
 import {
   type Reader as AnyReader,

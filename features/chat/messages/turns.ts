@@ -1,7 +1,6 @@
 // Makes one turn of one or more messages. What others wrote is quoted, never given as the order.
 
-import type { ChatContext, Reply } from "../../../core/domain/index.ts";
-import { rethrow } from "../../../core/domain/index.ts";
+import { type ChatContext, type Reply, rethrow } from "../../../core/domain/index.ts";
 import type { Event, Kernel, Question, Run, RunDraft } from "../../../core/kernel/index.ts";
 import { fill } from "../../../core/ports/wording.ts";
 import { quote } from "../../runs/index.ts";

@@ -1,7 +1,6 @@
 // Delivery, and what the owner hears when it does not work.
 
-import type { Reply } from "../../../core/domain/index.ts";
-import { inChat } from "../../../core/domain/index.ts";
+import { inChat, type Reply } from "../../../core/domain/index.ts";
 import { type Address, chatOf, type Letter, type Message } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { reasonIn } from "../../../core/ports/reason.ts";

@@ -1,8 +1,7 @@
 // The actions that manage people, and the questions that let them in.
 
 import { once } from "node:events";
-import type { Reply } from "../../../core/domain/index.ts";
-import { inChat } from "../../../core/domain/index.ts";
+import { inChat, type Reply } from "../../../core/domain/index.ts";
 import type { Language } from "../../../core/kernel/index.ts";
 import { code, literal, translated } from "../../../core/ports/wording.ts";
 import type { ChatBase } from "../base.ts";

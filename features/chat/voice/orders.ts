@@ -4,8 +4,7 @@ import { markSet } from "../../../core/domain/index.ts";
 import type { Kernel, Run, Runs } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import { excerpt, literal } from "../../../core/ports/wording.ts";
-import type { Guarding } from "../../runs/index.ts";
-import { answerText, isDestructive } from "../../runs/index.ts";
+import { answerText, type Guarding, isDestructive } from "../../runs/index.ts";
 import { idOf } from "../files/store.ts";
 import { wording } from "./wording.ts";
 

@@ -25,7 +25,7 @@ export interface Plan {
 }
 
 /** A file that grew too large to keep is renamed, so that what it replaced can come back. */
-export function isSetAside({ from, to }: Change): boolean {
+function isSetAside({ from, to }: Change): boolean {
   return from?.left === "large" && to !== undefined;
 }
 

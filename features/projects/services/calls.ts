@@ -9,7 +9,7 @@ import { innermost, loneCommand, programOf } from "../../runs/index.ts";
 
 const QUIET = ["-s", "--silent", "--no-print-directory"];
 
-export function changesService(line: string): boolean {
+function changesService(line: string): boolean {
   return innermost(line).some(
     (command) =>
       /^g?make$/.test(programOf(command)) &&

@@ -2,8 +2,16 @@
 // ledger, so a restart does not forget it, and each chat hears of it once.
 
 import type { Base } from "../../../core/domain/index.ts";
-import type { Address, Language, Run, Work } from "../../../core/kernel/index.ts";
-import { chatOf, type Failure, type Kernel, type Records } from "../../../core/kernel/index.ts";
+import {
+  type Address,
+  chatOf,
+  type Failure,
+  type Kernel,
+  type Language,
+  type Records,
+  type Run,
+  type Work,
+} from "../../../core/kernel/index.ts";
 import type { Allowance } from "../../../core/ports/agent.ts";
 import type { Values } from "../../../core/ports/settings.ts";
 import { formatTime, literal } from "../../../core/ports/wording.ts";

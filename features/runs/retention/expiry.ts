@@ -2,7 +2,6 @@
 // and so does every key that a source could still repeat. docs/reliability.md states the terms.
 import { type Event, hasEnded, type Kernel, type Run } from "../../../core/kernel/index.ts";
 import { isMadeUp } from "../../../core/ports/trigger.ts";
-import { saysNothing } from "../../../core/ports/wording.ts";
 import { ruleStep } from "../marks.ts";
 
 const DAY = 86_400_000;
@@ -11,6 +10,8 @@ const MONTH = 30 * DAY;
 /** For a rule's history, and for the self-check. */
 const NEWEST_KEPT = 60;
 const PAGE = 100;
+/** An answer that says nothing, as a ledger of format 1 holds it. */
+const NO_REPLY = /^\W*NO_REPLY\W*$/;
 const EXPIRED = "its details have expired";
 
 /** Each step is one short transaction. The caller lets other work go on between two. */
@@ -45,7 +46,7 @@ function* expireRuns(kernel: Kernel, now: number): Generator<void> {
     if (needed.has(id) || pruner.hasSequel(id)) return false;
     // Search finds an agent's answer, wherever it went.
     const answer = kind === "agent" && runs.get(id)?.answer;
-    return (!answer || saysNothing(answer)) && id < pruner.oldestOfNewest(rule.name, NEWEST_KEPT);
+    return (!answer || NO_REPLY.test(answer)) && id < pruner.oldestOfNewest(rule.name, NEWEST_KEPT);
   };
   for (let next: number | undefined = Number.MAX_SAFE_INTEGER; next !== undefined; yield) {
     const page = pruner.runsBefore(next, PAGE);

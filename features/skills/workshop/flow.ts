@@ -2,12 +2,23 @@
 // is safe to repeat, and applies a version only over the one that it was reviewed against.
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import type { Reply } from "../../../core/domain/index.ts";
-import type { Question, Run } from "../../../core/kernel/index.ts";
-import { hasEnded, type Language, type Message } from "../../../core/kernel/index.ts";
+import {
+  hasEnded,
+  type Language,
+  type Message,
+  type Question,
+  type Run,
+} from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import { code, excerpt, literal } from "../../../core/ports/wording.ts";
-import type { Concern } from "../../changes/index.ts";
-import { askApproval, decisionOf, hashOf, renderChecks, renderDiff } from "../../changes/index.ts";
+import {
+  askApproval,
+  type Concern,
+  decisionOf,
+  hashOf,
+  renderChecks,
+  renderDiff,
+} from "../../changes/index.ts";
 import type { Context } from "../context.ts";
 import { audienceOf, nameOf, type Proposal, type Proposals } from "./proposals.ts";
 import type { Mode } from "./settings.ts";

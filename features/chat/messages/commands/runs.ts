@@ -1,7 +1,6 @@
 // Commands about work that is under way, waiting or failed.
 
-import type { ChatContext, Reply } from "../../../../core/domain/index.ts";
-import { rethrow } from "../../../../core/domain/index.ts";
+import { type ChatContext, type Reply, rethrow } from "../../../../core/domain/index.ts";
 import { hasEnded, type Run } from "../../../../core/kernel/index.ts";
 import { maySee, readerOf } from "../../../../core/ports/audience.ts";
 import { titleOf } from "../../../runs/index.ts";
