@@ -6,11 +6,11 @@ import {
   portableMarkdown,
   splitMarkdown,
   splitPortable,
-  toPlainText,
 } from "../../adapters/channels/markdown/index.ts";
 import { htmlOf, split as splitTelegram } from "../../adapters/channels/telegram/layout.ts";
 import { renderMarkdown } from "../../cli/markdown.ts";
 import { literal, printed } from "../../core/ports/wording.ts";
+import { toPlainText } from "../../core/system/markdown/index.ts";
 import { readScreen } from "../support/feishu-screen.ts";
 import { rendered } from "../support/push-service.ts";
 import { readHtml } from "../support/telegram-html.ts";

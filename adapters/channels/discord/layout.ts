@@ -7,12 +7,9 @@ import {
 } from "discord-api-types/v10";
 import type { Outgoing } from "../../../core/ports/channel.ts";
 import { inGroupsOf } from "../../../core/system/groups.ts";
+import { type Block, type Inline, isBare, parse } from "../../../core/system/markdown/index.ts";
 import {
-  type Block,
   type Dialect,
-  type Inline,
-  isBare,
-  parse,
   plainWords,
   splitAfterFile,
   tableAsBlocks,

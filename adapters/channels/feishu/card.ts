@@ -1,7 +1,8 @@
 // Every text is sent as a card (schema 2.0): only a card has tables and buttons, and can be edited
 // more than 20 times.
 import type { Button, Outgoing } from "../../../core/ports/channel.ts";
-import { splitMarkdown, toPlainText } from "../markdown/index.ts";
+import { toPlainText } from "../../../core/system/markdown/index.ts";
+import { splitMarkdown } from "../markdown/index.ts";
 import { clip } from "../width.ts";
 import { render } from "./render.ts";
 

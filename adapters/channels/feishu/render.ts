@@ -1,6 +1,8 @@
 // Markdown as Feishu's cards read it. Text stays text: a card obeys tags such as <at id=all>, and
 // is refused whole for a picture that was not uploaded, so neither can come through.
-import { type Dialect, parse, walk, webAddress, writeBlocks } from "../markdown/index.ts";
+
+import { parse, walk } from "../../../core/system/markdown/index.ts";
+import { type Dialect, webAddress, writeBlocks } from "../markdown/index.ts";
 
 export interface Rendered {
   markdown: string;

@@ -1,5 +1,4 @@
 // Markdown on its way to a service. It loads the parser, so import it on demand.
-export * from "../../../core/system/markdown/index.ts";
 export { splitAfterFile } from "./parts.ts";
 export { literal, plainWords, portableMarkdown, splitPortable } from "./portable.ts";
 export { splitMarkdown } from "./split.ts";

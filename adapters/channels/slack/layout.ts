@@ -9,10 +9,8 @@ import {
   inlineText,
   markerOf,
   parse,
-  plainWords,
-  splitAfterFile,
-  tableAsBlocks,
-} from "../markdown/index.ts";
+} from "../../../core/system/markdown/index.ts";
+import { plainWords, splitAfterFile, tableAsBlocks } from "../markdown/index.ts";
 import { clip } from "../width.ts";
 
 /** A section's limit, which the plain form of a part must meet. */

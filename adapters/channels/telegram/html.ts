@@ -1,8 +1,8 @@
 // Markdown as Telegram's HTML, which has no headings, lists or tables. All text is escaped here, and
 // only tags that Telegram allows inside one another are nested.
+
 import {
   type Block,
-  gridOf,
   type Inline,
   type Item,
   inlineText,
@@ -12,7 +12,8 @@ import {
   markerOf,
   parse,
   type Table,
-} from "../markdown/index.ts";
+} from "../../../core/system/markdown/index.ts";
+import { gridOf } from "../markdown/index.ts";
 
 /** Telegram would link `README.md` to a site in Moldova. It links nothing inside `code`. */
 const FILE_NAME = /(?<![\w@~./-])[\w@~./-]*\w\.[a-z][a-z0-9]+(?![\w@-]|\.\w)/gi;

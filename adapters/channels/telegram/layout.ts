@@ -1,7 +1,8 @@
 // How a message is laid out within Telegram's limits. A part fits both as HTML and as plain text, so
 // that the plain fallback cannot be refused for its length.
 import type { Button, Outgoing } from "../../../core/ports/channel.ts";
-import { splitMarkdown, toPlainText } from "../markdown/index.ts";
+import { toPlainText } from "../../../core/system/markdown/index.ts";
+import { splitMarkdown } from "../markdown/index.ts";
 import { clip, widthOf } from "../width.ts";
 import { prose, toHtml, visibleLength } from "./html.ts";
 

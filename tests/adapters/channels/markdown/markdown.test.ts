@@ -1,12 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import {
-  inlineText,
-  parse,
-  splitMarkdown,
-  toPlainText,
-  walk,
-} from "../../../../adapters/channels/markdown/index.ts";
+import { splitMarkdown } from "../../../../adapters/channels/markdown/index.ts";
+import { inlineText, parse, toPlainText, walk } from "../../../../core/system/markdown/index.ts";
 import { markdown } from "../../../support/markdown.ts";
 
 const within = (limit) => (text) => text.length <= limit;

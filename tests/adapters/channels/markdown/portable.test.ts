@@ -1,10 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import {
-  portableMarkdown,
-  splitPortable,
-  toPlainText,
-} from "../../../../adapters/channels/markdown/index.ts";
+import { portableMarkdown, splitPortable } from "../../../../adapters/channels/markdown/index.ts";
+import { toPlainText } from "../../../../core/system/markdown/index.ts";
 import { markdown } from "../../../support/markdown.ts";
 import { rendered } from "../../../support/push-service.ts";
 

@@ -6,9 +6,9 @@ import {
   inspectSkill,
   installSkills,
   listSkills,
-  parseSkill,
 } from "../../../../features/skills/library/index.ts";
 import "../../../support/seed.ts";
+import { parseSkill } from "../../../../features/skills/library/format.ts";
 import { folderWith } from "../../changes/files.ts";
 
 const skill = (name: string, body = "Do it.") =>
