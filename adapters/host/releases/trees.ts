@@ -4,6 +4,7 @@ import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { namesIn } from "../../../core/system/git.ts";
 import { runWithoutPackages } from "./program.ts";
 
 /** npm leaves package-lock.json out of a package, so it travels under this name. */
@@ -16,6 +17,9 @@ export interface Trees {
   /** `newest` is when its most recently changed file was written. */
   store(folder: string): Promise<{ tree: string; newest: number }>;
   export(tree: string, folder: string): Promise<void>;
+  files(tree: string): Promise<string[]>;
+  /** The paths in which two trees differ. */
+  changed(base: string, tree: string): Promise<string[]>;
   diff(base: string, tree: string): Promise<string>;
 }
 
@@ -51,7 +55,7 @@ export async function openTrees(repository: string, ignored: string[] = []): Pro
     store: (folder) =>
       within(folder, async (git) => {
         await git("add", "--all");
-        const files = (await git("ls-files", "-z")).split("\0").filter(Boolean);
+        const files = namesIn(await git("ls-files", "-z"));
         // A file that vanished meanwhile has changed just now.
         const written = (file: string): Promise<number> =>
           stat(join(folder, file)).then(({ mtimeMs }) => mtimeMs, Date.now);
@@ -66,6 +70,9 @@ export async function openTrees(repository: string, ignored: string[] = []): Pro
       await mkdir(folder, { recursive: true });
       await within(folder, (git) => git("read-tree", "--reset", "-u", tree));
     },
+    files: async (tree) => namesIn(await git("ls-tree", "-rz", "--name-only", tree)),
+    changed: async (base, tree) =>
+      namesIn(await git("diff-tree", "-r", "-z", "--name-only", base, tree)),
     async diff(base, tree) {
       // One zero byte makes git call a file binary, and code must not hide behind that.
       const code = ["*.ts", "*.js", "*.mjs", "*.cjs", "*.json", "*.md", "*.sh", "*Makefile"];

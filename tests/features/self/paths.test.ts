@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { TEST_PROGRAMS } from "../../../adapters/host/releases/index.ts";
+import { TEST_PROGRAMS } from "../../../adapters/host/releases/checks.ts";
 import { nearestTests } from "../../../adapters/host/releases/nearest.ts";
 import { PROGRAM } from "../../../cli/supervisor/adopt.ts";
 import { WAY_IN } from "../../../features/self/restarts.ts";
