@@ -32,7 +32,7 @@ export type { TaskSummary } from "./tasks/index.ts";
 
 /** By their headings in the manual. */
 export const settingGroups = { projects: checkpointSettings, tasks: taskSettings };
-export const settings = { ...checkpointSettings, ...taskSettings };
+const settings = { ...checkpointSettings, ...taskSettings };
 
 export interface Projects {
   list: ProjectList;
