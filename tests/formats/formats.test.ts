@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { openDatabase } from "../../adapters/host/sqlite/index.ts";
+import { startTelegram } from "../support/telegram-server.ts";
 import { createWorld, OWNER } from "../support/world.ts";
 
 const dumps = fs.readdirSync(import.meta.dirname).filter((name) => name.endsWith(".sql"));
@@ -24,12 +25,15 @@ function load(dump, { root, home }) {
 
 test.each(dumps)("history, people, choices and an open question survive from %s", async (dump) => {
   const env = { SPOTTER_AGENT: "echo", SPOTTER_SELF_CHECK: "off" };
-  const w = await createWorld({ env, rules, start: false });
+  const service = () => startTelegram({ lastMessageId: 1000 });
+  const w = await createWorld({ env, rules, service, start: false });
   onTestFinished(() => w.close());
   load(dump, w);
   await w.start();
   w.chat.say(OWNER, "Left");
-  expect((await w.answered("The person answered: Left")).text).toContain("白鹭");
+  await w.answered("The person answered: Left");
+  w.chat.say(OWNER, "which word?");
+  await w.answered("Person: the word is 白鹭");
   await w.command("/why 1", "the word is 白鹭");
   await w.command("/people", /User 666.*member/);
   await w.command("/mode", "The mode is ask");

@@ -1,6 +1,6 @@
 // A started channel on its loopback server, for the length of one test.
 import { expect, onTestFinished } from "vitest";
-import { openTrial } from "../../adapters/conformance/channel-trial.ts";
+import { openTrial, until } from "../../adapters/conformance/channel-trial.ts";
 import type { ChannelPlugin } from "../../core/ports/channel.ts";
 
 export const USER = 1001;
@@ -23,6 +23,8 @@ export async function tryChannel<Server>(
     trial.assertNoSecret();
     expect(server.violations).toEqual([]);
   });
+  // The server knows of the connection a moment before the channel does.
+  if (wait) await until("the channel's first report", () => trial.health.length);
   return {
     ...trial,
     server,

@@ -16,6 +16,8 @@ const REACTIONS = ["👀", "👌", "👍", "👎", "🔥", "🤔", "✍", "⚡"]
 export interface TelegramOptions {
   /** Answers 429 past 20 messages a minute in a group, or 1 a second after a burst elsewhere. */
   rates?: boolean;
+  /** For a chat that has a past. */
+  lastMessageId?: number;
   /** Sees each call as it arrives, before it is answered. */
   onCall?(call: ServiceCall): void;
   /** It is self-hosted, and serves no files. With a folder, it runs with `--local`. */
@@ -124,7 +126,7 @@ export async function startTelegram(options: TelegramOptions = {}) {
   let wanted = ["message", "edited_message", "callback_query"];
   let webhook = "";
   let menu: { command: string; description: string }[] = [];
-  let serial = 100;
+  let serial = options.lastMessageId ?? 100;
 
   const chatIdOf = (chat: number) =>
     knownChats.has(SUPERGROUPS - chat) ? SUPERGROUPS - chat : chat;

@@ -5,7 +5,7 @@ import type { SignIn } from "../../../core/ports/agent.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
 import { killGroup } from "../../../core/system/process.ts";
 
-const LINK = /https?:\/\/\S+(?=\s)/;
+const LINK = /https?:\/\/\S+/;
 /** The CLI prefers each of these to a stored sign-in. */
 const OVERRIDES = ["ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"];
 const KEPT = 8000;
@@ -33,7 +33,9 @@ export function signIn(program: string, environment: Environment, signal: AbortS
     let printed = "";
     child.stdout.setEncoding("utf8").on("data", (text: string) => {
       printed = (printed + text).slice(-KEPT);
-      const [found] = LINK.exec(stripVTControlCharacters(printed)) ?? [];
+      // The last word may be cut short.
+      const words = stripVTControlCharacters(printed).split(/\s/).slice(0, -1);
+      const [found] = LINK.exec(words.join(" ")) ?? [];
       if (found) resolve(found);
     });
     void failure.then(() => resolve(undefined));

@@ -16,6 +16,7 @@ export const reasonIn = translator({
   "it is task {0}": "它是任务 {0}",
   "it is over the limit on length": "它超过了长度上限",
   "it is over the limit on rate": "消息发得太快，超过了频率上限",
+  "it holds a secret, and was not kept": "其中含有密钥，所以没有保存",
   "it came too late": "它到得太晚",
   "it was cut short": "它被中途打断",
   "it holds nothing to read": "其中没有可读的内容",

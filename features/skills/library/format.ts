@@ -60,7 +60,7 @@ async function parseFrontMatter(head: string): ReturnType<typeof parseYaml> {
   if (!strict.error) return strict;
   const quoted = head.replace(
     /^([\w-]+):[ \t]+([^\s"'|>].*(?:\n[ \t]+\S.*)*)/gm,
-    (_, key, value) => `${key}: ${JSON.stringify(value.replace(/\s*\n\s*/g, " "))}`,
+    (_, key, value) => `${key}: ${JSON.stringify(value.replace(/\s+/g, " "))}`,
   );
   const lenient = await parseYaml(quoted);
   return lenient.error ? strict : lenient;

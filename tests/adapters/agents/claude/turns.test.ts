@@ -146,6 +146,7 @@ test("a prompt steered just too late for its boundary is still answered once", a
     const write = launched.stdin.write.bind(launched.stdin);
     launched.stdin.write = (line) => {
       if (!line.includes("late heron")) return write(line);
+      launched.stdin.write = write;
       deliver = () => write(line);
       return true;
     };

@@ -82,6 +82,8 @@ test("a review that turns it down keeps it out, and the agent that asked hears w
   shop.branch("work", { "cart.js": "bad\n" });
   w.model.when("Review a change", say(`${fault}\nVERDICT: REJECT`));
   w.model.when(fault, say(heard));
+  // A turn that is told of an earlier review has read outside text, and would be asked more.
+  await w.command("/clear");
   await w.turn("ship", [call("mcp__spotter__deliver", { branch: "work", project: shop.path })]);
   await shop.says(`turned down.*${fault}`);
   await w.answered(heard);
