@@ -86,12 +86,7 @@ export class TaskControls {
       const result = kernel.questions.answer(task.question ?? 0, answer, viewer.trust);
       return result === "answered" ? words.triesAgain(id) : words.notStuck(id);
     }
-    return kernel.transaction(() => {
-      const planned = { ...this.#list.brief(task), after: task.after };
-      const [next] = this.#list.add([planned], task.origin, task.project);
-      this.#list.workflow.update(id, { successor: next?.id });
-      return words.triesAgain(next?.id ?? id);
-    });
+    return words.triesAgain(this.#list.addAfresh(task).id);
   }
 
   async drop(id: number, viewer: Viewer): Promise<string> {

@@ -66,6 +66,36 @@ export class TaskList {
     });
   }
 
+  /** Adds a failed task again, and with it the tasks that nothing but its failure has blocked. */
+  addAfresh(failed: Task): Task {
+    const { workflow } = this;
+    const ended = workflow.endedSince(0).filter((it) => it.outcome === "blocked" && !it.successor);
+    const renewed = [failed];
+    const isRenewed = ({ id }: Task): boolean => renewed.some((it) => it.id === id);
+    const canPass = (it: Task): boolean => isRenewed(it) || (it.outcome ?? "done") === "done";
+    // A task comes after those that it needs, so one pass finds a whole chain.
+    for (const task of ended.sort((one, other) => one.id - other.id)) {
+      const needs = task.after.map((id) => this.#latest(id));
+      if (needs.some(isRenewed) && needs.every(canPass)) renewed.push(task);
+    }
+    return this.#base.kernel.transaction(() => {
+      // Each plan has its own asker, and is reported as one.
+      for (const plan of new Set(renewed.map((it) => it.plan[0]))) {
+        const tasks = renewed.filter((it) => it.plan[0] === plan);
+        const { origin, project } = tasks[0] as Task;
+        const planned = tasks.map((it) => ({
+          ...this.brief(it),
+          key: `${it.id}`,
+          after: it.after.map((id) => this.#latest(id).id),
+        }));
+        const added = this.add(planned, origin, project);
+        for (const [at, { id }] of tasks.entries())
+          workflow.update(id, { successor: added[at]?.id });
+      }
+      return this.#latest(failed.id);
+    });
+  }
+
   isFull(more = 1): boolean {
     return this.workflow.open().length + more > MOST_OPEN;
   }
@@ -137,6 +167,12 @@ export class TaskList {
   /** The same, without the command that failed. */
   cause({ setback }: Task): string {
     return this.#run(setback)?.failure?.message ?? "";
+  }
+
+  /** The task, or the one that has taken its place. */
+  #latest(id: number): Task {
+    const task = this.workflow.require(id);
+    return task.successor ? this.#latest(task.successor) : task;
   }
 
   #run(id = 0): Run | undefined {

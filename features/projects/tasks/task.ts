@@ -65,7 +65,7 @@ export interface Task extends Item {
   setback?: number;
   delivery?: number;
   outcome?: Outcome;
-  /** The task that was added to try this failed one again. */
+  /** The task that was added to try this failed or blocked one again. */
   successor?: number;
 }
 
