@@ -56,6 +56,11 @@ function Change(props: { commit: Commit; canRevert: boolean; isNewest: boolean }
   );
 }
 
+/** A revert can itself be taken back. */
+function isUndone({ id }: Commit, all: Commit[]): boolean {
+  return all.some((other) => other.reverts === id && !isUndone(other, all));
+}
+
 export function History({ path }: { path?: string }): VNode {
   const { words } = useScene();
   return (
@@ -70,7 +75,7 @@ export function History({ path }: { path?: string }): VNode {
                 key={commit.id}
                 commit={commit}
                 isNewest={place === 0}
-                canRevert={!commits.some(({ reverts }) => reverts === commit.id)}
+                canRevert={!isUndone(commit, commits)}
               />
             ))
           )

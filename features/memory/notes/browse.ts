@@ -10,6 +10,7 @@ import { maskPatch, parsePatch } from "../../changes/index.ts";
 import { LISTS, parseTodos, type Todo } from "../todo/parse.ts";
 import { filesUnder, linesOf, readText } from "../workspace/index.ts";
 import { addEditing, versionOf } from "./editing.ts";
+import { GONE } from "./forgotten.ts";
 import { CAPS, isLasting, isOutsideNote, ownFiles, ROOT_FILES, sizeOf } from "./layout.ts";
 import { type Notes, today } from "./notes.ts";
 
@@ -109,6 +110,16 @@ export function addBrowsing(base: Base, notes: Notes): void {
     return found;
   }
 
+  /** What was forgotten is known by its whole line. */
+  function todosOf(path: string, text: string): Todo[] {
+    const lines = linesOf(text);
+    // An id comes from the words as they are in the file, so they are masked only afterwards.
+    return parseTodos(text, today(base), path).map((todo) => {
+      const line = lines[todo.line - 1] ?? "";
+      return { ...todo, title: forgotten.hide(line) === line ? mask(todo.title) : GONE };
+    });
+  }
+
   addEditing(base, notes, editable);
   add("memory.find", ({ query = "" }) => find(query));
   add("memory.list", () => paths().map(describe));
@@ -118,7 +129,7 @@ export function addBrowsing(base: Base, notes: Notes): void {
     const shown = text.includes("\0") ? "" : text.slice(0, LONGEST);
     const version = editable(path) === text ? versionOf(text) : undefined;
     const isList = LISTS.some((it) => it === path);
-    const todos = isList ? parseTodos(mask(shown), today(base), path) : undefined;
+    const todos = isList ? todosOf(path, shown) : undefined;
     return { ...describe(path), text: mask(shown), whole: shown === text, version, todos };
   });
   add("memory.history", async ({ path }) => {
@@ -131,7 +142,9 @@ export function addBrowsing(base: Base, notes: Notes): void {
     const commit = await repository.find(id);
     if (!commit) throw new Error(`There is no change "${id}" in memory.history.`);
     const show = ["show", "--format=", "--relative", ...PLAIN_DIFF, commit.id, "--"];
-    const patch = maskPatch(mask(await git(workspace, [...show, ...scopeOf(path)])));
+    // A revert takes back all of a change, also its part in a file such as CLAUDE.md.
+    const scope = path === undefined ? ["."] : scopeOf(path);
+    const patch = maskPatch(mask(await git(workspace, [...show, ...scope])));
     return { ...commit, subject: mask(commit.subject), patch, diffs: parsePatch(patch) };
   });
 }
