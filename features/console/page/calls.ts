@@ -55,17 +55,27 @@ export async function download(reference: string): Promise<Blob> {
   return (await call(`file?${new URLSearchParams({ reference })}`, { signal: null })).blob();
 }
 
-/** Ends or rejects when the connection is lost, also if it only falls silent. */
-export async function* stream(limit: number, signal: AbortSignal): AsyncGenerator<News> {
-  const { body } = await call(`stream?limit=${limit}`, { signal });
-  const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  while (reader) {
-    const silence = setTimeout(() => reader.cancel(), SILENCE_MS);
-    const { done, value } = await reader.read().finally(() => clearTimeout(silence));
-    if (done) return;
-    const lines = (rest + value).split("\n");
-    rest = lines.pop() ?? "";
-    for (const line of lines) yield JSON.parse(line);
+/** Ends or rejects when the connection is lost, also if it only falls silent or never answers. */
+export async function* stream(limit: number, leaving: AbortSignal): AsyncGenerator<News> {
+  const ending = new AbortController();
+  const end = (): void => ending.abort();
+  function heard<T>(next: Promise<T>): Promise<T> {
+    const silence = setTimeout(end, SILENCE_MS);
+    return next.finally(() => clearTimeout(silence));
+  }
+  leaving.addEventListener("abort", end, { signal: ending.signal });
+  try {
+    const { body } = await heard(call(`stream?limit=${limit}`, { signal: ending.signal }));
+    const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
+    let rest = "";
+    while (reader) {
+      const { done, value } = await heard(reader.read());
+      if (done) return;
+      const lines = (rest + value).split("\n");
+      rest = lines.pop() ?? "";
+      for (const line of lines) yield JSON.parse(line);
+    }
+  } finally {
+    end();
   }
 }

@@ -125,8 +125,11 @@ export function Composer(props: {
     event.preventDefault();
     if (isSending) return;
     if (!recording) return isEmpty ? undefined : send(draft);
+    // While the sound is converted, a second tap would send the words without it.
+    setSending(true);
     const files = await finish();
     if (files) await send({ ...draft, key: newKey(), files });
+    else setSending(false);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -151,15 +154,16 @@ export function Composer(props: {
     >
       <Hints {...hinting} />
       <div class="chips">
-        {" "}
         {draft.files.map((it, index) => (
           <span class="chip" key={index}>
             <span class="title">{it.file.name}</span>
-            <IconButton
-              icon="close"
+            <Act
+              class="round"
               label={words.remove(it.file.name)}
-              onClick={() => change({ files: draft.files.filter((other) => other !== it) })}
-            />
+              does={() => change({ files: draft.files.filter((other) => other !== it) })}
+            >
+              <Icon name="close" />
+            </Act>
           </span>
         ))}
       </div>

@@ -50,7 +50,10 @@ function hear(before: Connection, news: News | { kind: "offline" | "signedOut" }
   }
 }
 
-export function useConnection(): [Connection, showEarlier: () => void, close: () => void] {
+export function useConnection(): [
+  Connection,
+  Record<"showEarlier" | "refresh" | "close", () => void>,
+] {
   const [connection, tell] = useReducer(hear, START);
   const [limit, setLimit] = useState(PAGE);
   const [isClosed, setClosed] = useState(false);
@@ -72,5 +75,12 @@ export function useConnection(): [Connection, showEarlier: () => void, close: ()
     void follow(leaving.signal);
     return () => leaving.abort();
   }, [limit, isClosed]);
-  return [connection, () => setLimit(limit + PAGE * 2), () => setClosed(true)];
+  return [
+    connection,
+    {
+      showEarlier: () => setLimit(limit + PAGE * 2),
+      refresh: () => tell({ kind: "changed" }),
+      close: () => setClosed(true),
+    },
+  ];
 }

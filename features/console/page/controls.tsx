@@ -16,7 +16,7 @@ export function Act(props: {
   children: ComponentChildren;
 }): VNode {
   const { does, label, checked } = props;
-  const { report } = useScene();
+  const { report, refresh } = useScene();
   const [isSending, setSending] = useState(false);
   const button = useRef<HTMLButtonElement>(null);
   useLayoutEffect(() => (button.current ? watchControl(button.current) : undefined), []);
@@ -30,6 +30,7 @@ export function Act(props: {
     } catch (error) {
       report(error);
     }
+    refresh();
     await rest;
     setSending(false);
   }
@@ -46,6 +47,14 @@ export function Act(props: {
     >
       {props.children}
     </button>
+  );
+}
+
+export function Toast(): VNode {
+  return (
+    <div class="toast" role="alert">
+      {useScene().notice}
+    </div>
   );
 }
 
@@ -67,6 +76,8 @@ export function Dialog(props: {
         <IconButton icon="close" label={words.close} onClick={() => dialog.current?.close()} />
       </header>
       {props.children}
+      {/* The page's own lies below it. */}
+      <Toast />
     </dialog>
   );
 }

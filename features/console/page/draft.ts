@@ -11,6 +11,8 @@ export interface Draft {
 }
 
 const DRAFT = "spotter.draft";
+/** With a path, it names an unsaved edit of that file. */
+export const EDIT = `${DRAFT}.edit`;
 
 export const blank = (): Draft => ({ key: newKey(), text: "", files: [] });
 
@@ -28,8 +30,9 @@ export async function storeDraft({ key, text, files }: Draft, before: Draft): Pr
   if (files !== before.files) await set(DRAFT, files);
 }
 
-export async function clearDraft(): Promise<void> {
-  localStorage.removeItem(DRAFT);
+export async function clearDrafts(): Promise<void> {
+  for (const name of Object.keys(localStorage))
+    if (name.startsWith(DRAFT)) localStorage.removeItem(name);
   // A browser that refuses this store has nothing in it.
   await del(DRAFT).catch(() => {});
 }

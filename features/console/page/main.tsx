@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Language } from "../../../core/kernel/index.ts";
 import { newKey, say } from "./calls.ts";
 import { useConnection } from "./connection.ts";
-import { Dialog } from "./controls.tsx";
+import { Dialog, Toast } from "./controls.tsx";
 import { explain, type Scene, SceneContext } from "./scene.ts";
 import { finishLeaving, type Refusal, signIn, signOut, tokenIn } from "./session.ts";
 import { Shell } from "./shell.tsx";
@@ -24,7 +24,7 @@ function takeAddress(): string | undefined {
 
 /** `refusal` is why the address that opened the page was of no use. */
 function App({ refusal }: { refusal: Refusal | undefined }): VNode {
-  const [connection, showEarlier, close] = useConnection();
+  const [connection, { showEarlier, refresh, close }] = useConnection();
   const [refused, setRefused] = useState(refusal);
   const [chosen, choose] = useState(localStorage.getItem(LANGUAGE));
   const [notice, setNotice] = useState<{ text: string }>();
@@ -58,6 +58,8 @@ function App({ refusal }: { refusal: Refusal | undefined }): VNode {
     language,
     timezone: connection.timezone,
     version: connection.version,
+    refresh,
+    notice: notice?.text,
     toast: (text) => setNotice({ text }),
     report: (error) => scene.toast(explain(error, words)),
     async order(text, then) {
@@ -100,9 +102,7 @@ function App({ refusal }: { refusal: Refusal | undefined }): VNode {
           </p>
         </Dialog>
       )}
-      <div class="toast" role="alert">
-        {notice?.text}
-      </div>
+      <Toast />
     </SceneContext.Provider>
   );
 }

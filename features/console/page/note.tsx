@@ -5,6 +5,7 @@ import { useState } from "preact/hooks";
 import type { OpenedFile } from "../../memory/index.ts";
 import { ask } from "./calls.ts";
 import { Act } from "./controls.tsx";
+import { EDIT } from "./draft.ts";
 import { Card, Empty, Icon, Loaded } from "./parts.tsx";
 import { useAnswer, useScene } from "./scene.ts";
 
@@ -65,15 +66,16 @@ function Editor(props: { file: OpenedFile; edit: Edit; setEdit(edit?: Edit): voi
   );
 }
 
-/** An edit outlasts a look at another file, and a reload. */
+/** An edit outlasts a look at another file, and the tab. */
 function useEdit(path: string): [Edit | undefined, (edit?: Edit) => void] {
-  const name = `spotter.edit ${path}`;
+  const name = `${EDIT} ${path}`;
   const [edit, setEdit] = useState<Edit | undefined>(
-    () => JSON.parse(sessionStorage.getItem(name) ?? "null") ?? undefined,
+    () => JSON.parse(localStorage.getItem(name) ?? "null") ?? undefined,
   );
   function keep(next?: Edit): void {
     setEdit(next);
-    sessionStorage.setItem(name, JSON.stringify(next ?? null));
+    if (next) localStorage.setItem(name, JSON.stringify(next));
+    else localStorage.removeItem(name);
   }
   return [edit, keep];
 }

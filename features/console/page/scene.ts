@@ -10,6 +10,10 @@ export interface Scene {
   language: Language;
   timezone: string | undefined;
   version: number;
+  /** Has the views ask again. A change to a file is not in the ledger, so nothing announces it. */
+  refresh(): void;
+  /** What the toast says. */
+  notice: string | undefined;
   toast(text: string): void;
   /** Shows a failure. */
   report(error: unknown): void;

@@ -1,7 +1,7 @@
 // Signing in and out. A token is kept only once the gateway has accepted it, and one that was
 // signed out is remembered until the gateway has voided it.
 import { call, SignedOut, TOKEN } from "./calls.ts";
-import { clearDraft } from "./draft.ts";
+import { clearDrafts } from "./draft.ts";
 
 export type Refusal = "noToken" | "voidLink" | "unreachable";
 
@@ -45,6 +45,5 @@ export async function signOut(): Promise<void> {
   const token = localStorage.getItem(TOKEN);
   if (token) localStorage.setItem(LEAVING, JSON.stringify([...leaving(), token]));
   localStorage.removeItem(TOKEN);
-  sessionStorage.clear();
-  await clearDraft();
+  await clearDrafts();
 }
