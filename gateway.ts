@@ -2,7 +2,6 @@
 // A domain imports only those before it. What it needs of a later one is a closure here.
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { createAgents } from "./adapters/agents/available.ts";
 import { memoryFolders } from "./adapters/agents/claude/memory.ts";
 import { ConsoleChannel } from "./adapters/channels/console/index.ts";
@@ -228,8 +227,7 @@ export async function createGateway(host: Host): Promise<Gateway> {
   const { SPOTTER_KEEP_FILES } = base.settings(fileSettings);
   const channel = new ConsoleChannel(join(home.state, CONSOLE), SPOTTER_KEEP_FILES);
   channels.add(channel);
-  // The build puts the page beside the bundles.
-  const pageFolder = fileURLToPath(new URL("console", import.meta.url));
+  const pageFolder = join(home.program, "dist/console");
   const webConsole = createConsole(
     base,
     { runs, chat },

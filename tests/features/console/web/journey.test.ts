@@ -1,4 +1,4 @@
-// The console in real Chromium. Its parts run as one file, so that they share a gateway and a browser.
+// The console in real Chromium. Its parts run as one file, so that they share a browser.
 import "./journey/chat.ts";
 import "./journey/thumb.ts";
 import "./journey/views.ts";

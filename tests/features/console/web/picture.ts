@@ -1,8 +1,10 @@
 // Makes docs/console.png. Given a folder, it also saves sheets of every view there.
 import { join } from "node:path";
+import { createHome, locateHome } from "../../../../adapters/host/home/index.ts";
+import { testKernel } from "../../../support/kernel.ts";
 import { bash, CHECKOUT, say } from "../../../support/world.ts";
-import { DESKTOP, launch, open, type Page, PHONE, VIEWS } from "./browser.ts";
-import { addWork, createSample } from "./sample.ts";
+import { DESKTOP, device, launch, open, type Page, PHONE, VIEWS } from "./browser.ts";
+import { addNotes, addTasks, createSample, recordMonth } from "./sample.ts";
 
 const CAUSE = `\`/orders\` runs one query for each row. With a join:
 
@@ -30,10 +32,20 @@ async function tile(pictures: string[], each: number | undefined, width: number,
 }
 
 try {
+  const home = locateHome(world.env);
+  createHome(home);
+  const { kernel, database, clock } = testKernel(home.ledger);
+  clock.now = Date.now() - 3_600_000;
+  recordMonth(kernel);
+  database.close();
+  await world.start();
   const { url } = await world.request("console.address");
   const low = (width: number) => ({ viewport: { width, height: 780 } });
-  const phone = await open(browser, url, { ...PHONE, ...low(390), colorScheme: "dark" });
-  const desktop = await open(browser, url, { ...DESKTOP, ...low(1104) });
+  const phone = await open(
+    await device(browser, { ...PHONE, ...low(390), colorScheme: "dark" }),
+    url,
+  );
+  const desktop = await open(await device(browser, { ...DESKTOP, ...low(1104) }), url);
   world.model.when(
     "orders page",
     bash("for name in orders items users; do seq 30 > $name.sql; done"),
@@ -52,13 +64,13 @@ try {
   await tile(pair, undefined, 1536, join(CHECKOUT, "docs/console.png"));
 
   if (folder) {
-    await Promise.all([addWork(world), phone.say("/diff")]);
+    await Promise.all([addNotes(world), addTasks(world), phone.say("/diff")]);
     await phone.setViewportSize(PHONE.viewport);
     const save = async (name: string, page: Page, language: string, isDark: boolean) => {
       await page.emulateMedia({ colorScheme: isDark ? "dark" : "light" });
       await page.evaluate((it) => localStorage.setItem("spotter.language", it), language);
       await page.reload();
-      await page.locator("header .good").waitFor();
+      await page.connected();
       const sheet: string[] = [];
       for (const view of VIEWS) sheet.push(await page.show(view).then(() => shot(page)));
       await page.show("chat");

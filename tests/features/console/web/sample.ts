@@ -1,7 +1,6 @@
 // A gateway with no bot, and something to show in every view. The month behind the charts is made up.
 import { join } from "node:path";
-import { createHome, locateHome } from "../../../../adapters/host/home/index.ts";
-import { testKernel } from "../../../support/kernel.ts";
+import type { Kernel } from "../../../../core/kernel/index.ts";
 import { makeRepository, policy } from "../../../support/repository.ts";
 import { createWorld, type World } from "../../../support/world.ts";
 
@@ -30,11 +29,7 @@ export const rules = {
   ],
 };
 
-function recordMonth(world: World) {
-  const home = locateHome(world.env);
-  createHome(home);
-  const { kernel, database, clock } = testKernel(home.ledger);
-  clock.now = Date.now() - 3_600_000;
+export function recordMonth(kernel: Kernel) {
   const dayOf = (ago: number) => new Date(Date.now() - ago * 86_400_000).toISOString().slice(0, 10);
   for (const [index, cents] of CENTS.entries()) {
     const total = { dollars: cents / 100, runs: Math.ceil(cents / 15) };
@@ -50,11 +45,11 @@ function recordMonth(world: World) {
     const { id } = kernel.runs.enqueue({ ...work, prompt: `Where is order ${1000 + order}?` });
     kernel.runs.end(id, { state: "done", answer: "It was **shipped** on Monday." });
   }
-  database.close();
 }
 
-export async function createSample(env: Record<string, string> = {}) {
-  const world = await createWorld({
+/** It is not started. */
+export function createSample(env: Record<string, string> = {}) {
+  return createWorld({
     rules,
     start: false,
     env: {
@@ -63,21 +58,28 @@ export async function createSample(env: Record<string, string> = {}) {
       ...env,
     },
   });
-  recordMonth(world);
-  await world.start();
-  return world;
 }
 
-/** Tasks in several states, a delivery, and a change to memory. */
-export async function addWork(world: World) {
-  const use = (name: string, input: object) => world.request("tools.call", { name, input });
+export const use = (world: World, name: string, input: object) =>
+  world.request("tools.call", { name, input });
+
+export async function addNotes(world: World) {
+  await use(world, "remember", { text: "The shop is released on Tuesdays, never after 16:00." });
+  await use(world, "todo", { command: "add Renew the domain due:2031-04-15\nCall the bank" });
+}
+
+export function addFailingTask(world: World) {
+  const menu = { title: "Translate the menu", goal: "RUN echo No dictionary >&2; exit 1" };
+  return use(world, "delegate", { ...menu, profile: "sh" });
+}
+
+/** Tasks in several states, and a delivery. */
+export async function addTasks(world: World) {
   const shop = makeRepository(join(world.root, "shop"), policy({ review: false, approval: true }));
   const task = (title: string, line: string, verify: string, more = {}) => ({
     ...{ title, goal: `RUN ${line}`, verify, profile: "sh", ...more },
   });
-  await use("remember", { text: "The shop is released on Tuesdays, never after 16:00." });
-  await use("todo", { command: "add Renew the domain due:2031-04-15\nCall the bank" });
-  await use("plan", {
+  await use(world, "plan", {
     project: shop.path,
     tasks: [
       task("Add an index on orders", "echo index > a.sql", "test -s a.sql", { deliver: true }),
@@ -86,8 +88,7 @@ export async function addWork(world: World) {
       task("Remove the old checkout", "echo gone", "true", { after: ["upgrade"] }),
     ],
   });
-  const menu = { title: "Translate the menu", goal: "RUN echo No dictionary >&2; exit 1" };
-  await use("delegate", { ...menu, profile: "sh", project: shop.path });
+  await addFailingTask(world);
   await world.until("the tasks to rest", async () => {
     const states = (await world.request("tasks.list")).map(({ state }) => state).sort();
     return String(states) === "delivery,done,failed,stuck,waiting";

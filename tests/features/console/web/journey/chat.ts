@@ -1,21 +1,25 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect } from "vitest";
 import { ffmpeg } from "../../../../support/speech.ts";
 import { bash, call, gate, say, script, word } from "../../../../support/world.ts";
-import { address, api, desktop, hasBrowser, phone, prompts, tokenOf, world } from "./stage.ts";
+import { hasBrowser, test, tokenOf } from "./stage.ts";
 
 describe.runIf(hasBrowser)("the chat", () => {
-  test("an answer streams to every open page, and is there after a reload", async () => {
+  test("an answer streams to every open page, and is there after a reload", async ({
+    world,
+    phone,
+    desktop,
+  }) => {
     await phone.getByText("What shall we work on?").waitFor();
     expect(phone.url()).not.toContain("token");
     await phone.say(
       `Look ${script(gate("think"), say("First **half** "), gate("rest"), say("end"))}`,
     );
-    await phone.getByText("Working…").waitFor();
-    world.model.open("think");
+    await phone.locator(".progress", { hasText: "Working…" }).waitFor();
+    world.agent.open("think");
     await desktop.locator("[aria-busy=true] strong", { hasText: "half" }).waitFor();
-    world.model.open("rest");
+    world.agent.open("rest");
     await phone.answered("First half end");
     await expect.poll(() => phone.locator("[aria-busy=true]").count()).toBe(0);
     const live = await phone.locator(".bubble").allInnerTexts();
@@ -27,30 +31,31 @@ describe.runIf(hasBrowser)("the chat", () => {
     await expect
       .poll(() => desktop.locator(".detail").innerText())
       .toMatch(/Asked.*Look.*Answer.*First half end.*Owner wrote on console/s);
-    await desktop.show("chat");
   });
 
-  test("an approval is found on the overview, given by a tap, and closes everywhere", async () => {
+  test("an approval is found on the overview, given by a tap, and closes everywhere", async ({
+    world,
+    phone,
+    desktop,
+  }) => {
     const marker = join(world.root, "approved");
-    await phone.say(
-      script(bash(`echo once >> ${marker}`, { dangerouslyDisableSandbox: true }), say("It ran.")),
-    );
+    await phone.say(script(bash(`echo once >> ${marker}`), say("It ran.")));
     await desktop.show("overview");
     await desktop
       .locator(".need", { hasText: marker })
       .getByRole("link", { name: /^Run #/ })
       .waitFor();
-    await desktop.button("Answer").click();
+    await desktop.press("Answer");
     await expect
       .poll(() =>
         desktop
           .getByRole("log")
-          .getByText(/Allow (Bash|this outside the sandbox)\?/)
+          .getByText(/Allow Shell\?/)
           .count(),
       )
       .toBe(2);
     await expect.poll(() => desktop.title()).toBe("(1) Chat · Spotter");
-    await phone.button("Allow").tap();
+    await phone.press("Allow");
     await desktop.answered("It ran.");
     expect(fs.readFileSync(marker, "utf8")).toBe("once\n");
     await expect.poll(() => desktop.button("Deny").count()).toBe(0);
@@ -59,7 +64,10 @@ describe.runIf(hasBrowser)("the chat", () => {
     expect(await phone.button("Deny").count()).toBe(0);
   });
 
-  test("Markdown is shown as such, wide parts scroll, HTML stays text and nothing is fetched", async () => {
+  test("Markdown is shown as such, wide parts scroll, HTML stays text and nothing is fetched", async ({
+    api,
+    phone,
+  }) => {
     const elsewhere = `${api.url}/pixel.png`;
     const html = `<img src=x onerror="document.title='live'"><script>document.title='live'</script>`;
     const row = (cell: string) => `|${` ${cell} |`.repeat(8)}`;
@@ -101,7 +109,10 @@ describe.runIf(hasBrowser)("the chat", () => {
     expect((await answer.locator("td").first().boundingBox())?.height).toBeLessThan(40);
   });
 
-  test("a picture and a file reach the agent, and its files can be seen and saved", async () => {
+  test("a picture and a file reach the agent, and its files can be seen and saved", async ({
+    world,
+    desktop,
+  }) => {
     const png = ffmpeg("-f lavfi -i color=teal:64x48 -frames:v 1 -f image2pipe -c:v png -");
     const page = "<script>alert(1)</script>";
     world.write("plot.png", png);
@@ -110,14 +121,12 @@ describe.runIf(hasBrowser)("the chat", () => {
       { name: "shot.png", mimeType: "image/png", buffer: png },
       { name: "../notes.txt", mimeType: "text/plain", buffer: Buffer.from("notes") },
     ]);
-    const sendBack = ["plot.png", "周报.html"].map((path) =>
-      call("mcp__spotter__send_file", { path }),
-    );
+    const sendBack = ["plot.png", "周报.html"].map((path) => call("send_file", { path }));
     const name = script(sendBack, say("Sent back."));
     await desktop.say(name);
     await desktop.answered("Sent back.");
-    expect(prompts(name)[0].text).toContain("notes.txt");
-    expect(prompts(name)[0].imageTypes).toEqual(["image/png"]);
+    expect(world.agent.heard(name)[0].text).toContain("notes.txt");
+    expect(world.agent.heard(name)[0].images).toEqual([expect.stringMatching(/\.png$/)]);
     await desktop.reload();
     for (const picture of ["shot.png", "plot.png"]) {
       await expect
@@ -135,23 +144,39 @@ describe.runIf(hasBrowser)("the chat", () => {
     expect(fs.readFileSync(await saved.path(), "utf8")).toBe(page);
   });
 
-  test("the microphone's sound is transcribed, shown and answered", async () => {
+  test("the microphone's sound is sent once, transcribed, shown and answered", async ({
+    api,
+    phone,
+  }) => {
     api.hears.push(`show the status ${script(say("Heard you."))}`);
-    await phone.button("Record").tap();
+    await phone.locator("textarea").fill("Listen:");
+    await phone.press("Record");
     await phone.getByText(/Recording [1-9]\d*s/).waitFor();
-    await phone.button("Send").tap();
+    // The second tap comes while the sound is converted.
+    await phone.button("Send").evaluate(async (it: HTMLElement) => {
+      it.click();
+      await new Promise((resolve) => setTimeout(resolve));
+      it.click();
+    });
     await phone.answered("Heard you.");
+    expect(await phone.locator(".mine").count()).toBe(1);
     await phone.message("🎤 show the status").waitFor();
     await expect
       .poll(() => phone.locator("audio").evaluate((it) => it.duration))
       .toBeGreaterThan(0);
     const heard = ffmpeg("-i - -f s16le -", api.heard[0].audio);
     expect(heard.some((_, at) => at % 2 === 0 && heard.readInt16LE(at) > 3000)).toBe(true);
-    await desktop.button("Record").click();
+  });
+
+  test("a microphone that is not allowed is named", async ({ desktop }) => {
+    await desktop.press("Record");
     await desktop.getByText("The microphone is not available").waitFor();
   });
 
-  test("a message whose receipt was lost stays in the field, and runs once", async () => {
+  test("a message whose receipt was lost stays in the field, and runs once", async ({
+    world,
+    desktop,
+  }) => {
     const name = script(say("Only once."));
     await desktop.route("**/api/say", (route) => route.fetch().then(() => route.abort()), {
       times: 1,
@@ -162,28 +187,31 @@ describe.runIf(hasBrowser)("the chat", () => {
     await desktop.answered("Only once.");
     await desktop.reload();
     expect(await desktop.locator("textarea").inputValue()).toBe(name);
-    await desktop.button("Send").click();
+    await desktop.press("Send");
     await expect.poll(() => desktop.locator("textarea").inputValue()).toBe("");
     await world.idle();
-    expect(prompts(name)).toHaveLength(1);
+    expect(world.agent.heard(name)).toHaveLength(1);
     await expect.poll(() => desktop.locator(".mine", { hasText: name }).count()).toBe(1);
   });
 
-  test("a refused message, a forgotten one and a pasted token are not in the history", async () => {
+  test("a refused message, a forgotten one and a pasted token are not in the history", async ({
+    world,
+    phone,
+  }) => {
     const secret = word();
     await phone.say("long ".repeat(500));
     await phone.message("2,000").waitFor();
     await phone.say(`/remember ${secret}`);
     await world.until("the note", async () => (await world.request("memory.history")).length);
     await phone.say(`/forget --all ${secret}`);
-    await phone.say(`/why ${address.href}`);
-    await world.idle();
-    await expect
-      .poll(async () => {
-        await phone.reload();
-        await phone.message("/why").waitFor();
-        return phone.getByRole("log").innerText();
-      })
-      .not.toMatch(new RegExp(`${secret}|long long|${tokenOf(address)}`));
+    await phone.say(`/why ${phone.address.href}`);
+    // Commands are read in order, so this reply comes after the others.
+    await phone.say("/usage");
+    await phone.message("Today").waitFor();
+    await phone.reload();
+    await phone.message("/why").waitFor();
+    expect(await phone.getByRole("log").innerText()).not.toMatch(
+      new RegExp(`${secret}|long long|${tokenOf(phone.address)}`),
+    );
   });
 });

@@ -1,65 +1,102 @@
-// One gateway with no bot, and one Chromium with a phone's page and a desktop's.
+// Each test has a gateway and pages of its own. They share only Chromium.
 import fs from "node:fs";
 import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { afterAll, afterEach, beforeAll, expect, onTestFinished } from "vitest";
+import type { Browser, BrowserContext } from "playwright-core";
+import { afterAll, test as bare, expect, onTestFinished } from "vitest";
 import { installed } from "../../../../support/programs.ts";
 import { CLIP, ffmpeg, SPEECH_KEY, startSpeechApi } from "../../../../support/speech.ts";
 import type { World } from "../../../../support/world.ts";
-import { DESKTOP, launch, open, type Page, PHONE } from "../browser.ts";
-import { addWork, createSample } from "../sample.ts";
+import { DESKTOP, device, launch, open, type Page, PHONE } from "../browser.ts";
+import { type Hosted, hostedSample } from "./gateway.ts";
 
 export const OUTER = "desk.tail.example";
+export const hasBrowser = installed("chromium", "ffmpeg");
+
+const DEVICES = {
+  phone: { ...PHONE, colorScheme: "dark", permissions: ["microphone"] },
+  desktop: DESKTOP,
+} as const;
 const folder = fs.mkdtempSync(join(tmpdir(), "spotter-console-"));
-export let world: World;
-export let api;
-export let browser;
-export let address: URL;
-export let phone: Page;
-export let desktop: Page;
+const devices: Partial<Record<keyof typeof DEVICES, Promise<BrowserContext>>> = {};
+let browser: Promise<Browser> | undefined;
 
-export const hasBrowser = installed("chromium") && installed("ffmpeg");
-
-beforeAll(async () => {
-  api = await startSpeechApi();
-  world = await createSample({
-    SPEECH_URL: api.url,
-    SPEECH_API_KEY: SPEECH_KEY,
-    SPEECH_PAUSE: "10ms",
-    SPOTTER_CONSOLE_URL: `https://${OUTER}`,
-    SPOTTER_MESSAGE_LENGTH: "2000",
-  });
-  address = await newAddress();
-  world.env.SPOTTER_PORT = address.port;
-  if (!hasBrowser) return;
-  const microphone = join(folder, "clip.wav");
-  ffmpeg(`-i - ${microphone}`, CLIP);
-  browser = await launch(
-    "--use-fake-device-for-media-stream",
-    `--use-file-for-fake-audio-capture=${microphone}`,
-  );
-  [phone, desktop] = await Promise.all([
-    open(browser, address.href, { ...PHONE, colorScheme: "dark", permissions: ["microphone"] }),
-    open(browser, address.href, DESKTOP),
-  ]);
-}, 120_000);
-afterEach(() => expect([phone, desktop].flatMap((page) => page?.faults ?? [])).toEqual([]));
 afterAll(async () => {
-  await Promise.all([browser?.close(), world?.close(), api?.close()]);
+  await (await browser)?.close();
   fs.rmSync(folder, { recursive: true });
 });
 
-export async function newAddress() {
+function launchWithMicrophone() {
+  const clip = join(folder, "clip.wav");
+  ffmpeg(`-i - ${clip}`, CLIP);
+  return launch("--use-fake-device-for-media-stream", `--use-file-for-fake-audio-capture=${clip}`);
+}
+
+export async function newAddress(world: World) {
   const { url } = await world.request("console.address");
   return new URL(new URL(url).hash, await world.url());
 }
 export const tokenOf = ({ hash }: URL) => hash.slice("#token=".length);
-export const prompts = (text: string) =>
-  world.model.requests.filter((it) => it.text.includes(text));
 
-/** `fetch` cannot set Host. */
-export function send(path: string, body?: string | object, more: Record<string, string> = {}) {
+/** A page that is signed in with an address of its own, and in which nothing may go wrong. */
+export async function visit(world: World, name: keyof typeof DEVICES) {
+  browser ??= launchWithMicrophone();
+  devices[name] ??= browser.then(async (it) => {
+    const context = await device(it, DEVICES[name]);
+    // An empty tab keeps the window, which costs more than a test.
+    await context.newPage();
+    return context;
+  });
+  const [context, address] = await Promise.all([devices[name], newAddress(world)]);
+  const page = await open(context, address.href);
+  onTestFinished(async () => {
+    const [empty, ...others] = context.pages();
+    await Promise.all(others.map((it) => it.close()));
+    // A later gateway may get the same port.
+    const session = await context.newCDPSession(empty);
+    const storageTypes = "local_storage,indexeddb";
+    await session.send("Storage.clearDataForOrigin", { origin: address.origin, storageTypes });
+    await session.detach();
+    expect(page.faults).toEqual([]);
+  });
+  await page.connected();
+  return page;
+}
+
+interface Stage {
+  api: Awaited<ReturnType<typeof startSpeechApi>>;
+  world: Hosted;
+  phone: Page;
+  desktop: Page;
+}
+
+export const test = bare.extend<Stage>({
+  // biome-ignore lint/correctness/noEmptyPattern: Vitest reads from it what a fixture needs.
+  async api({}, use) {
+    const api = await startSpeechApi();
+    await use(api);
+    await api.close();
+  },
+  async world({ api }, use) {
+    const world = await hostedSample({
+      SPEECH_URL: api.url,
+      SPEECH_API_KEY: SPEECH_KEY,
+      SPEECH_PAUSE: "10ms",
+      SPOTTER_CONSOLE_URL: `https://${OUTER}`,
+      SPOTTER_MESSAGE_LENGTH: "2000",
+    });
+    await use(world);
+    const log = world.log();
+    await world.close();
+    expect(log).not.toContain('"level":"error"');
+  },
+  phone: async ({ world }, use) => use(await visit(world, "phone")),
+  desktop: async ({ world }, use) => use(await visit(world, "desktop")),
+});
+
+/** Calls the gateway with an address's token. `fetch` cannot set Host. */
+export function send(address: URL, path: string, body?: string | object, more = {}) {
   const headers = { authorization: `Bearer ${tokenOf(address)}`, ...more };
   return new Promise<{ status?: number; text: string }>((resolve, reject) => {
     const method = body === undefined ? "GET" : "POST";
@@ -69,21 +106,4 @@ export function send(path: string, body?: string | object, more: Record<string, 
       .on("error", reject)
       .end(typeof body === "object" && !Buffer.isBuffer(body) ? JSON.stringify(body) : body);
   });
-}
-
-let work: Promise<void> | undefined;
-
-/** The sample's failed rule, tasks and notes, added for the first test that needs them. */
-export function withWork() {
-  work ??= world.request("events.emit", { type: "night" }).then(() => addWork(world));
-  return work;
-}
-
-/** A browser of one test's own, signed in with an address of its own. */
-export async function visitor(options: object = PHONE) {
-  const own = await newAddress();
-  const page = await open(browser, own.href, options);
-  onTestFinished(() => page.context().close());
-  await page.getByText("Connected", { exact: true }).waitFor();
-  return Object.assign(page, { address: own });
 }

@@ -1,149 +1,179 @@
 // The page acts on what was meant, once, and loses nothing.
-import fs from "node:fs";
-import { join } from "node:path";
-import { beforeEach, describe, expect, onTestFinished, test } from "vitest";
-import { bash, gate, say, script, word } from "../../../../support/world.ts";
-import { PHONE } from "../browser.ts";
-import { desktop, hasBrowser, phone, visitor, world } from "./stage.ts";
+import { describe, expect, onTestFinished } from "vitest";
+import { bash, gate, say, script } from "../../../../support/world.ts";
+import { open, type Page, PHONE } from "../browser.ts";
+import { createSample } from "../sample.ts";
+import { hasBrowser, test, visit } from "./stage.ts";
 
-const runs = (input: object) => world.request("runs.list", input);
 const isInView = async (control) => {
   const { y, height } = await control.boundingBox();
   return y >= 0 && y + height <= PHONE.viewport.height;
 };
+const echo = (name: string) => bash(`echo ${name} >> ran`);
+const allow = (page: Page, name: string) =>
+  page.button("Allow", page.locator(".approval", { hasText: `echo ${name}` }));
 
 describe.runIf(hasBrowser)("under a thumb", () => {
-  beforeEach(() => phone.show("chat"));
+  test("a double tap on Allow allows one command", async ({ world, phone }) => {
+    await phone.say(script(echo("one"), echo("two"), say("Both ran.")));
+    await phone.press(allow(phone, "one"));
+    expect(await phone.tapAgain(allow(phone, "two"))).toBe(false);
+    expect(world.read("ran")).toBe("one\n");
+    await phone.press(allow(phone, "two"));
+    await phone.answered("Both ran.");
+    expect(world.read("ran")).toBe("one\ntwo\n");
+  });
 
-  test("a double tap allows one command, the next is announced, and Stop stays in reach", async () => {
-    const marker = join(world.root, word());
-    const outside = (name: string) =>
-      bash(`echo ${name} >> ${marker}`, { dangerouslyDisableSandbox: true });
-    await phone.say(
-      `${"A long message.\n".repeat(40)}${script(outside("one"), outside("two"), gate("third"), outside("three"), gate("never"))}`,
-    );
-    const allow = (name: string) =>
-      phone
-        .locator(".approval", { hasText: `echo ${name}` })
-        .getByRole("button", { name: "Allow", exact: true });
-    await phone.tapTwice(allow("one"));
-    const second = allow("two");
-    await second.tap({ trial: true });
-    expect(fs.readFileSync(marker, "utf8")).toBe("one\n");
+  test("a button that a new message has moved takes no tap", async ({ world, phone }) => {
+    await phone.say(script(echo("one")));
+    await allow(phone, "one").waitFor();
+    await phone.evaluate(() => pass(1000));
+    await world.request("events.emit", { type: "night" });
+    await phone.message("No space left").waitFor();
+    expect(await phone.tapAgain(allow(phone, "one"))).toBe(false);
+  });
 
-    await second.tap();
-    await phone.locator(".scroller").evaluate((it) => it.scrollTo({ top: -600 }));
-    await world.until("the second", () => fs.readFileSync(marker, "utf8").includes("two"));
-    world.model.open("third");
-    await phone.button("An approval waits below ↓").tap();
-    await allow("three").tap();
-    await phone.getByText("Working…").waitFor();
+  test("an approval below is announced, Stop stays in reach, and /clear goes on after it", async ({
+    world,
+    phone,
+  }) => {
+    const steps = script(echo("one"), gate("second"), echo("two"), gate("never"));
+    await phone.say(`${"A long message.\n".repeat(80)}${steps}`);
+    await phone.press(allow(phone, "one"));
+    await phone.message("→ Allow").waitFor();
+    await phone.locator(".scroller").evaluate(async (it) => {
+      it.scrollTo({ top: -600 });
+      await new Promise((onscroll) => it.addEventListener("scroll", onscroll));
+    });
     expect(await isInView(phone.button("Stop"))).toBe(true);
+    world.agent.open("second");
+    await phone.press("An approval waits below ↓");
+    await phone.button("An approval waits below ↓").waitFor({ state: "detached" });
+    expect(await isInView(allow(phone, "two"))).toBe(true);
+    await phone.press(allow(phone, "two"));
+    await phone.locator(".progress", { hasText: "Working…" }).waitFor();
 
     await phone.say("/clear");
-    await phone.getByRole("log").getByRole("button", { name: "Stop" }).tap();
-    await expect.poll(async () => (await runs({ query: "/clear" }))[0]?.state).toBe("done");
+    await phone.press("Stop", phone.getByRole("log"));
+    await expect
+      .poll(() => world.request("runs.list", { query: "/clear" }))
+      .toMatchObject([{ state: "done" }]);
     await phone.locator(".progress").waitFor({ state: "detached" });
   });
 
-  test("/diff shows every file, and a double tap on its Undo does not redo", async () => {
-    const name = script(bash("for n in $(seq 12); do seq 60 > part$n.txt; done"), say("Written."));
-    await phone.say(name);
+  test("/diff shows every file, says if Undo fails, and a double tap does not redo", async ({
+    world,
+    phone,
+  }) => {
+    await phone.say(
+      script(bash("for n in $(seq 12); do seq 60 > part$n.txt; done"), say("Written.")),
+    );
+    await phone.press("Allow");
     await phone.answered("Written.");
     await phone.say("/diff");
-    await phone.button("View all 12 files").tap();
+    await phone.press("View all 12 files");
     const view = phone.getByRole("dialog");
-    expect(await view.locator("summary").count()).toBe(12);
-    await view.getByText("part9.txt").tap();
+    await phone.press(view.getByText("part9.txt"));
     await expect.poll(() => view.locator(".line.added").count()).toBe(60);
-    await phone.tapTwice(view.getByRole("button", { name: "Undo" }));
-    await phone.button("Redo").tap({ trial: true });
+    expect(await view.locator("summary").count()).toBe(12);
+
+    await phone.route("**/api/tap", (route) => route.abort(), { times: 1 });
+    await phone.press("Undo", view);
+    await view.getByText("Spotter cannot be reached").waitFor();
+
+    await phone.press("Undo", view);
+    await view.waitFor({ state: "detached" });
+    expect(await phone.tapAgain(phone.button("Redo"))).toBe(false);
     expect(world.read("part9.txt")).toBe("");
-
-    await phone.tapTwice(phone.button("Redo"));
+    await phone.press("Redo");
     await expect.poll(() => world.read("part9.txt")).toContain("60");
-    await phone
-      .locator(".message")
-      .last()
-      .getByRole("button", { name: "Undo" })
-      .tap({ trial: true });
-    expect(world.read("part9.txt")).toContain("60");
   });
 
-  test("a double tap on Run now runs once", async () => {
+  test("a double tap on Run now runs once", async ({ world, phone }) => {
     await phone.show("rules");
-    const button = phone
-      .getByRole("region", { name: "count" })
-      .getByRole("button", { name: "Run now" });
-    await phone.tapTwice(button);
-    await button.tap({ trial: true });
-    expect(await runs({ rule: "count" })).toHaveLength(1);
+    const button = phone.button("Run now", phone.getByRole("region", { name: "count" }));
+    await phone.press(button);
+    await phone.locator(".toast", { hasText: "count" }).waitFor();
+    expect(await phone.tapAgain(button)).toBe(false);
+    expect(await world.request("runs.list", { rule: "count" })).toHaveLength(1);
   });
 
-  test("Stop stops the run that is being read, though another has begun", async () => {
-    const page = await visitor({ viewport: { width: 1200, height: 800 } });
+  test("Stop stops the run that is being read, though another has begun", async ({
+    world,
+    desktop,
+  }) => {
     const start = async (type: string) => (await world.request("events.emit", { type })).runs[0];
+    const last = async (rule: string) => (await world.request("runs.list", { rule }))[0];
     const first = await start("slow");
-    await page.show("runs");
-    await page.getByRole("region", { name: `Run #${first}` }).waitFor();
-    const second = await start("slower");
-    await page.getByRole("link", { name: /^slower/ }).waitFor();
-    await page.button("Stop").click();
-    await expect.poll(async () => (await runs({ rule: "slow" }))[0].state).toBe("stopped");
-    expect((await runs({ rule: "slower" }))[0].endedAt).toBeUndefined();
-    await page.show(`runs/${second}`);
-    await page.button("Stop").click();
-    await world.idle();
+    await desktop.show("runs");
+    await desktop.getByRole("region", { name: `Run #${first}` }).waitFor();
+    await start("slower");
+    await desktop.getByRole("link", { name: /^slower/ }).waitFor();
+    await desktop.press("Stop");
+    await expect.poll(async () => (await last("slow")).state).toBe("stopped");
+    expect((await last("slower")).endedAt).toBeUndefined();
   });
 
-  test("the microphone is off once the chat is left, also after a double tap", async () => {
-    const page = await visitor({ ...PHONE, permissions: ["microphone"] });
-    const isOn = await page.evaluateHandle(() => {
+  test("the microphone is off once the chat is left, also after a double tap", async ({
+    phone,
+  }) => {
+    const isOn = await phone.evaluateHandle(() => {
       const { mediaDevices } = navigator;
-      const [open, tracks] = [
-        mediaDevices.getUserMedia.bind(mediaDevices),
-        [] as MediaStreamTrack[],
-      ];
+      const ask = mediaDevices.getUserMedia.bind(mediaDevices);
+      const tracks: MediaStreamTrack[] = [];
       mediaDevices.getUserMedia = async (wanted) => {
-        const stream = await open(wanted);
+        const stream = await ask(wanted);
         tracks.push(...stream.getTracks());
         return stream;
       };
       return () => tracks.map(({ readyState }) => readyState === "live");
     });
-    await page.tapTwice(page.button("Record"));
-    await page.getByText(/Recording [1-9]/).waitFor();
-    await page.show("runs");
-    await page.getByText("The microphone is off.").waitFor();
+    await phone.press("Record");
+    await phone.tapAgain(phone.locator(".entry .round:not(.primary)").last());
+    await phone.getByText(/Recording [1-9]/).waitFor();
+    expect(await isOn.evaluate((look) => look())).toEqual([true]);
+    await phone.show("runs");
+    await phone.getByText("The microphone is off.").waitFor();
     expect(await isOn.evaluate((look) => look())).toEqual([false]);
-    await page.show("chat");
-    await page.button("Remove voice.wav").waitFor();
+    await phone.show("chat");
+    await phone.button("Remove voice.wav").waitFor();
   });
 
-  test("a draft and its twenty files outlast the tab, and leave Send on the screen", async () => {
-    const page = await visitor();
+  test("a draft and its twenty files outlast the tab, and leave Send on the screen", async ({
+    phone,
+  }) => {
     const files = Array.from({ length: 20 }, (_, at) => ({
       name: `a rather long name ${at}.txt`,
       mimeType: "text/plain",
       buffer: Buffer.from(`file ${at}`),
     }));
-    await page.locator("input[type=file]").setInputFiles(files);
-    await page.locator("textarea").fill("还没写完");
-    expect(await isInView(page.button("Send"))).toBe(true);
-    const next = await page.context().newPage();
-    await page.close();
-    await next.goto(page.address.origin);
+    await phone.locator("input[type=file]").setInputFiles(files);
+    await phone.locator("textarea").fill("还没写完");
+    expect(await isInView(phone.button("Send"))).toBe(true);
+    // A read waits for the writes before it.
+    await phone.evaluate(async () => {
+      const [{ name = "" }] = await indexedDB.databases();
+      const opening = indexedDB.open(name);
+      await new Promise((resolve) => (opening.onsuccess = resolve));
+      const reading = opening.result.transaction(opening.result.objectStoreNames);
+      await new Promise((resolve) => (reading.oncomplete = resolve));
+    });
+    await phone.close();
+    const next = await open(phone.context(), phone.address.origin);
     await expect.poll(() => next.locator(".chip").count()).toBe(20);
     expect(await next.locator("textarea").inputValue()).toBe("还没写完");
+
+    await next.press(`Remove ${files[0].name}`);
+    await next.tapAgain(next.button(`Remove ${files[1].name}`));
+    expect(await next.locator(".chip").count()).toBe(19);
   });
 
-  test("the hints lead with the common commands, ignore case, and work by keyboard", async () => {
+  test("the hints lead with the common commands, ignore case, and work by keyboard", async ({
+    desktop,
+  }) => {
     const { keyboard } = desktop;
     const options = async () =>
-      (await desktop.getByRole("listbox").getByRole("option").allInnerTexts()).map(
-        (it) => it.split(/\s/)[0],
-      );
-    await desktop.show("chat");
+      (await desktop.locator("[role=option]").allInnerTexts()).map((it) => it.split(/\s/)[0]);
     const field = desktop.locator(".composer textarea");
     await field.fill("/");
     await expect
@@ -157,25 +187,39 @@ describe.runIf(hasBrowser)("under a thumb", () => {
     await keyboard.press("Enter");
     await expect.poll(() => field.inputValue()).toBe("/usage ");
     await keyboard.press("Enter");
-    await desktop.message("Last 7 days").waitFor();
+    await desktop.message("Today").waitFor();
   });
 
-  test("a gateway that hangs is not shown as connected", async () => {
-    const page = await visitor();
-    await page.clock.install();
-    await page.reload();
-    await page.getByText("Connected", { exact: true }).waitFor();
+  test("the built gateway asks for Claude Code, and is not shown as connected while it hangs", async () => {
+    const world = await createSample();
+    onTestFinished(world.close);
+    await world.start();
+    const phone = await visit(world, "phone");
+    await phone.say(
+      script(bash("echo one >> ran", { dangerouslyDisableSandbox: true }), say("It ran.")),
+    );
+    await phone.press("Allow");
+    await phone.answered("It ran.");
+    expect(world.read("ran")).toBe("one\n");
+
     const gateway = await world.until("the gateway's id", world.pid);
     process.kill(gateway, "SIGSTOP");
-    onTestFinished(() => void process.kill(gateway, "SIGCONT"));
-    await expect
-      .poll(() =>
-        page.clock.fastForward(10_000).then(() => page.locator("header .badge").innerText()),
-      )
-      .toBe("Reconnecting");
+    try {
+      await phone.passUntil(phone.getByText("Reconnecting"), 10_000);
+      // An attempt that gets no answer is given up for the next.
+      let attempts = 0;
+      phone.on("request", (it) => it.url().includes("/api/stream") && attempts++);
+      await expect
+        .poll(() => phone.evaluate(() => pass(5000)).then(() => attempts))
+        .toBeGreaterThan(1);
+      expect(await phone.locator("header .badge").innerText()).toBe("Reconnecting");
+    } finally {
+      process.kill(gateway, "SIGCONT");
+    }
+    await phone.passUntil(phone.locator("header .good"), 1500);
   });
 
-  test("it can be installed on a home screen", async () => {
+  test("it can be installed on a home screen", async ({ phone }) => {
     const browser = await phone.context().newCDPSession(phone);
     const { errors, data = "" } = await browser.send("Page.getAppManifest");
     expect(errors).toEqual([]);
