@@ -60,6 +60,7 @@ function displayed({ content = "", components = [], allowed_mentions }: Body) {
 export async function startDiscord() {
   const history = new Map<string, D.APIMessage[]>();
   const parents = new Map<string, string>();
+  const archived = new Map<string, { at: string; isPrivate: boolean }>();
   const files = new Map<string, Uint8Array>();
   const nonces = new Map<unknown, D.APIMessage>();
   const answers: D.APIInteractionResponse[] = [];
@@ -111,10 +112,10 @@ export async function startDiscord() {
     if (!parent_id)
       return { ...common, type: D.ChannelType.GuildText } satisfies Partial<D.APITextChannel>;
     const thread_metadata = {
-      archived: false,
+      archived: archived.has(id),
       locked: false,
       auto_archive_duration: 60,
-      archive_timestamp: "",
+      archive_timestamp: archived.get(id)?.at ?? "",
     };
     return {
       ...common,
@@ -122,6 +123,18 @@ export async function startDiscord() {
       parent_id,
       thread_metadata,
     } satisfies Partial<D.APIThreadChannel>;
+  }
+
+  const active = () => [...parents.keys()].filter((id) => !archived.has(id)).map(channelOf);
+
+  /** resources/channel, "List Public Archived Threads" and "List Joined Private Archived Threads". */
+  function archiveOf({ ids: [channel], query }: Call, isPrivate: boolean) {
+    const order = (id: string) => (isPrivate ? id : (archived.get(id)?.at ?? ""));
+    const all = [...archived.keys()]
+      .filter((id) => parents.get(id) === channel && archived.get(id)?.isPrivate === isPrivate)
+      .filter((id) => order(id) < (query.get("before") ?? "~"))
+      .sort((one, other) => order(other).localeCompare(order(one)));
+    return { threads: all.slice(0, 1).map(channelOf), members: [], has_more: all.length > 1 };
   }
 
   function known([channel, id]: string[]): D.APIMessage {
@@ -150,9 +163,11 @@ export async function startDiscord() {
     "GET /guilds/:id/channels": () =>
       [...history.keys()].filter((id) => guildOf(id) && !parents.has(id)).map(channelOf),
     "GET /guilds/:id/threads/active": () => ({
-      threads: [...parents.keys()].map(channelOf),
+      threads: active(),
       members: [],
     }),
+    "GET /channels/:id/threads/archived/public": (call) => archiveOf(call, false),
+    "GET /channels/:id/users/@me/threads/archived/private": (call) => archiveOf(call, true),
     "POST /users/@me/channels": ({ body }): Partial<D.APIDMChannel> => {
       const { recipient_id } = body as D.RESTPostAPICurrentUserCreateDMChannelJSONBody;
       return { id: String(DIRECT + Number(recipient_id)), type: D.ChannelType.DM };
@@ -275,7 +290,7 @@ export async function startDiscord() {
         dispatch(Events.GuildCreate, {
           id: SERVER,
           roles: [role],
-          threads: [...parents.keys()].map(channelOf),
+          threads: active(),
         }),
       );
       base.adopt(socket);
@@ -350,6 +365,10 @@ export async function startDiscord() {
       DISCORD_ALLOWED_USERS: users.join(),
     }),
     say,
+    archive(topic: number, isPrivate = false) {
+      const at = new Date(Date.now() + archived.size).toISOString();
+      archived.set(String(topic), { at, isPrivate });
+    },
     sendFile: (user: number, data: Uint8Array, name: string, caption = "") =>
       attach(user, data, caption, name, "application/octet-stream"),
     sendPhoto: (user: number, data: Uint8Array, caption = "") =>

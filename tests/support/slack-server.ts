@@ -36,6 +36,7 @@ function displayed(params: Params) {
   demand(text.length <= 4000, "msg_too_long");
   // chat.postMessage: `<!channel>` and `<@U…>` in the text notify, and so do names with link_names.
   demand(!/<[!@]/.test(text) && params.link_names !== "true", "someone_was_pinged");
+  // docs.slack.dev/reference/block-kit/blocks, as quoted in slackapi/bolt-js#2509.
   demand(blocks.length <= 50, "invalid_blocks");
   const buttons: { label: string; value?: string }[] = [];
   const words = blocks.flatMap((block) => {
@@ -294,6 +295,15 @@ export async function startSlack() {
     say: (user: number, text: string, where?: Where) => write(user, escaped(text), where),
     /** With Slack's own markup in it. */
     sayRaw: write,
+    /** Adds what others wrote to a channel's history, with no events. */
+    fill(group: number, count: number) {
+      const more = Array.from({ length: count }, () => ({
+        ts: stamp(),
+        user: "U0ELSE",
+        text: "hi",
+      }));
+      history.get(idOf("C", group))?.push(...more);
+    },
     share,
     sendFile: (user: number, data: Uint8Array, name: string, caption = "") =>
       share(user, data, caption, { name, mimetype: "application/octet-stream" }),
@@ -324,6 +334,7 @@ export async function startSlack() {
       };
       return publish({ id: ts, chat }, "events_api", { event });
     },
+    // The fields are those of SlashCommand, in slackapi/bolt-js, src/types/command.
     command(user: number, text: string) {
       const ids = { user_id: idOf("U", user), channel_id: idOf("D", user), trigger_id: stamp() };
       return publish({ id: "", chat: user }, "slash_commands", {
@@ -332,13 +343,14 @@ export async function startSlack() {
         ...ids,
       });
     },
+    // The fields are those of BlockAction, in slackapi/bolt-js, src/types/actions.
     tap(user: number, { id, chat, topic, buttons }: Shown, label: string) {
       const button: { label: string; value?: string } | undefined = buttons.find((it) =>
         it.label.includes(label),
       );
       return publish({ id, chat }, "interactive", {
         type: "block_actions",
-        user: { id: idOf("U", user) },
+        user: { id: idOf("U", user), username: `user${user}` },
         channel: { id: idOf(history.has(idOf("C", chat)) ? "C" : "D", chat) },
         message: { ts: id, thread_ts: threadOf(topic) },
         actions: [{ type: "button", value: button?.value, action_ts: stamp() }],

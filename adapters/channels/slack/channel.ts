@@ -16,6 +16,7 @@ import { hold } from "./connection.ts";
 import { createHistory } from "./history.ts";
 import { attachmentsOf, type Reader, wordsOf } from "./incoming.ts";
 import { manifest } from "./manifest.ts";
+import { createPresence } from "./presence.ts";
 import { createSender, UPLOAD_BYTES } from "./sending.ts";
 import { service, settings } from "./settings.ts";
 import { because, wording } from "./wording.ts";
@@ -66,8 +67,9 @@ export async function openSlack(environment: Environment, log: Log): Promise<Cha
 
     start(host) {
       reader.threads.keepIn(host.remembered);
-      const cursor = createCursor(host, createHistory(api, reader), log);
-      const parts = { account, api, reader, cursor, log };
+      const presence = createPresence(host.remembered);
+      const cursor = createCursor(host, createHistory(api, reader, presence), log);
+      const parts = { account, api, reader, cursor, presence, log };
       listener = stayConnected(service, host, (line) => hold(line, parts));
     },
     stop: async () => listener?.stop(),

@@ -16,6 +16,7 @@ import {
   readTap,
   type Tap,
 } from "./incoming.ts";
+import type { Presence } from "./presence.ts";
 import { service } from "./settings.ts";
 
 const HELLO_TIMEOUT = 30_000;
@@ -49,12 +50,13 @@ interface Parts {
   api: Api;
   reader: Reader;
   cursor: Cursor;
+  presence: Presence;
   log: Log;
 }
 
 export async function hold(
   line: Line,
-  { account, api, reader, cursor, log }: Parts,
+  { account, api, reader, cursor, presence, log }: Parts,
 ): Promise<Trouble> {
   const client = new SocketModeClient({
     appToken: account.appToken,
@@ -79,6 +81,7 @@ export async function hold(
 
   let end: (trouble: Trouble) => void = () => undefined;
   let isOver = false;
+  let leave: (() => void) | undefined;
   const ended = new Promise<Trouble>((resolve) => {
     end = resolve;
   });
@@ -97,6 +100,7 @@ export async function hold(
     // It may have been stopped while it was still asking for the address.
     if (isOver) return void client.disconnect();
     clearTimeout(deadline);
+    leave ??= presence.begin();
     cursor.catchUp(line);
     line.connected();
   });
@@ -110,6 +114,7 @@ export async function hold(
   start().catch((failure) => end(troubleOf(failure)));
   const trouble = await ended;
   isOver = true;
+  leave?.();
   clearTimeout(deadline);
   line.signal.removeEventListener("abort", stop);
   void client.disconnect();

@@ -17,7 +17,7 @@ export interface Message
 
 export interface Tap {
   type: string;
-  user: { id: string; name?: string };
+  user: { id: string; username?: string };
   channel?: { id: string };
   message?: Message;
   actions?: { value?: string; action_ts: string }[];
@@ -107,7 +107,7 @@ export function readTap({ user, channel, message, actions }: Tap): IncomingTap |
   return {
     kind: "tap",
     key: `tap:${user.id}:${action.action_ts}`,
-    from: { id: user.id, name: user.name ?? "" },
+    from: { id: user.id, name: user.username ?? "" },
     at: addressOf(channel.id, user.id, thread),
     messageId: message.ts,
     data: action.value,

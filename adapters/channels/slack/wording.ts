@@ -12,6 +12,8 @@ const en = {
   addScopes: "Add them on the app's page at api.slack.com/apps, and install it again.",
   answered: (code: string) => `Slack answered ${code}.`,
   invite: " Invite the app to the channel with /invite, or check the id.",
+  oldThreads: (most: number) =>
+    `Threads that began over ${most} messages back were not all searched for new replies.`,
   notHosted: "Slack does not hold this file itself. Upload it, or send a link to it.",
   signedIn: (name: string, team: string) => `Signed in as @${name} in ${team}.`,
 };
@@ -26,6 +28,7 @@ const zh: typeof en = {
   addScopes: "请在 api.slack.com/apps 的应用页面添加，然后重新安装应用。",
   answered: (code) => `Slack 返回了 ${code}。`,
   invite: "请用 /invite 把应用加入频道，或检查 ID。",
+  oldThreads: (most) => `${most} 条消息之前开始的消息列，没有全部检查新回复。`,
   notHosted: "这个文件不在 Slack 上。请直接上传，或改发链接。",
   signedIn: (name, team) => `已登录为 ${team} 的 @${name}。`,
 };

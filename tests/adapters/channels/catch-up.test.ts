@@ -31,6 +31,41 @@ async function goDown({ channel, plugin, environment, log, remembered, server })
   };
 }
 
+test("what was written in Discord threads that were archived meanwhile arrives", async () => {
+  const bot = await tryChannel(discord, await startDiscord());
+  const { server } = bot;
+  await bot.hear(server.say(USER, "before", { group: GROUP, mention: true }));
+  const comeBack = await goDown(bot);
+  for (const topic of [5, 6, 7, 8]) {
+    server.say(USER, `in ${topic}`, { group: GROUP, mention: true, topic });
+    server.archive(topic, topic > 6);
+  }
+  expect((await comeBack()).map(({ text, at }) => [text, at.thread])).toEqual(
+    ["5", "6", "7", "8"].map((it) => [`in ${it}`, it]),
+  );
+});
+
+test.each([
+  [1500, true, ["message"]],
+  [6000, true, ["gap"]],
+  [6000, false, []],
+])(
+  "a Slack thread %i messages back, after an outage (%s), gives %j",
+  async (back, isLong, kinds) => {
+    const bot = await tryChannel(slack, await startSlack());
+    const { server } = bot;
+    const root = server.say(USER, "lunch?", { group: GROUP });
+    server.fill(GROUP, back);
+    await bot.hear(server.say(USER, "before"));
+    const comeBack = await goDown(bot);
+    if (isLong) {
+      bot.remembered.set("connected until", Date.now() - 3_600_000);
+      server.say(USER, "and now?", { group: GROUP, mention: true, replyTo: root });
+    }
+    expect((await comeBack()).map(({ kind }) => kind)).toEqual(kinds);
+  },
+);
+
 describe.each([
   ["Slack", slack, startSlack],
   ["Discord", discord, startDiscord],
