@@ -36,7 +36,7 @@ export function createChatHooks(base: Pick<Base, "kernel" | "log">) {
   const hook = <Args extends unknown[], Result = void>(name: string): Hook<Args, Result> =>
     new Hook(base, `chat.${name}`);
   return {
-    /** Before a message is stored. One that a listener takes is a secret, and is kept nowhere. */
+    /** Before a message is stored, and again once expanded. What a listener takes is kept nowhere. */
     secret: hook<[IncomingMessage, Person], { reply?: Message }>("secret"),
     /** A guest wrote. In a transaction; gives what to tell them. */
     feedback: hook<[string, ChatContext], Reply>("feedback"),

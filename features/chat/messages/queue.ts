@@ -130,6 +130,14 @@ export class MessageQueue {
     const bare = strikes > 0 && this.#afterDeath(event, strikes, person.language);
     if (bare === undefined) return;
     const message = bare || (stored.tapped ? stored : await this.#expand(channel, stored));
+    // Some apps give what is quoted or forwarded only on request.
+    const [secret] = message === stored ? [] : hooks.secret.collect(message, person);
+    if (secret) {
+      return kernel.transaction(() => {
+        kernel.events.settle(event.id, { outcome: "it holds a secret, and was not kept" });
+        if (secret.reply) kernel.outbox.post({ to: message.at, message: secret.reply });
+      });
+    }
     if (!stored.tapped) people.meet(message);
     const context = this.#context(event) as ChatContext;
     const waitMs = message.expectsMore ? MORE_MS : 0;

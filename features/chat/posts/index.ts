@@ -66,6 +66,8 @@ export function addPosts(base: ChatBase): void {
     return {
       ...work,
       permissions: capped === permissions ? work.permissions : capped,
+      // What the classifier allows runs outside the sandbox, with nobody asked.
+      mode: work.mode === "auto" ? undefined : work.mode,
       labels: givenOutsideText.set(true, work),
     };
   }

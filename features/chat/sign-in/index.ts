@@ -9,6 +9,7 @@ import type { IncomingMessage } from "../../../core/ports/channel.ts";
 import type { Person } from "../../../core/ports/people.ts";
 import { code, excerpt, literal, translated } from "../../../core/ports/wording.ts";
 import type { ChatBase } from "../base.ts";
+import { codeIn, withoutCodes } from "./codes.ts";
 import { wording } from "./wording.ts";
 
 interface Open {
@@ -19,10 +20,6 @@ interface Open {
 
 const MINUTES = 10;
 const LINK_MS = 30_000;
-/** Two random words around a `#`, and no part of an address. */
-const CODE = /(?<![\w/#=.-])[\w-]{32,200}#[\w-]{32,200}(?![\w-])/;
-/** While a code is awaited, so is a message of one word that is long, or that has a `#` in it. */
-const LONE_WORD = /^(?:\/login\s+)?[`"']?([\w-]{1,200}#[\w-]{0,200}|[\w-]{20,400})[`"'.。]?$/i;
 
 export function addSignIn(base: ChatBase): void {
   const { kernel, actions, conversations, runs, secrets, log } = base;
@@ -82,16 +79,20 @@ export function addSignIn(base: ChatBase): void {
 
   function take(message: IncomingMessage, person: Person): { reply?: Message } | undefined {
     const { account, language, role } = person;
+    const { quoted } = message;
+    // Anyone's reply to the code's own message brings the code again.
+    if (quoted?.text) {
+      const rest = withoutCodes(quoted.text);
+      quoted.text = secrets.holds(rest) ? secrets.mask(rest) : rest;
+    }
     if (role !== "owner") return undefined;
-    // A reply to the code's own message brings the code again.
-    if (message.quoted?.text) message.quoted.text = message.quoted.text.replace(CODE, "…");
     const awaited = open?.account === account && message.direct ? open.signIn : undefined;
     const text = [message.text, message.forwarded].filter(Boolean).join("\n").trim();
-    const found = CODE.exec(text)?.[0] ?? (awaited && LONE_WORD.exec(text)?.[1]);
+    const found = codeIn(text, awaited !== undefined);
     if (!found) return undefined;
-    if (!awaited) return { reply: withButton(wording[language].unexpected, language) };
     // The part after the `#` is also in the link.
     secrets.add(/^[\w-]{16,}/.exec(found)?.[0] ?? "");
+    if (!awaited) return { reply: withButton(wording[language].unexpected, language) };
     return awaited.enter(found) ? {} : { reply: { text: wording[language].partial } };
   }
 

@@ -95,6 +95,8 @@ test("outside text reaches only a turn that asks about an Always and about memor
 
   const after = route({ permissions: "full" });
   expect(after.permissions).toBe("edits");
+  const modeOf = (mode) => runs.profiles.setup(route({ permissions: "ask", mode })).mode;
+  expect(["auto", "plan"].map(modeOf)).toEqual([undefined, "plan"]);
   expect(await asked(after)).toEqual([false, true, true, true]);
   const child = { ...before, parent: kernel.runs.enqueue(after).id };
   expect(await asked(child)).toEqual([false, true, true, true]);
