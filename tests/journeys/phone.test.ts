@@ -110,7 +110,12 @@ test("/login resumes held work, and the code is kept nowhere", async () => {
 test.runIf(installed("chromium"))(
   "a service is previewed by name, and the agent asks once for its port",
   async () => {
-    const page = "<h1>Shop</h1><script>console.error('no price')</script>";
+    let reached = 0;
+    const other = createServer((_, response) => response.end(String(++reached)));
+    await once(other.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => void other.close());
+    const image = `<img src="http://127.0.0.1:${(other.address() as AddressInfo).port}/">`;
+    const page = `<h1>Shop</h1>${image}<script>console.error('no price')</script>`;
     const site = createServer((_, response) =>
       response.setHeader("content-type", "text/html").end(page),
     );
@@ -127,6 +132,7 @@ test.runIf(installed("chromium"))(
     expect(fs.existsSync(w.file("started"))).toBe(false);
     await w.command("/preview example.com", "opens only localhost");
 
+    reached = 0;
     const preview = call("mcp__spotter__preview", { url: `localhost:${port}` });
     const turn = w.turn("look", [
       bash(`spotter preview --url localhost:${port}`),
@@ -139,6 +145,10 @@ test.runIf(installed("chromium"))(
       ["Nobody has allowed", "no price", "no price"].map((it) => expect.stringContaining(it)),
     );
     await w.command("/permissions", `preview: localhost:${port}`);
+    const later = w.watch();
+    (await w.button("Desktop"))();
+    await w.until("another picture", () => later().some(({ file }) => file));
+    expect(reached).toBe(0);
   },
 );
 

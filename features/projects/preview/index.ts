@@ -19,6 +19,8 @@ interface Needs {
 }
 
 const SIZE_WORDS = { desktop: /^(desktop|电脑|桌面)$/i, phone: /^(phone|mobile|手机)$/i };
+/** All that the page may reach. The buttons under the agent's picture must open no more than it did. */
+const ONLY = "only=";
 const PROBE_MS = 2000;
 
 export function addPreview(base: Base, { runs, chat, services, capturePage }: Needs): void {
@@ -30,7 +32,8 @@ export function addPreview(base: Base, { runs, chat, services, capturePage }: Ne
   async function show(visit: Visit, language: Language, signal: AbortSignal): Promise<Message> {
     const words = wording[language];
     const { picture, errors, blocked } = await capturePage(visit, signal);
-    const { url, size } = visit;
+    const { url, size, reaches } = visit;
+    const page = reaches ? `${url.href} ${ONLY}${[...new Set(reaches)]}` : url.href;
     const other = size === "phone" ? "desktop" : "phone";
     const name = "preview.png";
     const lines = [
@@ -43,8 +46,8 @@ export function addPreview(base: Base, { runs, chat, services, capturePage }: Ne
       file: { name, kind: "picture", path: await chat.keepFile(name, picture) },
       buttons: [
         [
-          { label: words.again, command: `/preview ${size} ${url.href}` },
-          { label: words.sizes[other], command: `/preview ${other} ${url.href}` },
+          { label: words.again, command: `/preview ${size} ${page}` },
+          { label: words.sizes[other], command: `/preview ${other} ${page}` },
         ],
       ],
     };
@@ -93,12 +96,15 @@ export function addPreview(base: Base, { runs, chat, services, capturePage }: Ne
     who: ["owner"],
     chat: { usage: "[desktop] [URL | SERVICE]", section: "work" },
     async run(args, caller): Promise<Reply> {
-      const typed = args.split(/\s+/).filter(Boolean);
+      const all = args.split(/\s+/).filter(Boolean);
+      const only = all.find((it) => it.startsWith(ONLY));
+      const reaches = only?.slice(ONLY.length).split(",");
+      const typed = all.filter((it) => it !== only);
       const size = typed.some((it) => SIZE_WORDS.desktop.test(it)) ? "desktop" : "phone";
       const url = await find(typed.filter((it) => !SIZE_WORDS[size].test(it)).join(" "), caller);
       if (!(url instanceof URL)) return url;
-      const message = await show({ url, size }, caller.language, caller.signal);
-      lastPages.set(inChat(caller).conversation.key, url.origin + url.pathname);
+      const message = await show({ url, size, reaches }, caller.language, caller.signal);
+      if (!only) lastPages.set(inChat(caller).conversation.key, url.origin + url.pathname);
       return message;
     },
   });
