@@ -11,7 +11,7 @@ export interface Capture {
   picture: Uint8Array;
   /** The first of those in the page's console, and what it threw. */
   errors: string[];
-  /** What it tried to reach, and was not let. */
+  /** What it tried to reach, and was not let, or what held its picture up. */
   blocked: string[];
 }
 

@@ -1,18 +1,13 @@
 // Pictures of pages, through the user's own browser. Each visit has a process and a profile of its
-// own, and the window never leaves loopback.
-import type { Browser } from "playwright-core";
-import {
-  type Capture,
-  type CapturePage,
-  isLoopback,
-  portOf,
-  type Visit,
-} from "../../../core/ports/browser.ts";
+// own, and a time limit.
+import type { CapturePage } from "../../../core/ports/browser.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
-import { reasonsFrom, WordedError } from "../../../core/ports/reason.ts";
+import { WordedError } from "../../../core/ports/reason.ts";
 import { findProgram } from "../../places/programs.ts";
 import { openBarrier } from "./barrier.ts";
-import { wording } from "./wording.ts";
+import { capture } from "./page.ts";
+import { type Browser, launch } from "./pipe.ts";
+import { failure } from "./wording.ts";
 
 const MAC_APPS = ["Google Chrome", "Chromium", "Microsoft Edge"].flatMap((name) =>
   ["", "~"].map((root) => `${root}/Applications/${name}.app/Contents/MacOS/${name}`),
@@ -23,23 +18,7 @@ const BROWSERS = [
 ];
 const INSTALL =
   process.platform === "darwin" ? "brew install --cask google-chrome" : "sudo apt install chromium";
-const SIZES = {
-  phone: {
-    viewport: { width: 390, height: 844 },
-    deviceScaleFactor: 2,
-    isMobile: true,
-    hasTouch: true,
-  },
-  desktop: { viewport: { width: 1280, height: 800 } },
-};
 const LIMIT_MS = 30_000;
-/** A page that polls is never at rest, and is shown as it is by then. */
-const REST_MS = 4000;
-const MOST_NOTED = 10;
-
-const reason = reasonsFrom(wording);
-const failure = (say: Parameters<typeof reason>[0]): Error => new WordedError(reason(say));
-const firstLine = (error: unknown): string => reasonOf(error).replace(/^\w+\.\w+: |\n.*/gs, "");
 
 export function openBrowser(
   configured: string | undefined,
@@ -50,85 +29,40 @@ export function openBrowser(
     const names = configured ? [configured] : BROWSERS;
     const path = names.map((name) => findProgram(name, env)).find(Boolean);
     if (!path) throw failure((it) => (configured ? it.missingAt(configured) : it.missing(INSTALL)));
-    const { chromium } = await import("playwright-core");
     const barrier = visit.reaches && (await openBarrier(visit.reaches));
     let browser: Browser | undefined;
-    let timer: NodeJS.Timeout | undefined;
-    try {
-      browser = await chromium
-        .launch({
-          executablePath: path,
-          env,
-          args: ["--disable-gpu", "--disable-quic", ...(barrier?.flags ?? [])],
-          // It cannot have its sandbox as root.
-          chromiumSandbox: process.getuid?.() !== 0,
-          timeout: LIMIT_MS,
-          // The gateway answers these itself.
-          handleSIGINT: false,
-          handleSIGTERM: false,
-          handleSIGHUP: false,
-        })
-        .catch((error) => {
-          throw failure((it) => it.broken(path, firstLine(error)));
+
+    async function inTime<Result>(work: Promise<Result>, ms: number): Promise<Result> {
+      let giveUp: (reason: unknown) => void = () => {};
+      const timer = setTimeout(() => giveUp(failure((it) => it.late(ms / 1000))), ms);
+      const abort = (): void => giveUp(signal.reason);
+      try {
+        return await new Promise((resolve, reject) => {
+          giveUp = reject;
+          work.then(resolve, reject);
+          signal.throwIfAborted();
+          signal.addEventListener("abort", abort);
         });
-      signal.throwIfAborted();
-      const givenUp = new Promise<never>((_, reject) => {
-        timer = setTimeout(() => reject(failure((it) => it.late(limitMs / 1000))), limitMs);
-        signal.addEventListener("abort", () => reject(signal.reason), { once: true });
+      } finally {
+        clearTimeout(timer);
+        signal.removeEventListener("abort", abort);
+      }
+    }
+
+    try {
+      browser = await launch(path, ["--disable-quic", ...(barrier?.flags ?? [])], env);
+      const started = browser.send("Browser.getVersion").catch((error) => {
+        throw failure((it) => it.broken(path, reasonOf(error)));
       });
-      return await Promise.race([capture(browser, visit), givenUp]);
+      await inTime(started, LIMIT_MS);
+      const captured = capture(browser, visit).catch((error) => {
+        throw error instanceof WordedError ? error : failure((it) => it.failed(reasonOf(error)));
+      });
+      return await inTime(captured, limitMs);
     } finally {
-      clearTimeout(timer);
-      await browser?.close();
+      // With its proxy gone, the browser reaches no more than with it.
       barrier?.close();
+      await browser?.close();
     }
   };
-}
-
-async function capture(browser: Browser, { url, size, reaches }: Visit): Promise<Capture> {
-  const options = { ...SIZES[size], acceptDownloads: false, ignoreHTTPSErrors: true };
-  const page = await browser.newPage(options);
-  page.setDefaultTimeout(0);
-  const [errors, blocked] = [new Set<string>(), new Set<string>()];
-  const note = (into: Set<string>, text: string): unknown =>
-    into.size < MOST_NOTED && into.add(text.slice(0, 300).toWellFormed());
-  const isBlocked = (to: URL): boolean =>
-    /^(http|ws)s?:$/.test(to.protocol) &&
-    reaches?.every((it) => it !== to.hostname && it !== `${to.hostname}:${portOf(to)}`) === true;
-  page.on("pageerror", (error) => note(errors, String(error)));
-  page.on("request", (request) => {
-    const to = new URL(request.url());
-    if (isBlocked(to)) note(blocked, to.host);
-  });
-  page.on("console", (message) => {
-    const from = URL.canParse(message.location().url) ? new URL(message.location().url) : url;
-    if (message.type() !== "error" || isBlocked(from) || from.pathname === "/favicon.ico") return;
-    note(errors, from.href === url.href ? message.text() : `${message.text()} (${from.pathname})`);
-  });
-
-  // The library's own interception is not told of redirects.
-  let left: URL | undefined;
-  const session = await page.context().newCDPSession(page);
-  const { frameTree } = await session.send("Page.getFrameTree");
-  session.on("Fetch.requestPaused", ({ requestId, frameId, request }) => {
-    const to = new URL(request.url);
-    const leaves = frameId === frameTree.frame.id && (!isLoopback(to) || isBlocked(to));
-    if (leaves) left = to;
-    const answer = leaves
-      ? session.send("Fetch.failRequest", { requestId, errorReason: "Aborted" })
-      : session.send("Fetch.continueRequest", { requestId });
-    answer.catch(() => {}); // The page has been closed.
-  });
-  await session.send("Fetch.enable", { patterns: [{ resourceType: "Document" }] });
-
-  await page.goto(url.href, { waitUntil: "commit" }).catch((error) => {
-    const [cause, host] = [firstLine(error), left?.host];
-    if (host !== undefined) throw failure((it) => it.leaves(host));
-    throw failure((it) =>
-      /CONNECTION_REFUSED/.test(cause) ? it.refused(url.host) : it.failed(cause),
-    );
-  });
-  await page.waitForLoadState("networkidle", { timeout: REST_MS }).catch(() => {});
-  const picture = await page.screenshot();
-  return { picture, errors: [...errors], blocked: [...blocked] };
 }

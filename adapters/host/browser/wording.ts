@@ -1,3 +1,4 @@
+import { reasonsFrom, WordedError } from "../../../core/ports/reason.ts";
 import type { Wording } from "../../../core/ports/wording.ts";
 
 const en = {
@@ -7,6 +8,7 @@ const en = {
   broken: (path: string, cause: string) => `${path} did not start: ${cause}`,
   refused: (host: string) => `Nothing answers at ${host}. Start the service first: /services`,
   leaves: (host: string) => `The page leads to ${host}, which a preview does not open.`,
+  download: "This address gives a file to download, and no page.",
   late: (seconds: number) => `The page gave no picture within ${seconds} seconds.`,
   failed: (cause: string) => `The page did not open: ${cause}`,
 };
@@ -17,8 +19,12 @@ const zh: typeof en = {
   broken: (path, cause) => `${path} 无法启动：${cause}`,
   refused: (host) => `${host} 没有响应。请先启动服务：/services`,
   leaves: (host) => `页面跳转到了 ${host}，预览不会打开它。`,
+  download: "这个地址是文件下载，不是页面。",
   late: (seconds) => `页面在 ${seconds} 秒内没有完成显示。`,
   failed: (cause) => `页面打不开：${cause}`,
 };
 
 export const wording: Wording<typeof en> = { en, zh };
+
+const reason = reasonsFrom(wording);
+export const failure = (say: Parameters<typeof reason>[0]): Error => new WordedError(reason(say));
