@@ -113,7 +113,6 @@ export async function createGateway(host: Host): Promise<Gateway> {
     places: createPlaces({
       stateDirectory: home.state,
       environment: childEnvironment,
-      hidden: [],
       home,
       log,
     }),
