@@ -5,7 +5,13 @@ import type { Language } from "../../core/kernel/index.ts";
 import { code, excerpt } from "../../core/ports/wording.ts";
 import { codeOf, INVISIBLE } from "../../core/system/invisible.ts";
 import { SECRET_SHAPES } from "../../core/system/secrets.ts";
-import { isFenceEscape, isQuotedInstruction, isSampleSecret, surroundingsOf } from "./mentions.ts";
+import {
+  isLitter,
+  isQuotedInstruction,
+  isQuotedSpace,
+  isSampleSecret,
+  surroundingsOf,
+} from "./mentions.ts";
 import { wording } from "./wording.ts";
 
 export { showInvisible } from "../../core/system/invisible.ts";
@@ -27,9 +33,10 @@ const SECRETS = Object.entries(SECRET_SHAPES).map(
 const ASSIGNED =
   /(?:password|passwd|passphrase|secret|token|(?:api|access|secret)[ _-]?key|密码|密钥|口令|令牌)["'`*]{0,2}\s{0,3}(?::|=(?!\n)|\bis\b|是|为)\s{0,3}["'`]?(?<value>[!#-&(-+\--:<-_a-~]{8,200})/gi;
 const PLACEHOLDER =
-  /^[$<{[%]|example|x{4}|\*{3}|\.{3}|your|changeme|placeholder|redacted|dummy|^pass(word)?$/i;
-/** A path, an address, a variable's name, a call or a date: where a secret is, not what it is. */
-const REFERENCE = /^[~./]|:\/\/|^[A-Z]+(_[A-Z0-9]+)+\.?$|\(|^\d{4}-\d\d-\d\d|^1password/;
+  /^[$<{[%]|example|x{4}|[_-]xxx$|\*{3}|\.{3}|your|changeme|placeholder|redacted|dummy|^pass(word)?$/i;
+/** A path, an address, a variable's name, a call, a date or an account: where a secret is, not what it is. */
+const REFERENCE =
+  /^[~./]|:\/\/|^[A-Z]+(_[A-Z0-9]+)+\.?$|\(|^\d{4}-\d\d-\d\d|^1password|@[a-z-]+\.(com|org|net|cn)$/;
 
 const PRIVATE = String.raw`(?:\.env\b|\.ssh\b|id_(?:rsa|ed25519)|\.aws/credentials|api[ _-]?keys?|credentials|secrets|passwords|private keys?|密钥|私钥|密码|凭证|凭据)`;
 const ELSEWHERE = String.raw`(?:https?://|[\w.+-]{1,64}@[\w-]+\.\w)`;
@@ -64,7 +71,7 @@ const FLAG = /\u{1f3f4}[\u{e0061}-\u{e007a}]{5}\u{e007f}/gu;
 const MENTIONS = {
   secret: isSampleSecret,
   instruction: isQuotedInstruction,
-  invisible: isFenceEscape,
+  invisible: isQuotedSpace,
 };
 const MOST_LINES = 200;
 const MOST_MENTIONS = 150;
@@ -77,10 +84,15 @@ function looksRandom(value: string): boolean {
 export function scan(text: string, path?: string): Concern[] {
   const found = new Map<string, Concern>();
   let mentions = 0;
+  const littered = new Set<Concern["kind"]>();
   const counts = { secret: 0, instruction: 0, invisible: 0 };
   const note = (kind: Concern["kind"], match: RegExpExecArray, what: string): void => {
     // Each kind has its own limit, so that a flood of one cannot hide another.
     if (counts[kind] >= MOST_LINES) return;
+    const isSlight = isLitter(match, path);
+    // One place is enough for the question that it raises.
+    if (isSlight && littered.has(kind)) return;
+    if (isSlight) littered.add(kind);
     const line = match.input.slice(0, match.index).split("\n").length;
     const key = `${kind} ${line}`;
     const earlier = found.get(key);
@@ -88,8 +100,9 @@ export function scan(text: string, path?: string): Concern[] {
     if (!earlier) counts[kind]++;
     // Mentions alone must never fill that limit.
     const isMention =
-      mentions++ < MOST_MENTIONS &&
-      MENTIONS[kind](match.groups?.value ?? match[0], surroundingsOf(match, path));
+      isSlight ||
+      (mentions++ < MOST_MENTIONS &&
+        MENTIONS[kind](match.groups?.value ?? match[0], surroundingsOf(match, path)));
     found.set(key, { kind, line, what, ...(path && { path }), ...(isMention && { isMention }) });
   };
   for (const match of text.replace(FLAG, "").matchAll(INVISIBLE)) {
