@@ -25,6 +25,7 @@ export const ORDERS = ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
 /** In characters. Both files are in every prompt, so their size is paid for in every session. */
 export const CAPS: Readonly<Record<string, number>> = { [MEMORY_FILE]: 4000, [USER_FILE]: 2000 };
 const SCRATCH_DAYS = 14;
+const DAY = /(?<!\d)((?:19|20)\d\d)-?(0[1-9]|1[0-2])-?([0-2]\d|3[01])(?=\D|$|\d{4})/;
 
 export function sizeOf(text: string): number {
   return [...text.replaceAll("\r", "")].length;
@@ -37,9 +38,10 @@ export function notesIn(workspace: string, folder: string): string[] {
     .map((name) => `${folder}/${name}`);
 }
 
-/** The day in a note's name. */
+/** The day in a note's name, or else in its nearest folder's, with or without hyphens. */
 function dayOfNote(path: string): string | undefined {
-  return /(\d{4}-\d\d-\d\d)[^/]*$/.exec(path)?.[1];
+  const days = path.split("/").map((name) => DAY.exec(name)?.slice(1).join("-"));
+  return days.findLast(Boolean);
 }
 
 export function isOutsideNote(path: string): boolean {
@@ -128,7 +130,8 @@ export function outsideNotes(workspace: string): string[] {
 /** Dated notes older than `SCRATCH_DAYS`. A note with no day in its name does not expire. */
 export function expiredScratch(workspace: string, today: string): string[] {
   const oldest = Date.parse(today) - SCRATCH_DAYS * 864e5;
-  return notesIn(workspace, SCRATCH).filter((path) => Date.parse(dayOfNote(path) ?? "") < oldest);
+  const isOld = (path: string): boolean => Date.parse(dayOfNote(basename(path)) ?? "") < oldest;
+  return notesIn(workspace, SCRATCH).filter(isOld);
 }
 
 /** Moves a scratch note to the archive, after whatever is there under its name. */

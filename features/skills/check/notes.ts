@@ -1,5 +1,5 @@
 // The Markdown that agents take for true. Scratch and the archive only say what was true once.
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { dailyNotes, LISTS, lastingNotes, readText } from "../../memory/index.ts";
 import { filesOfSkill, skillPaths } from "../library/index.ts";
 
@@ -23,7 +23,7 @@ const NOT_NOW =
 
 /** Whether a line's own words speak of an example, the past or a plan, and not of what is. */
 export function isHypothetical(line: string): boolean {
-  const words = line.replace(/`[^`]*`|\[[^\]]*\]\([^)]*\)/g, " ");
+  const words = line.replace(/`[^`]*`|\[[^[\]]*\]\([^()]*\)/g, " ");
   return EXAMPLE.test(words) || NOT_NOW.test(words);
 }
 
@@ -37,6 +37,17 @@ function withoutFences(lines: string[]): string[] {
   });
 }
 
+/** Each belongs to the nearest SKILL.md above it: Hermes sorts its skills into folders. */
+function pagesOf(workspace: string, folder: string): Pick<Note, "path" | "kind" | "skill">[] {
+  const paths = filesOfSkill(join(workspace, folder)).map(({ path }) => `${folder}/${path}`);
+  const skills = paths.filter((it) => it.endsWith("/SKILL.md")).map((it) => dirname(it));
+  skills.sort((one, other) => other.length - one.length);
+  return paths.map((path) => {
+    const skill = skills.find((it) => path.startsWith(`${it}/`)) ?? folder;
+    return { path, kind: "skill", skill };
+  });
+}
+
 export function readNotes(workspace: string): Note[] {
   const as = (kind: Note["kind"], paths: readonly string[]) =>
     paths.map((path) => ({ path, kind }));
@@ -46,13 +57,7 @@ export function readNotes(workspace: string): Note[] {
     ...as("memory", lastingNotes(workspace)),
     ...as("day", days),
     ...as("list", LISTS),
-    ...skillPaths(workspace).flatMap((skill) =>
-      filesOfSkill(join(workspace, skill)).map(({ path }) => ({
-        path: `${skill}/${path}`,
-        kind: "skill" as const,
-        skill,
-      })),
-    ),
+    ...skillPaths(workspace).flatMap((folder) => pagesOf(workspace, folder)),
   ];
   return files.flatMap((file) => {
     const read = /\.(md|markdown)$/i.test(file.path) && readText(join(workspace, file.path));

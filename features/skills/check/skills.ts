@@ -11,6 +11,7 @@ const KEPT_ELSEWHERE =
 /** A list item or a table row that begins with a name, and not with a sentence. */
 const ENTRY =
   /^ ?(?:[-*+•]\s|\d+[.)]\s|\|)\s*[*`[]*(?:\/|skills\/)?([a-z0-9]+(?:-[a-z0-9]+)*)\/?(?:[*`\]]|\s*(?:[:：|(（—–]|$)|\s-\s)/;
+const GONE = /\b(archived|removed|deleted|uninstalled)\b|归档|已删除|已卸载/i;
 const TABLE_RULE = /^\|[\s:|-]+$/;
 
 /** Each name with its line, for every section whose heading speaks of skills. */
@@ -25,7 +26,7 @@ function listsIn({ lines }: Note): { line: number; names: Map<string, number> }[
       lists.push({ line: index + 1, names: new Map() });
     }
     const name = level && !TABLE_RULE.test(lines[index + 1] ?? "") && ENTRY.exec(text)?.[1];
-    if (name) lists.at(-1)?.names.set(name, index + 1);
+    if (name && !GONE.test(text)) lists.at(-1)?.names.set(name, index + 1);
   }
   return lists;
 }
@@ -45,6 +46,7 @@ export function findSkillFaults(skills: Skill[], notes: Note[], words: Phrases):
     );
     if (lists.length === 0) return [];
     const listed = new Map(lists.flatMap(({ names }) => [...names]));
+    const [longest] = lists.toSorted((one, other) => other.names.size - one.names.size);
     const own = skills.filter((it) => it.path && it.description);
     const unlisted = own.filter(({ name }) => !note.text.includes(name));
     const differs = (name: string, line: number | undefined, say: Phrases["unlisted"]): Finding =>
@@ -55,7 +57,7 @@ export function findSkillFaults(skills: Skill[], notes: Note[], words: Phrases):
         .map(([name, line]) => differs(name, line, words.notOnDisk)),
       // A list of a few of them is a choice.
       ...(2 * unlisted.length <= own.length ? unlisted : []).map(({ name }) =>
-        differs(name, lists[0]?.line, words.unlisted),
+        differs(name, longest?.line, words.unlisted),
       ),
     ];
   });

@@ -26,6 +26,14 @@ test("a workspace of OpenClaw's is told, searched, added to and forgotten where 
   expect((await d.command("/memory kiwi")).text).not.toContain("MEMORY.md");
 });
 
+test("a note with a day in its name or folder is a record, and no lasting fact", async () => {
+  const records = ["memory/2026-03-01/MEMORY.md", "memory/c-20260302-2345.md"];
+  const lasting = ["memory/long/2026-03-03.md", "memory/order-20269999.md"];
+  const d = await testMemory(Object.fromEntries([...records, ...lasting].map((it) => [it, "a"])));
+  expect(dailyNotes(d.root)).toEqual(records);
+  expect(lastingNotes(d.root)).toEqual(expect.arrayContaining(lasting));
+});
+
 test("files at the root are as private and as guarded as the rest of memory", async () => {
   const d = await testMemory(OPENCLAW);
   const call = (kind, name) => ({ kind, tool: "Tool", paths: [join(d.root, name)], input: {} });

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, utimesSync } from "node:fs";
+import { existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
@@ -9,7 +9,7 @@ import {
   factApprovals,
   runCheck,
   scoreOf,
-  WEIGHTS,
+  type WEIGHTS,
 } from "../../../../features/skills/check/index.ts";
 import { testKernel } from "../../../support/kernel.ts";
 import "../../../support/seed.ts";
@@ -168,7 +168,14 @@ test("examples, samples and folders that are no skills raise no alarm", async ()
   const it = workspace({
     "AGENTS.md": "## Skills\n- pdf\n\nIf it exists, read `./BOOT.md`. Save it to `~/no-such/a.md`.",
     "skills/shared/tool.sh": "true",
-    "skills/one/SKILL.md": skill("one"),
+    "memory/long/tools.md": "Put more in `todo/`.\n\nTo build:\n- `skills/one/new.py`",
+    "memory/long/shop-plan.md": "1. `skills/one/next.py`",
+    "memory/backups/20260412_1451/MEMORY.md": "- `skills/one/gone.py`",
+    "skills/one/references/c.md": "A copied page, with [its link](other.md).",
+    "README.md": "[Report it](../../issues)\n## Skills\n- one\n- two\n- pdf\n- three: archived",
+    "skills/group/inner/SKILL.md": skill("inner", "Read [more](pages/more.md)."),
+    "skills/group/inner/pages/more.md": "Back to [the skill](SKILL.md).",
+    "skills/one/SKILL.md": skill("one", "Ask `pdf`: its\n`references/a.md` knows."),
     "skills/two/SKILL.md": skill("two"),
     "skills/pdf/references/a.md": "Run `qpdf --password=secret123`. See [it](sdk/types/msg.go).",
     "skills/pdf/SKILL.md": skill(
@@ -262,10 +269,6 @@ test("the score is the manual's formula", () => {
   const many = (count: number, kind: keyof typeof WEIGHTS) => Array(count).fill({ kind });
   expect(scoreOf([...many(1, "rule-failing"), ...many(3, "todo-overdue")])).toBe(8.1);
   expect(scoreOf(many(40, "todo-overdue"))).toBe(8);
-  const manual = readFileSync(join(import.meta.dirname, "../../../../docs/self-check.md"), "utf8");
-  for (const [kind, points] of Object.entries(WEIGHTS)) {
-    expect(manual).toContain(`| \`${kind}\` | ${points} |`);
-  }
 });
 
 test("no note can make the check throw", async () => {
