@@ -36,6 +36,7 @@ export {
   outsideNotes,
   overCap,
 } from "./notes/layout.ts";
+export { ownWords, quotesOthers } from "./notes/own-words.ts";
 export type { Hit } from "./search/index.ts";
 export { essence } from "./search/terms.ts";
 export { addDays, daysBetween } from "./todo/dates.ts";

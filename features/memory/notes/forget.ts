@@ -1,6 +1,7 @@
 // Forgetting takes words out of the notes, the state, the search index and the agents' sessions.
 // Only the notes' part can be undone, so what would go is shown first, and nothing goes unasked.
 
+import { existsSync, readdirSync } from "node:fs";
 import { join, parse } from "node:path";
 import { object, string } from "zod";
 import type { Base, Reply } from "../../../core/domain/index.ts";
@@ -13,7 +14,7 @@ import { essence, mentions, type Search } from "../search/index.ts";
 import { readText } from "../workspace/index.ts";
 import { entriesOf, removeEntries, wordsOf } from "./entries.ts";
 import { GONE } from "./forgotten.ts";
-import { allNotes, notesIn, ORDERS, ownFiles } from "./layout.ts";
+import { allNotes, notesIn, ownFiles } from "./layout.ts";
 import type { Notes } from "./notes.ts";
 import { eraseResidue } from "./residue.ts";
 import { wording } from "./wording.ts";
@@ -43,9 +44,9 @@ function redact(text: string, fits: Fits): string {
     if (!fits(part)) return part;
     const cut = CUTS[level];
     const finer = cut && part.split(cut).map((piece) => within(piece, level + 1));
-    return finer && !fits(finer.join(""))
-      ? finer.join("")
-      : GONE + part.slice(part.trimEnd().length);
+    if (finer && !fits(finer.join(""))) return finer.join("");
+    // What is left of a quotation must not pass for the owner's own words.
+    return (part.startsWith("> ") ? "> " : "") + GONE + part.slice(part.trimEnd().length);
   };
   return within(text, 0);
 }
@@ -70,7 +71,11 @@ function holdersOf({ workspace, rules }: Places, fits: Fits, language: Language)
   const words = wording[language];
   const notes = allNotes(directory).map(({ path }) => path);
   const others = ["todo", "skills"].flatMap((folder) => notesIn(directory, folder));
-  const files = [...notes, ...others, ...ORDERS].filter(
+  // The orders, and what other layouts keep there: SOUL.md, TOOLS.md, HEARTBEAT.md.
+  const atRoot = (existsSync(directory) ? readdirSync(directory, { withFileTypes: true }) : [])
+    .filter((it) => !it.isDirectory() && /\.md$/i.test(it.name))
+    .map(({ name }) => name);
+  const files = [...new Set([...notes, ...others, ...atRoot])].filter(
     (path) =>
       fits(readText(join(directory, path)) ?? "") ||
       (notes.includes(path) && fits(parse(path).name)),
@@ -152,7 +157,7 @@ async function forget(places: Places, asked: Forgetting): Promise<Message> {
   const rewrite = (text: string): string => redact(text, fits);
   // No hint: the words may be stored in another width, or with other accents.
   const runs = kernel.erase("", rewrite);
-  search.drop(fits);
+  search.drop(fits, runs);
   eraseResidue(places.home.state, rewrite);
   for (const path of ["memory", ...ownFiles(directory)])
     await places.restorable()?.forget?.(realPath(join(directory, path)), fits);

@@ -103,11 +103,22 @@ function searchedBy(run: Run, call: ToolCall, named: string[]): string[] {
   return folders.length > 0 ? folders : [run.directory ?? "/"];
 }
 
+/** Spotter's own errands have nobody to ask, and what they read may end up in a note. */
+async function guardErrand({ kind, tool, paths, input }: ToolCall): Promise<Guarding | undefined> {
+  if (kind !== "read" || tool === "Glob") return undefined;
+  const searches = await Promise.all(paths.map((path) => searchesSecrets(path, input)));
+  if (!paths.some(isSecretFile) && !searches.includes(true)) return undefined;
+  const reason = "This would read a file of secrets. Search a folder that has none, or only *.md.";
+  return { decision: "deny", reason };
+}
+
 export async function guardPrivate(
   workspace: string,
   run: Run,
   call: ToolCall,
 ): Promise<Guarding | undefined> {
+  const refusal = run.priority === "housekeeping" ? await guardErrand(call) : undefined;
+  if (refusal) return refusal;
   // The sandbox hides all this from a command in it.
   if (seesPrivate(run) || call.sandbox) return undefined;
   const words = wording[run.language ?? "en"];

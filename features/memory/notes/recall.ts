@@ -8,23 +8,22 @@ import { seesPrivate } from "../../../core/ports/audience.ts";
 import { asContext } from "../../../core/ports/context.ts";
 import { fill } from "../../../core/ports/wording.ts";
 import { scan } from "../../changes/index.ts";
-import { type RunHooks, wasGivenOutsideText } from "../../runs/index.ts";
+import type { RunHooks } from "../../runs/index.ts";
 import { essence, type Hit, type Said, type Search, withoutSmallTalk } from "../search/index.ts";
 import { headOf, keyOf } from "./finding.ts";
 import { toldFiles } from "./layout.ts";
 import type { Notes } from "./notes.ts";
+import { mayRepeatOthers, ownWords, quotesOthers, turnOf } from "./own-words.ts";
 import recalled from "./prompts/recalled.md?raw";
 
 export const MOST_HITS = 3;
 const PATIENCE_MS = 250;
 /** The share of a message that a passage must hold, if it has 1, 2, or more of its words. */
 const LEAST_SHARE = [0.9, 0.4, 0.25];
-/** Quotations with the line that introduces them, and Spotter's remarks in brackets. */
-const NOT_THEIRS = /^.*:\n\n(?=>)|^>.*|^\[.*\]$/gm;
 
 /** The hits that hold enough of the message, best first. Small talk has none. */
 export async function bearingOn(search: Search, message: string): Promise<Hit[]> {
-  const query = withoutSmallTalk(message.slice(0, 4000).replace(NOT_THEIRS, ""));
+  const query = withoutSmallTalk(ownWords(message.slice(0, 4000)));
   if (!essence(query)) return [];
   return (await search.find(query)).filter(({ fit = { share: 0, words: 0 }, speaker, text }) => {
     const least = LEAST_SHARE[Math.min(fit.words, LEAST_SHARE.length) - 1] ?? 1;
@@ -43,17 +42,16 @@ export function addRecall(base: Base, { search, corrections }: Notes, hooks: Run
   /** By lane, what its session has been given. */
   const given = new Map<string, { session?: string; keys: Set<string> }>();
 
-  /** An answer may repeat what a tool read or what was forwarded. A stopped order is withdrawn. */
+  /** A stopped order is withdrawn, and so is a message that its turn took in. */
   function isFit({ source, speaker, text, outside }: Said, session: string | undefined): boolean {
-    if (outside || scan(text).length > 0) return false;
-    if (!speaker)
-      return !toldFiles(home.workspace).includes(source) && !corrections.isRetired(text);
+    if (outside || scan(text).length > 0 || corrections.isRetired(text)) return false;
+    if (!speaker) return !toldFiles(home.workspace).includes(source);
     const run = kernel.runs.get(Number(source.replace("run ", "")));
-    if (!run || !isOwnersMessage(run) || run.state !== "done" || /^>/m.test(run.prompt))
-      return false;
-    if (wasGivenOutsideText(kernel.runs, run)) return false;
-    if (session && kernel.runs.get(run.joined ?? run.id)?.sessionId === session) return false;
-    return speaker === "person" || kernel.runs.callsOf(run.id).length === 0;
+    if (!run || !isOwnersMessage(run) || quotesOthers(kernel.runs, run)) return false;
+    const turn = turnOf(kernel.runs, run);
+    if (turn.state !== "done" || run.state !== "done") return false;
+    if (session && turn.sessionId === session) return false;
+    return speaker === "person" || !mayRepeatOthers(kernel.runs, turn);
   }
 
   async function recall(run: Run): Promise<string | undefined> {
@@ -75,7 +73,7 @@ export function addRecall(base: Base, { search, corrections }: Notes, hooks: Run
       .map((said) => `- ${headOf(said)}: ${secrets.mask(said.text)}`);
     if (lines.length === 0) return undefined;
     return asContext(
-      fill(recalled, { lines: lines.join("\n").replace(/<(?=\s*\/?\s*recalled)/gi, "&lt;") }),
+      fill(recalled, { lines: lines.join("\n").replace(/<(?=[\s/]*recalled)/gi, "&lt;") }),
     );
   }
 

@@ -61,8 +61,8 @@ export interface Search {
   refresh(): Promise<void>;
   /** The sources with a passage that fits. It reads every passage. */
   sourcesWith(fits: (text: string) => boolean): Promise<string[]>;
-  /** Wipes every source with a passage that fits. The next search reads those sources anew. */
-  drop(fits: (text: string) => boolean): void;
+  /** Wipes those runs and every source with a passage that fits. The next search reads them anew. */
+  drop(fits: (text: string) => boolean, runs?: number[]): void;
   close(): void;
 }
 
@@ -227,11 +227,14 @@ export function createSearch(needs: SearchNeeds): Search {
         await catchUp();
         return [...store().sourcesWhere(fits)];
       }),
-    drop(fits) {
+    drop(fits, erased = []) {
       try {
         const index = store();
         index.transaction(() => {
-          for (const source of index.sourcesWhere(fits)) {
+          // The words may be in a heading, or reach across two passages, where no passage fits.
+          addChanged(index, needs.notes());
+          const indexed = erased.filter((id) => id <= lastRun(index)[0]).map((id) => `run ${id}`);
+          for (const source of [...index.sourcesWhere(fits), ...indexed]) {
             index.remove(source);
             index.mark(source.startsWith("run ") ? source : NOTE + source, "pending");
           }

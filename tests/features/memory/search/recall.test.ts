@@ -1,4 +1,4 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { plainHits } from "../../../../features/memory/index.ts";
@@ -117,4 +117,43 @@ test("outside text, others' words and the session's own turns never come unasked
   d.talk(fact("kiwi"), "");
   const lines = (await d.recalled("Which host is the shop on?")).match(/^- .*/gm);
   expect(lines).toEqual([expect.stringContaining("kiwi")]);
+});
+
+test("an answer comes unasked only from a session that has met nothing from outside", async () => {
+  const d = await recalling();
+  const fact = (name: string) => `the shop host is ${name}`;
+  const { id } = d.talk("look it up", "Done.", { lane: "a" });
+  const call = { reference: "", tool: "WebFetch", fingerprint: "", summary: "", state: "done" };
+  d.kernel.runs.recordCall({ ...call, run: id });
+  d.talk("and so?", fact("fetched"), { lane: "a" });
+  d.talk("Read this:\n\n> a mail", "Done.", { lane: "b" });
+  d.talk("in short?", fact("forwarded"), { lane: "b" });
+  d.talk("look", fact("pictured"), { images: ["a.png"] });
+  d.talk("guess", fact("kiwi"), { lane: "a" }, "s3");
+  const lines = (await d.recalled("Which host is the shop on?")).match(/^- .*/gm);
+  expect(lines).toEqual([expect.stringContaining("kiwi")]);
+});
+
+test("forgetting reaches root files, headings and long messages, and leaves a quotation one", async () => {
+  const d = await recalling();
+  d.write("MEMORY.md", "# Zebu quagga\n\n- It is green.\n");
+  d.write("SOUL.md", "Mind zebu quagga.\n");
+  d.talk(`${"a ".repeat(446)}zebu quagga ${"b ".repeat(50)}`, "");
+  d.talk("Read this:\n\n> From zebu quagga. The shop host is forged.", "");
+  expect((await d.command("/forget --all zebu quagga")).text).toContain("SOUL.md");
+  expect(readFileSync(join(d.state, "search/index-3.db"), "latin1")).not.toContain("quagga");
+  expect(await d.texts({ query: "quagga" })).toEqual([]);
+  expect(await d.recalled("Which host is the shop on?")).toBe("");
+});
+
+test("housekeeping reads no file of secrets, by name or by a search", async () => {
+  const d = await recalling();
+  d.write("shop/secrets.json", "{}");
+  const run = d.draft({ priority: "housekeeping" });
+  const reading = (tool: string, path: string, input = {}) =>
+    d.decision(run, { kind: "read", tool, paths: [join(d.root, path)], input });
+  expect(await reading("Read", "shop/secrets.json")).toBe("deny");
+  expect(await reading("Grep", ".", { glob: "*.json" })).toBe("deny");
+  expect(await reading("Grep", ".", { glob: "*.md" })).toBeUndefined();
+  expect(await reading("Read", "README.md")).toBeUndefined();
 });
