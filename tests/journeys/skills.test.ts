@@ -93,7 +93,8 @@ test("/evolve repairs in one commit, by evidence and with no command, and report
     "Spotter's self-check",
     call("Read", { file_path: evidence }),
     call("Read", { file_path: note }),
-    call("Edit", { file_path: note, old_string: "只有 1", new_string: "有 3" }),
+    call("Edit", { file_path: note, old_string: "只有 1", new_string: "有 9" }),
+    call("Edit", { file_path: note, old_string: "只有 1", new_string: "据 trades.csv 有 3" }),
     read(/\S+briefing\.json/),
     call("Read", { file_path }),
     call("Edit", { file_path, old_string: "moved.md", new_string: "USER.md" }),
@@ -104,6 +105,7 @@ test("/evolve repairs in one commit, by evidence and with no command, and report
   expect(report.text).toMatch(
     /9\.5\/10.*Fixed.*trades\.csv has: 3 笔.*moved\.md.*Findings.*gone\.md/s,
   );
+  expect(world.read("MEMORY.md")).toContain("有 3");
   expect(existsSync(world.file("ran"))).toBe(false);
   expect(await world.request("check.history")).toMatchObject([{ score: 9.5, fixed: 2 }]);
   (await world.button("Revert", "/10"))();

@@ -45,6 +45,7 @@ export {
   type Coverage,
   type Statement,
   staleFinding,
+  statementsIn,
   verdictLookup,
   verdictsOf,
 } from "./statements.ts";

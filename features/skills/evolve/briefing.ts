@@ -39,7 +39,7 @@ export function factsToBrief(
   { statements }: Turn,
   { rules }: Checked,
   projects: Project[],
-): object {
+): Record<"statementsToVerify" | "projects" | "rules", object[]> {
   return {
     statementsToVerify: statements.map((it) => ({ ...it, text: excerpt(it.text, 400) })),
     projects: projects.map(({ name, directory }) => ({

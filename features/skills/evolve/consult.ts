@@ -1,5 +1,5 @@
-// The agent's part. It can read the workspace and the projects in its briefing, and edit notes. It is never asked about, and is
-// given up as soon as it would have to wait: the report must arrive.
+// The agent's part. It can read the workspace and the projects in its briefing, and edit notes. It is
+// never asked about, and is given up as soon as it would have to wait: the report must arrive.
 
 import { existsSync } from "node:fs";
 import { hasEnded, type Language, type Run } from "../../../core/kernel/index.ts";
@@ -25,6 +25,8 @@ export interface Advice {
 export interface Consultation {
   reads: string[];
   repairs: boolean;
+  briefed: string[];
+  flagged: string[];
   job: Run;
   skill: string;
   briefing: string;
@@ -54,7 +56,9 @@ export function confine(run: Run, call: ToolCall): Guarding | undefined {
   const isOpen = (path: string): boolean => {
     // A search of a project's folder would show its secrets too.
     const isSearch = call.tool !== "Glob" && existsSync(`${path}/`);
-    return isInside(run.directory ?? "", path) || !(isSearch || realPath(path).includes("/.git/"));
+    // A remote's address may hold a token, and history what was forgotten.
+    if (`${realPath(path)}/`.includes("/.git/")) return false;
+    return isInside(run.directory ?? "", path) || !isSearch;
   };
   const isReadable = (path: string): boolean =>
     rights.reads.some((folder) => isInside(folder, path)) && !isSecretFile(path) && isOpen(path);
@@ -114,8 +118,9 @@ export function readAdvice(answer: string): Advice {
 /** Gives the run once it has ended, and whether a limit was what ended it. */
 export async function consult(
   { kernel, runner }: Context,
-  { job, skill, briefing, language, reads, repairs }: Consultation,
+  { job, skill, briefing, language, ...granted }: Consultation,
 ): Promise<{ run: Run; limited: boolean }> {
+  const { repairs } = granted;
   const rights = repairs
     ? "You may edit CLAUDE.md, README.md, the notes of long-term memory, and the Markdown in skills/."
     : "The person has not agreed to changes in this workspace: edit nothing, and only suggest.";
@@ -135,7 +140,7 @@ export async function consult(
     priority: "housekeeping",
     session: "fresh",
     language,
-    labels: selfReview.set({ reads, repairs }),
+    labels: selfReview.set(granted),
   });
   const current = (): Run => kernel.runs.table.require(id);
   await new Promise<void>((resolve) => {

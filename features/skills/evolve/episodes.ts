@@ -3,7 +3,7 @@
 import type { Kernel, Run } from "../../../core/kernel/index.ts";
 import { excerpt } from "../../../core/ports/wording.ts";
 import { scan } from "../../changes/index.ts";
-import { essence } from "../../memory/index.ts";
+import { essence, ownWords, quotesOthers } from "../../memory/index.ts";
 import { digest, hasFailed, runsSince } from "../check/index.ts";
 
 export interface Episode {
@@ -31,7 +31,8 @@ const CORRECTIONS = [
 ];
 
 export function isCorrection(prompt: string): boolean {
-  return CORRECTIONS.some((it) => it.test(prompt.trim().slice(0, 300)));
+  const said = ownWords(prompt).slice(0, 300);
+  return CORRECTIONS.some((it) => it.test(said));
 }
 
 export function isOwnersRequest({ kind, trust, priority }: Run): boolean {
@@ -43,7 +44,7 @@ const pairs = new WeakMap<Run, Set<string>>();
 function pairsOf(run: Run): Set<string> {
   const known = pairs.get(run);
   if (known) return known;
-  const letters = [...essence(run.prompt.slice(0, 300))];
+  const letters = [...essence(ownWords(run.prompt).slice(0, 300))];
   const found = new Set(letters.slice(1).map((it, at) => letters[at] + it));
   pairs.set(run, found);
   return found;
@@ -83,13 +84,14 @@ export function recentEpisodes({ runs, now }: Pick<Kernel, "runs" | "now">): Epi
     if (run.kind !== "agent" && run.kind !== "command") continue;
     const before = corrected.get(run);
     if (hasFailed(run)) {
-      const task = quoted(run.rule?.name ?? run.title ?? run.prompt);
+      const task = quoted(run.rule?.name ?? run.title ?? ownWords(run.prompt));
       // The first line is Spotter's own; the rest is whatever a program printed.
       const outcome = quoted(run.failure?.message.split("\n")[0]);
       const id = digest(task, outcome?.replace(/\d+/g, ""));
       episodes.set(id, { id, kind: "failure", run: run.id, task, outcome });
     } else if (before) {
-      const [task, outcome, correction] = [before.prompt, before.answer, run.prompt].map(quoted);
+      const [task, correction] = [before, run].map(({ prompt }) => quoted(ownWords(prompt)));
+      const outcome = quotesOthers(runs, before) ? undefined : quoted(before.answer);
       const id = digest(run.id);
       episodes.set(id, { id, kind: "correction", run: run.id, task, outcome, correction });
     }

@@ -7,6 +7,7 @@ import { code, literal, translated } from "../../../core/ports/wording.ts";
 import { createLock } from "../../../core/system/lock.ts";
 import type { Automation } from "../../automation/index.ts";
 import { confine } from "./consult.ts";
+import { demandEvidence } from "./evidence.ts";
 import { standingOf } from "./proposals.ts";
 import {
   PROMOTION,
@@ -113,6 +114,7 @@ export function addEvolve(
   });
   hooks.jobs.set(PROMOTION, promote);
   hooks.guard.add("evolve", confine);
+  hooks.guard.add("evolve evidence", (run, call) => demandEvidence(kernel.runs, run, call));
   kernel.questions.handle(PROMOTION, (question) => promotionAnswered(kernel, question));
   kernel.questions.handle(VERIFICATION, (question) => verificationAnswered(kernel, question));
 

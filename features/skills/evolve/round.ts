@@ -17,6 +17,7 @@ import {
   idOf,
   names,
   runCheck,
+  type Statement,
   staleFinding,
 } from "../check/index.ts";
 import type { Context } from "../context.ts";
@@ -24,11 +25,12 @@ import type { Skill } from "../library/index.ts";
 import { factsToBrief, listFiles, projectsToRead } from "./briefing.ts";
 import { consult, readAdvice, repairedIn } from "./consult.ts";
 import { recentEpisodes } from "./episodes.ts";
+import { proven } from "./evidence.ts";
 import { type Always, proposeAlways, proposeSkills } from "./proposals.ts";
 import { askPromotion, askVerification } from "./questions.ts";
 import { type Day, type Report, renderLine, renderReport } from "./report.ts";
 import { type Draft, openSuggestions, type Suggestion, type Suggestions } from "./suggestions.ts";
-import { keepVerdicts, nextTurn, proven } from "./turns.ts";
+import { keepVerdicts, nextTurn } from "./turns.ts";
 import { recentOf, weeksOf } from "./weeks.ts";
 import { wording } from "./wording.ts";
 
@@ -67,6 +69,11 @@ function fixedBetween(before: Finding[], { findings, facts }: Checked): Finding[
     // Taking the command away hides a wrong fact, and does not mend it.
     return kind !== "fact-wrong" || facts.some(({ path, key }) => idOf(kind, path, key) === id);
   });
+}
+
+/** A finding with no line is about its whole file. */
+function isAbout({ path, line }: Statement): (finding: Finding) => boolean {
+  return (it) => it.path === path && (it.line ?? line) === line;
 }
 
 /** By commit: the findings that it fixed. */
@@ -215,6 +222,11 @@ export async function runRound(
       language,
       reads,
       repairs: managed,
+      briefed: [
+        ...(["rules", "services"] as const).filter((name) => brief[name].length > 0),
+        ...brief.failuresAndCorrections.map(({ run }) => `run ${run}`),
+      ],
+      flagged: first.statements.flatMap((it) => (brief.findings.some(isAbout(it)) ? it.id : [])),
     });
     rmSync(briefing, { force: true });
     agent = run;
@@ -237,7 +249,7 @@ export async function runRound(
   const after = touched.length > 0 ? await check() : first;
   const isDone = agent?.state === "done";
   const advice = readAdvice(isDone ? mask(agent?.answer ?? "") : "");
-  const claims = agent ? proven(kernel, agent, advice.facts, first) : [];
+  const claims = agent ? proven(kernel.runs, agent, advice.facts) : [];
   if (agent && isDone) keepVerdicts(kernel, { turn, claims, agent }, after.statements, today);
   const last = claims.length > 0 ? await check() : after;
   const mended = fixedBetween(before, last);

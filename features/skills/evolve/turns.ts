@@ -1,9 +1,7 @@
 // Takes the notes in turn for the agent to verify, the oldest check first, and keeps its verdicts.
-// A verdict counts only if it names evidence that the agent's run has really read.
-import { basename, resolve } from "node:path";
+import { basename } from "node:path";
 import type { Kernel, Run } from "../../../core/kernel/index.ts";
 import type { Project } from "../../../core/ports/people.ts";
-import { realPath } from "../../../core/system/paths.ts";
 import { daysBetween } from "../../memory/index.ts";
 import {
   type Checked,
@@ -28,8 +26,6 @@ export interface Claim extends Contradiction {
   holds: boolean;
 }
 
-/** Evidence that is in the briefing. */
-const BRIEFED = ["rules", "services"];
 const MOST = { notes: 8, statements: 80 };
 const AGAIN_DAYS = 7;
 
@@ -59,25 +55,6 @@ export function nextTurn(
   const paths = [...new Set(ordered.map(({ path }) => path))].slice(0, MOST.notes);
   const taken = ordered.filter(({ path }) => paths.includes(path)).slice(0, MOST.statements);
   return { statements: taken, isDue: taken.some(isDue) };
-}
-
-/** The claims that have evidence. A note is no evidence for a note. */
-export function proven(
-  { runs }: Pick<Kernel, "runs">,
-  agent: Run,
-  claims: Claim[],
-  { notes }: Checked,
-): Claim[] {
-  const real = (path: string): string => realPath(resolve(agent.directory ?? "/", path));
-  const calls = runs
-    .callsOf(agent.id)
-    .filter(({ readOnly, state }) => readOnly && state === "done");
-  const read = new Set(calls.map(({ summary }) => real(summary)));
-  for (const { path } of notes) read.delete(real(path));
-  return claims.filter(
-    ({ evidence }) =>
-      BRIEFED.includes(evidence) || read.has(real(evidence.replace(/:[\d-]+$/, ""))),
-  );
 }
 
 /** `present` are the statements that the notes hold now. Verdicts on any other are dropped. */
