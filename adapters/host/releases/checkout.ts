@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { mkdtemp, readdir, rename, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
+import { WordedError } from "../../../core/ports/reason.ts";
 import { readManifest } from "./packages.ts";
 import { runWithoutPackages } from "./program.ts";
 import { openTrees } from "./trees.ts";
@@ -41,7 +42,10 @@ async function commitPackage(source: string, folder: string, parents: string[]):
 export async function ensureCheckout(source: string, origin: string): Promise<void> {
   if (existsSync(source)) return;
   if (!isPackage(origin)) {
-    throw new Error(`There is no checkout at ${source}. Clone one there, or set SPOTTER_SOURCE.`);
+    throw new WordedError({
+      reason: `There is no checkout at ${source}. Clone one there, or set SPOTTER_SOURCE.`,
+      reasonZh: `${source} 没有源码。请克隆到那里，或设置 SPOTTER_SOURCE。`,
+    });
   }
   const draft = `${source}.partial`;
   await rm(draft, { recursive: true, force: true });
@@ -54,9 +58,12 @@ export async function ensureCheckout(source: string, origin: string): Promise<vo
 async function fetchPackage(source: string, from: string | undefined): Promise<void> {
   const wanted = from ?? (await git(source, "config", "--default=", UPDATE_FROM)).trim();
   if (!wanted) {
-    throw new Error(
-      "Spotter does not know where its new versions come from. At a terminal, run `spotter update FROM` once, with a git URL, a package or a tarball.",
-    );
+    throw new WordedError({
+      reason:
+        "Spotter does not know where its new versions come from. At a terminal, run `spotter update FROM` once, with a git URL, a package or a tarball.",
+      reasonZh:
+        "Spotter 不知道从哪里获取新版本。请在终端里运行一次 `spotter update 来源`，来源可以是 git 地址、包名或压缩包。",
+    });
   }
   const folder = await mkdtemp(join(tmpdir(), "spotter-update-"));
   const options = { cwd: folder, env: process.env, limit: NETWORK_LIMIT };
@@ -82,7 +89,10 @@ async function fetchPackage(source: string, from: string | undefined): Promise<v
  */
 export async function mergeUpdate(source: string, from: string | undefined): Promise<boolean> {
   if (!existsSync(join(source, ".git"))) {
-    throw new Error(`${source} is not a git repository, so nothing can be merged into it.`);
+    throw new WordedError({
+      reason: `${source} is not a git repository, so nothing can be merged into it.`,
+      reasonZh: `${source} 不是 git 仓库，无法合并新版本。`,
+    });
   }
   const where = from && existsSync(from) ? resolve(from) : from;
   const isPublished = Boolean(await git(source, "for-each-ref", PUBLISHED));
@@ -97,16 +107,21 @@ export async function mergeUpdate(source: string, from: string | undefined): Pro
     await git(source, "commit", "--quiet", "-m", "Keep local changes across an update");
   }
   try {
-    await git(source, "merge", "--quiet", "--no-edit", theirs);
+    // A file of the user's moves along with a folder that the new version has moved.
+    await git(source, "-c", "merge.directoryRenames=true", "merge", "--quiet", "--no-edit", theirs);
     return true;
   } catch (error) {
     const files = (await git(source, "diff", "--name-only", "--diff-filter=U")).trim();
     if (files) await git(source, "merge", "--abort");
     await git(source, "reset", "--quiet", before);
     if (!files) throw error;
-    throw new Error(
-      `The new version and your changes conflict, so nothing was changed:\n${files}\n` +
+    throw new WordedError({
+      reason:
+        `The new version and your changes conflict, so nothing was changed:\n${files}\n` +
         `Run \`git merge ${theirs}\` in ${source}, or ask the agent to, then \`spotter restart\`.`,
-    );
+      reasonZh:
+        `新版本和你的修改有冲突，所以什么都没有改动：\n${files}\n` +
+        `请在 ${source} 里运行 \`git merge ${theirs}\`（也可以让智能体来做），然后发送 /restart。`,
+    });
   }
 }

@@ -72,6 +72,14 @@ test("a clone takes what is upstream, and a conflict changes nothing", async () 
   expect(await mergeUpdate(source, undefined)).toBe(true);
   expect(read(source, "footer.ts", "gateway.ts")).toEqual(["mine\n", "2\n"]);
 
+  publish({ "recipes/news.md": "news\n" });
+  await mergeUpdate(source, undefined);
+  write(source, { "recipes/mine.md": "mine\n" });
+  git(upstream, "mv", "recipes", "ready");
+  publish({});
+  await mergeUpdate(source, undefined);
+  expect(read(source, "ready/mine.md")).toEqual(["mine\n"]);
+
   write(source, { "gateway.ts": "mine too\n", "new.ts": "new\n" });
   publish({ "gateway.ts": "3\n" });
   const state = () => git(source, "rev-parse", "HEAD") + git(source, "status", "--short");
