@@ -1,6 +1,7 @@
 // Starts an agent's program in its place, and says in words why it ended.
 import { dirname } from "node:path";
 import { stripVTControlCharacters } from "node:util";
+import type { Language } from "../../core/kernel/index.ts";
 import type { AgentHealth, AgentSpec, Profile } from "../../core/ports/agent.ts";
 import type { Exit, Launch, Launched } from "../../core/ports/place.ts";
 import { type Environment, readSettings } from "../../core/ports/settings.ts";
@@ -53,8 +54,12 @@ function programOf(line: CommandLine): string | undefined {
   return name && !ALWAYS_THERE.test(name) && /^([/~]|[^/]+$)/.test(name) ? name : undefined;
 }
 
-export function needsCommand(agent: string): string {
-  return `The ${agent} agent needs a profile that names its program. In rules.json, add under "profiles": "NAME": { "agent": "${agent}", "command": "PROGRAM" }`;
+export function needsCommand(agent: string, language: Language = "en"): string {
+  const entry = `"NAME": { "agent": "${agent}", "command": "PROGRAM" }`;
+  return {
+    en: `The ${agent} agent needs a profile that names its program. In rules.json, add under "profiles": ${entry}`,
+    zh: `${agent} 智能体需要一个写明程序的配置。请在 rules.json 的 "profiles" 下加上：${entry}`,
+  }[language];
 }
 
 /** Looks for a profile's program without running it. */
@@ -62,12 +67,17 @@ export function inspectCommand(
   agent: string,
   profile: Profile | undefined,
   environment: Environment,
+  language: Language = "en",
 ): AgentHealth {
   const line = profile?.command;
-  if (!line?.length) return { ready: false, detail: needsCommand(agent) };
+  if (!line?.length) return { ready: false, detail: needsCommand(agent, language) };
   const name = programOf(line);
   if (name && !findProgram(name, { ...environment, ...profile?.env })) {
-    return { ready: false, detail: `${name} was not found. Install it, or give its whole path.` };
+    const detail = {
+      en: `${name} was not found. Install it, or give its whole path.`,
+      zh: `没有找到 ${name}。请安装它，或写出它的完整路径。`,
+    }[language];
+    return { ready: false, detail };
   }
   return { ready: true, detail: shown(line) };
 }

@@ -5,6 +5,7 @@ import { existsSync, lstatSync, readFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { reasonOf } from "../../core/ports/log.ts";
+import { WordedError } from "../../core/ports/reason.ts";
 import { git, gitClient, isMerging, namesIn, PLAIN_DIFF } from "../../core/system/git.ts";
 import { createLocks } from "../../core/system/lock.ts";
 import { decodeText } from "../../core/system/text.ts";
@@ -132,7 +133,10 @@ export function openRepository(path: string): Repository {
 
   function refuseIfUnfinished(folder: string): void {
     if (!isMerging(folder)) return;
-    throw new Error(`A merge or rebase is under way in ${directory}. Finish or abort it first.`);
+    throw new WordedError({
+      reason: `A merge or rebase is under way in ${directory}. Finish or abort it first.`,
+      reasonZh: `${directory} 里有尚未完成的合并或变基。请先完成或中止它。`,
+    });
   }
 
   async function textOf(file: string, commit = "HEAD"): Promise<string> {

@@ -19,6 +19,6 @@ export function openAcp(environment: Environment): Agent {
       const words = { name, ifMissing: "Install it, or correct the profile's command." };
       return host(words, spec, program, new AcpDialogue(spec, program, name, stopped));
     },
-    inspect: async (profile) => inspectCommand("acp", profile, environment),
+    inspect: async (profile, language) => inspectCommand("acp", profile, environment, language),
   };
 }

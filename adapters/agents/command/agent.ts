@@ -20,7 +20,7 @@ export function openCommand(environment: Environment): Agent {
     announcesCalls: false,
     forgets: true,
     start: (spec) => start(spec, environment),
-    inspect: async (profile) => inspectCommand("command", profile, environment),
+    inspect: async (profile, language) => inspectCommand("command", profile, environment, language),
   };
 }
 

@@ -7,6 +7,7 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Address, chatOf, type Run } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
+import { WordedError } from "../../../core/ports/reason.ts";
 import { formatDay, formatTime } from "../../../core/ports/wording.ts";
 import { resolvePath } from "../../../core/system/paths.ts";
 import { ruleStep } from "../../runs/index.ts";
@@ -85,7 +86,12 @@ export async function deliver(parts: Parts, job: Run, signal: AbortSignal): Prom
     if (typeof outcome === "number" && outcome < 300) return;
     if (typeof outcome === "number" && outcome < 500 && outcome !== 429 && outcome !== 408) break;
   }
-  const said =
-    typeof outcome === "number" ? `answered ${outcome}` : `cannot be reached (${outcome})`;
-  throw new Error(`${to.url} ${said}. The result is kept with run ${run.id}.`);
+  const [en, zh] =
+    typeof outcome === "number"
+      ? [`answered ${outcome}`, `返回了 ${outcome}`]
+      : [`cannot be reached (${outcome})`, `无法访问（${outcome}）`];
+  throw new WordedError({
+    reason: `${to.url} ${en}. The result is kept with run ${run.id}.`,
+    reasonZh: `${to.url} ${zh}。结果保存在运行 ${run.id} 的记录里。`,
+  });
 }

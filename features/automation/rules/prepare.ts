@@ -1,6 +1,7 @@
 // What a rule's run is handed beside its prompt or its shell line.
 
 import type { Event, Run } from "../../../core/kernel/index.ts";
+import { WordedError } from "../../../core/ports/reason.ts";
 import type { Tick } from "../../../core/ports/trigger.ts";
 import { fill, formatTime } from "../../../core/ports/wording.ts";
 import { isSecretName } from "../../../core/system/secrets.ts";
@@ -43,7 +44,10 @@ export async function prepare(parts: Parts, run: Run): Promise<Preparation | und
   const { name = "" } = run.rule ?? subject.rule ?? {};
   const rule = active.get(name);
   if (!rule && run.kind === "command" && mark.needsEnv)
-    throw new Error(`The rule ${name} has been deleted, and its env with it.`);
+    throw new WordedError({
+      reason: `The rule ${name} has been deleted, and its env with it.`,
+      reasonZh: `规则 ${name} 已被删除，它的 env 也不在了。`,
+    });
   const own =
     run.kind === "command"
       ? { ...settingsNamedIn(run.prompt, parts), ...fillSettings(rule?.env ?? {}, variables) }

@@ -1,8 +1,10 @@
 // `"$NAME"` in rules.json stands for a setting, so that no secret is written there.
 import type { Profile } from "../../../core/ports/agent.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
+import { WordedError } from "../../../core/ports/reason.ts";
 import { resolvePath } from "../../../core/system/paths.ts";
 import { isSecretName } from "../../../core/system/secrets.ts";
+import { faultIn } from "./faults.ts";
 import { destinationsOf } from "./rule.ts";
 import type { RuleSpec } from "./schema.ts";
 
@@ -31,8 +33,10 @@ export function fillSettings<T extends object>(fields: T, settings: SettingSourc
     const name = settingIn(value);
     if (!name) return [field, value];
     const found = settings.get(name);
-    if (!found)
-      throw new Error(`${name} is not set. Add ${name}=... to .env, then send /rules reload.`);
+    if (!found) {
+      const reason = `${name} is not set. Add ${name}=... to .env, then send /rules reload.`;
+      throw new WordedError({ reason, reasonZh: faultIn(reason, "zh") });
+    }
     if (SECRET_FIELD.test(`${field} ${name}`)) settings.conceal(found);
     return [field, found];
   });

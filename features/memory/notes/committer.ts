@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import type { Base } from "../../../core/domain/index.ts";
 import { isOutside, type Run } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
+import { reasonIn } from "../../../core/ports/reason.ts";
 import { code, excerpt, formatDay, literal } from "../../../core/ports/wording.ts";
 import { createLock } from "../../../core/system/lock.ts";
 import {
@@ -187,7 +188,8 @@ export function createCommitter(
     } catch (error) {
       const reason = excerpt(reasonOf(error), 200);
       log.error("Could not commit memory", { reason });
-      if (trouble === undefined) tellOnce((words) => words.noCommit(literal(reason)));
+      const cause = literal(excerpt(reasonIn(error, people.ownerLanguage()), 200));
+      if (trouble === undefined) tellOnce((words) => words.noCommit(cause));
       [trouble, swept] = [reason, undefined];
       return undefined;
     }

@@ -1,5 +1,6 @@
 // The gate is read from a commit of main, never from the branch or from anybody's checkout.
 import { prettifyError, z } from "zod";
+import { WordedError } from "../../../core/ports/reason.ts";
 import { parseDuration } from "../../../core/ports/settings.ts";
 import { git } from "../../../core/system/git.ts";
 
@@ -31,11 +32,15 @@ export async function parsePolicy(source: string): Promise<Policy> {
   const json = source.replace(/^\uFEFF/, "");
   const value = parse(json, errors, { allowTrailingComma: true });
   const [error] = errors;
-  const refuse = (fault: string): Error =>
-    new Error(`${POLICY_FILE} on the main branch must be mended first. ${fault}`);
+  const refuse = (fault: string, faultZh = fault): Error =>
+    new WordedError({
+      reason: `${POLICY_FILE} on the main branch must be mended first. ${fault}`,
+      reasonZh: `请先修正主分支上的 ${POLICY_FILE}。${faultZh}`,
+    });
   if (error) {
     const line = json.slice(0, error.offset).split("\n").length;
-    throw refuse(`Line ${line}: ${printParseErrorCode(error.error)}.`);
+    const fault = printParseErrorCode(error.error);
+    throw refuse(`Line ${line}: ${fault}.`, `第 ${line} 行：${fault}。`);
   }
   const parsed = schema.safeParse(value);
   if (!parsed.success) throw refuse(`\n${prettifyError(parsed.error)}`);

@@ -11,6 +11,7 @@ import {
   type Run,
 } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
+import { reasonIn } from "../../../core/ports/reason.ts";
 import { literal, type Wording } from "../../../core/ports/wording.ts";
 import { wakeOnCommit } from "../../../core/system/wake.ts";
 import { stepMark } from "../../chat/index.ts";
@@ -184,7 +185,8 @@ export class Workflow<T extends Item> {
     const { kernel, people, log } = this.#base;
     // The disk's trouble is told elsewhere, and ends by itself.
     if (isStorageError(error)) return;
-    const text = STALLED[people.ownerLanguage()](this.#name, id, literal(reasonOf(error)));
+    const language = people.ownerLanguage();
+    const text = STALLED[language](this.#name, id, literal(reasonIn(error, language)));
     try {
       kernel.transaction(() => {
         if (this.require(id).stalled) return;

@@ -2,6 +2,7 @@
 
 import { mkdir, rm } from "node:fs/promises";
 import { dirname } from "node:path";
+import { WordedError } from "../../../core/ports/reason.ts";
 import { git, namesIn } from "../../../core/system/git.ts";
 import { createLock } from "../../../core/system/lock.ts";
 
@@ -24,7 +25,10 @@ export async function mainOf(repository: string): Promise<string> {
   for (const name of ["main", "master", "trunk"]) {
     if (await commitOf(repository, `refs/heads/${name}`)) return name;
   }
-  throw new Error(`${repository} has no branch named main, master or trunk.`);
+  throw new WordedError({
+    reason: `${repository} has no branch named main, master or trunk.`,
+    reasonZh: `${repository} 没有名为 main、master 或 trunk 的分支。`,
+  });
 }
 
 export async function isAncestor(repository: string, one: string, of: string): Promise<boolean> {

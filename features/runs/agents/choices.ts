@@ -1,6 +1,8 @@
 // The agents and profiles that can be chosen, and whether each is ready.
+import type { Language } from "../../../core/kernel/index.ts";
 import type { Agent, AgentHealth, Profile } from "../../../core/ports/agent.ts";
-import { reasonOf } from "../../../core/ports/log.ts";
+import { reasonIn } from "../../../core/ports/reason.ts";
+import { wording } from "./wording.ts";
 
 export interface Choosable {
   /** The profile that work runs on by default. */
@@ -34,18 +36,23 @@ export function about(name: string, profile: Profile): string {
   return [...facts, fallback && `fallback: ${fallback}`].filter(Boolean).join(", ");
 }
 
-export async function healthOf(choosable: Choosable, profile: Profile): Promise<AgentHealth> {
+export async function healthOf(
+  choosable: Choosable,
+  profile: Profile,
+  language: Language = "en",
+): Promise<AgentHealth> {
+  const words = wording[language];
   const { place, fallback } = profile;
   try {
     const agent = await choosable.agent(profile.agent);
     if (place?.kind === "ssh" || place?.kind === "wrapper") {
-      return { ready: true, detail: "It runs elsewhere, and was not checked." };
+      return { ready: true, detail: words.elsewhere };
     }
-    const health = await agent.inspect(profile);
+    const health = await agent.inspect(profile, language);
     if (!fallback || choices(choosable).has(fallback)) return health;
-    return { ...health, detail: `${health.detail} Its fallback "${fallback}" does not exist.` };
+    return { ...health, detail: `${health.detail} ${words.noFallback(fallback)}` };
   } catch (error) {
-    return { ready: false, detail: reasonOf(error) };
+    return { ready: false, detail: reasonIn(error, language) };
   }
 }
 

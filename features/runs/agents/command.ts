@@ -41,7 +41,7 @@ export function addAgentCommand(
     if (name === (conversation.profile ?? usual)) return words.current(literal(name));
 
     // The way back to the default is always open.
-    const health = name === usual ? undefined : await healthOf(choosable(), profile);
+    const health = name === usual ? undefined : await healthOf(choosable(), profile, language);
     if (health && !health.ready) {
       const fix = health.fix ? `\n${words.fix(code(health.fix))}` : "";
       return `${words.notReady(literal(name))} ${literal(health.detail)}${fix}`;

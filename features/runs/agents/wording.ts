@@ -6,6 +6,8 @@ const en = {
   switched: (name: string) => `${name} answers from now on, and is told the last turns.`,
   unknown: (name: string) => `There is no agent or profile ${name}. There are:`,
   notReady: (name: string) => `Not switched to ${name}.`,
+  elsewhere: "It runs elsewhere, and was not checked.",
+  noFallback: (name: string) => `Its fallback "${name}" does not exist.`,
   fix: (command: string) => `On the computer, run: ${command}`,
   broken: (source: string, problem: string) => `The plugin ${source} is not in use. ${problem}`,
   crashed: (source: string, cause: string) =>
@@ -21,6 +23,8 @@ const zh: typeof en = {
   switched: (name) => `从现在起由 ${name} 回答，最近几轮对话会交接给它。`,
   unknown: (name) => `没有名为 ${name} 的智能体或配置。现有：`,
   notReady: (name) => `未切换到 ${name}。`,
+  elsewhere: "它在别处运行，没有检查。",
+  noFallback: (name) => `它的备用配置“${name}”不存在。`,
   fix: (command) => `请在电脑上运行：${command}`,
   broken: (source, problem) => `插件 ${source} 未启用。${problem}`,
   crashed: (source, cause) => `插件 ${source} 导致 Spotter 崩溃，现已重新启动。${cause}`,

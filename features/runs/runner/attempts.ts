@@ -4,6 +4,7 @@ import { existsSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isStorageError, persist, type Run } from "../../../core/kernel/index.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
+import { reasonIn } from "../../../core/ports/reason.ts";
 import { code, formatDuration, literal } from "../../../core/ports/wording.ts";
 import { afterAwake } from "../../../core/system/timers.ts";
 import { extractAsks } from "./asking.ts";
@@ -73,12 +74,15 @@ export class Attempts {
     const { kernel, hooks, endings, log } = this.#parts;
     const { run, signal } = attempt;
     log.info("Run started", { run: run.id, kind: run.kind, lane: run.lane, attempt: run.attempts });
+    const failureOf = (error: unknown): Outcome => ({
+      failure: { kind: "other", message: literal(reasonIn(error, run.language ?? "en")) },
+    });
     const outcome = await this.#execute(attempt).catch((error): Outcome => {
       if (!signal.aborted)
         log.warn("Run threw", { run: run.id, error: error?.stack ?? reasonOf(error) });
       if (isStorageError(error))
         return { failure: { kind: "crash", message: endings.words(run).diskFull } };
-      return { failure: { kind: "other", message: literal(reasonOf(error)) } };
+      return failureOf(error);
     });
     const { text, asks } = await extractAsks(run.kind === "agent" ? (outcome.answer ?? "") : "");
     if (asks.length > 0) outcome.answer = text;
@@ -92,7 +96,7 @@ export class Attempts {
       }, sleep);
     await record(outcome).catch((error) => {
       log.error("Could not record a run's end", { run: run.id, error: error?.stack });
-      return record({ failure: { kind: "other", message: literal(reasonOf(error)) } }, []);
+      return record(failureOf(error), []);
     });
     this.#active.delete(run.id);
     this.#onOver();

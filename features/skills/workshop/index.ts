@@ -2,7 +2,7 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Run } from "../../../core/kernel/index.ts";
-import { reasonOf } from "../../../core/ports/log.ts";
+import { reasonIn } from "../../../core/ports/reason.ts";
 import { code, excerpt, fill, literal } from "../../../core/ports/wording.ts";
 import type { Changes } from "../../changes/index.ts";
 import { skillTrial } from "../../memory/index.ts";
@@ -56,8 +56,9 @@ export function addWorkshop(context: Context, changes: Changes): void {
     onTrouble(path, error) {
       if (troubled.has(path)) return;
       troubled.add(path);
-      const cause = literal(excerpt(reasonOf(error), 160));
-      const text = wording[people.ownerLanguage()].unwatched(code(path), cause);
+      const language = people.ownerLanguage();
+      const cause = literal(excerpt(reasonIn(error, language), 160));
+      const text = wording[language].unwatched(code(path), cause);
       kernel.outbox.post({ to: people.ownerChat(), message: { text }, unprompted: true });
     },
   });

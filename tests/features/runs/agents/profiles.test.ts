@@ -158,6 +158,9 @@ test("a name that is unknown or not ready changes nothing, and a member cannot s
   await use("tutor");
   await world.command("/agent **nope**", "There is no agent or profile **nope**");
   await world.command("/agent absent", /Not switched to absent\. no-such-agent was not found/);
+  await world.command("/language zh");
+  await world.command("/agent absent", "没有找到 no-such-agent");
+  await world.command("/language en");
   await world.command("/agent echo", /owner/i, { user: MEMBER });
   await world.command("/agent", "tutor answers here");
 });
