@@ -39,12 +39,12 @@ const wording = {
   en: {
     missing: (names: string) => `The sandbox needs ${names}.`,
     refused: "This machine does not let bubblewrap create namespaces.",
-    allow: "Allow user namespaces: see docs/sandbox.md.",
+    allow: "Allow user namespaces: see docs/security.md.",
   },
   zh: {
     missing: (names: string) => `沙箱需要 ${names}。`,
     refused: "这台机器不允许 bubblewrap 创建命名空间。",
-    allow: "请允许用户命名空间，参见 docs/sandbox.md。",
+    allow: "请允许用户命名空间，参见 docs/security.md。",
   },
 };
 

@@ -69,7 +69,7 @@ export class Sandboxes {
       this.works = true;
       return undefined;
     } catch (error) {
-      return `${reasonOf(error)}\nAllow bubblewrap to create user namespaces: see docs/places.md.`;
+      return `${reasonOf(error)}\nAllow bubblewrap to create user namespaces: see docs/security.md.`;
     }
   }
 

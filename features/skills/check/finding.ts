@@ -1,7 +1,7 @@
 // What the checker finds, and the score that follows from it.
 import { sha256 } from "../../../core/system/hash.ts";
 
-/** The points that one finding of a kind costs. docs/self-check.md lists them. */
+/** The points that one finding of a kind costs. docs/reference.md lists them. */
 export const WEIGHTS = {
   "rules-invalid": 2,
   "unsafe-text": 1.5,
