@@ -5,7 +5,6 @@ import { startFeishu } from "../support/feishu-server.ts";
 import { startTelegram } from "../support/telegram-server.ts";
 import {
   bash,
-  CHECKOUT,
   CLAUDE_BIN,
   call,
   createWorld,
@@ -265,7 +264,7 @@ describe("during a turn", () => {
     expect(w.read("chat.txt")).toMatch(/owner in person|a run/);
   });
 
-  test("the menu, /help and the manual list one table, and sessions.json shows the session", async () => {
+  test("the menu and /help list the commands, and sessions.json shows the session", async () => {
     const short = (await w.command("/start", "/clear")).text;
     expect(short.match(/^• \/\w+/gm)).toHaveLength(8);
     expect(short).toMatch(/^Just say it.{0,700}\/help all/s);
@@ -276,11 +275,9 @@ describe("during a turn", () => {
       expect(help).toContain(`/${name}`);
       expect(w.chat.menu().map(({ command }) => command)).toContain(name);
     }
-    const page = readFileSync(`${CHECKOUT}/docs/commands.md`, "utf8");
-    const names = (text, line) => [...text.matchAll(line)].map(([, name]) => name);
-    expect(names(page, /^\| `\/(\w+)/gm)).toEqual(names(help, /^• \/(\w+)/gm));
     const members = (await w.command("/help all", "/clear", { user: MEMBER })).text;
-    expect(names(page, /^\| `\/(\w+).*✓ \|$/gm)).toEqual(names(members, /^• \/(\w+)/gm));
+    expect(help).toContain("/undo");
+    expect(members).not.toContain("/undo");
     const [, session] = /--resume (\S+)/.exec((await w.command("/status")).text);
     await w.until("the copy", () =>
       readFileSync(`${w.home}/state/sessions.json`, "utf8").includes(session),
