@@ -5,6 +5,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
 const CALLS = { plain: [], tools: ["a", "b", "c"], approve: ["a", "ask"], delegate: ["delegate"] };
+const CONTEXT = /<system-reminder>.*?<\/system-reminder>/gs;
 const SCRIPT = fileURLToPath(new URL("agent.sh", import.meta.url));
 
 /** Yields an event with a callback, and gives what that is called with, or nothing on an abort. */
@@ -38,7 +39,7 @@ function start({ place, directory, session, tools }) {
 
   async function* turn(prompt, signal) {
     const file = /is in (\S+\.json)/.exec(prompt.text)?.[1];
-    const text = prompt.text.split("<system-reminder>")[0] + (file ? readFileSync(file) : "");
+    const text = prompt.text.replace(CONTEXT, "") + (file ? readFileSync(file) : "");
     const orders = [...new Set(text.match(/order:\w+:\w+/g))].map((order) => order.split(":"));
     const calls = orders.flatMap(([, id, kind]) => CALLS[kind].map((call) => `${id}.${call}`));
     yield { type: "session", id: session.id };
