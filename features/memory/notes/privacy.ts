@@ -7,7 +7,7 @@ import type { Run, Work } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import { seesPrivate } from "../../../core/ports/audience.ts";
 import type { ScopePart } from "../../../core/ports/scope.ts";
-import { git } from "../../../core/system/git.ts";
+import { git, namesIn } from "../../../core/system/git.ts";
 import { isInside, mayBeInside, realPath, resolvePath } from "../../../core/system/paths.ts";
 import { isSecretFile, isSecretFileName } from "../../../core/system/secrets.ts";
 import type { Guarding } from "../../runs/index.ts";
@@ -79,7 +79,7 @@ async function searchesSecrets(folder: string, input: unknown): Promise<boolean>
     return !endings || secrets.some((it) => endings.includes(endingOf(it.replace("/.", "."))));
   }
   const list = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"];
-  const ignored = (await git(folder, list, { accepts: [128] })).split("\0").filter(Boolean);
+  const ignored = namesIn(await git(folder, list, { accepts: [128] }));
   const isIgnored = (path: string): boolean =>
     ignored.some((it) => it === path || (it.endsWith("/") && `${path}/`.startsWith(it)));
   return !secrets.every(isIgnored);

@@ -37,7 +37,7 @@ import { findTodoFaults } from "./todos.ts";
 import { type Phrases, wording } from "./wording.ts";
 
 export { type Fact, factApprovals } from "./facts.ts";
-export { digest, type Finding, idOf, scoreOf, WEIGHTS } from "./finding.ts";
+export { digest, type Finding, idOf, WEIGHTS } from "./finding.ts";
 export { hasFailed, runsSince } from "./ledger.ts";
 export { MANUALS } from "./notes.ts";
 export {

@@ -5,14 +5,10 @@ import { expect, test } from "vitest";
 import { createMask } from "../../../../adapters/host/secrets/index.ts";
 import { triggers } from "../../../../adapters/triggers/registry.ts";
 import { installStarter } from "../../../../features/memory/index.ts";
-import {
-  factApprovals,
-  runCheck,
-  scoreOf,
-  type WEIGHTS,
-} from "../../../../features/skills/check/index.ts";
+import { factApprovals, runCheck, type WEIGHTS } from "../../../../features/skills/check/index.ts";
 import { testKernel } from "../../../support/kernel.ts";
 import "../../../support/seed.ts";
+import { scoreOf } from "../../../../features/skills/check/finding.ts";
 import { folderWith } from "../../changes/files.ts";
 
 const DAY = 864e5;
