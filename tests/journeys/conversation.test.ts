@@ -285,6 +285,7 @@ describe("during a turn", () => {
   });
 
   test("/healthz and /metrics answer, and the ledger replays", async () => {
+    await w.turn();
     const base = await w.url();
     expect(await (await fetch(`${base}/healthz`)).json()).toMatchObject({
       ok: true,
