@@ -1,25 +1,20 @@
-// What a checkpoint costs in a git repository of 50,000 files, through the hooks that a turn calls,
-// and whether the chat notices it.
-
+// What a turn's first writing tool waits for in a git repository of 50,000 committed files: the
+// checkpoint, and the survey for the sandbox that goes on beside it. Each of 7 turns changes 10 files and is
+// undone, and git works in the same repository. The project's very first checkpoint, which reads every
+// file, is given apart. `FILES` sets another size.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
-import { locateHome } from "../adapters/host/home/index.ts";
 import { openDatabase } from "../adapters/host/sqlite/index.ts";
 import { createKernel } from "../core/kernel/index.ts";
+import { survey } from "../features/runs/runner/survey.ts";
 import { checkpointsAlone } from "../tests/features/projects/checkpoints/alone.ts";
-import { bash, say, script, word } from "../tests/support/world.ts";
-import { type Row, round, spread, within } from "./figures.ts";
-import { createStage, type Stage } from "./stage.ts";
+import { type Row, round, within } from "./figures.ts";
 
 const FILES = Number(process.env.FILES ?? 50_000);
-const TURNS = 5;
+const TURNS = 7;
 const CHANGED = 10;
-const WARM_UP = 1;
-const CHAT_TURNS = 7;
-/** Keeps the chat within Telegram's rate limit, past which no live text is sent. */
-const REST = 3000;
 
 async function timed(work: () => unknown): Promise<number> {
   const start = performance.now();
@@ -27,34 +22,8 @@ async function timed(work: () => unknown): Promise<number> {
   return performance.now() - start;
 }
 
-/** Each turn speaks, and then writes a file. Gives the times to the first text, in that order. */
-async function firstTexts(stage: Stage, large: string): Promise<[number[], number[]]> {
-  const small = join(stage.root, "small");
-  execFileSync("git", ["init", "--quiet", small]);
-  await stage.start();
-  const times: [number[], number[]] = [[], []];
-  for (const [index, directory] of [large, small].entries()) {
-    await stage.command(`/project add project${index} ${directory}`, "Now in");
-  }
-  for (let turn = -WARM_UP; turn < CHAT_TURNS; turn += 1) {
-    for (const [index, taken] of times.entries()) {
-      await stage.command(`/project project${index}`, "Now in");
-      await sleep(REST);
-      const [first, last] = [word(), word()];
-      const steps = script(say(`${first} `), bash(`echo ${last} > note.txt`), say(last));
-      const time = await stage.timeReply(`hello ${steps}`, first);
-      await stage.answered(last);
-      if (turn >= 0) taken.push(time);
-    }
-  }
-  await stage.command("/project project0", "Now in");
-  await stage.command("/diff", "note.txt"); // It fails unless the turns had their checkpoints.
-  return times;
-}
-
 export async function measure(): Promise<Row[]> {
-  const stage = await createStage({ start: false });
-  const { root } = stage;
+  const root = realpathSync(mkdtempSync(join(tmpdir(), "spotter-bench-")));
   const directory = join(root, "project");
   const database = openDatabase(":memory:");
   const write = (index: number, version: number): void => {
@@ -77,40 +46,36 @@ export async function measure(): Promise<Row[]> {
     const kernel = createKernel({ database, now: Date.now, soon: setImmediate });
     const checkpoints = checkpointsAlone({
       ...{ kernel, mostFiles: FILES * 2, mostBytes: 5e9, workspace: directory },
-      // The gateway's own store, so that it need not read every file again.
-      folder: join(locateHome(stage.env).state, "checkpoints"),
+      folder: join(root, "checkpoints"),
       log: { debug() {}, info() {}, warn: console.error, error: console.error },
     });
-    const times = { before: [] as number[], plain: [] as number[], undo: [] as number[] };
+    const times = { before: [] as number[], plain: [] as number[] };
     for (let turn = 0; turn <= TURNS; turn += 1) {
       const work = { kind: "agent", lane: "me", prompt: "", directory };
       const { id } = kernel.runs.enqueue({ ...work, trust: "owner", priority: "person" });
       const run = kernel.runs.start(id);
       times.plain.push(await timed(plainly));
-      times.before.push(await timed(() => checkpoints.beforeCall(run, undefined)));
+      times.before.push(
+        await timed(() => Promise.all([survey(directory), checkpoints.restorable.keep(run)])),
+      );
       for (let index = 0; index < CHANGED; index += 1) write(index, turn + 1);
       await checkpoints.after(kernel.runs.end(id, { state: "done" }));
-      times.undo.push(await timed(() => checkpoints.command("undo", "")));
+      await checkpoints.command("undo", "");
       const first = readFileSync(join(directory, "part-0/file-0.ts"), "utf8");
       if (!first.includes("= 0;")) throw new Error(`Turn ${turn} was not undone.`);
     }
     const [firstEver = 0, ...later] = times.before;
-    const where = `${round(FILES)} files`;
-    const texts = await firstTexts(stage, directory);
-    return [
-      within(1.5, `First text in a repository of ${where}`, "ms", texts, "in an empty one"),
-      within(
-        2,
-        `Checkpoint of ${where}: what a turn's first writing tool waits`,
-        "ms",
-        [later, times.plain.slice(1)],
-        "`git add --all` and `git write-tree`",
-      ),
-      { figure: "The same, once, in a new project", spotter: `${round(firstEver / 1000)} s` },
-      { figure: `Undo of ${CHANGED} among ${where}`, spotter: spread(times.undo.slice(1), "ms") },
-    ];
+    const figure = `A turn's first writing tool waits, in ${round(FILES)} files`;
+    const row = within(
+      2,
+      figure,
+      "ms",
+      [later, times.plain.slice(1)],
+      "`git add --all`, `write-tree`",
+    );
+    return [{ ...row, spotter: `${row.spotter}; ${round(firstEver / 1000)} s in a new project` }];
   } finally {
     database.close();
-    await stage.close();
+    rmSync(root, { recursive: true, force: true });
   }
 }

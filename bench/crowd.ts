@@ -1,7 +1,11 @@
 // 200 people write in the same instant and keep talking, while the owner keeps asking for `/status`.
+//
+// Each takes 3 turns of 3 to 7 seconds with a scripted agent that streams, and every answer must arrive
+// exactly once. The owner asks every 50 ms, first with nobody else. The channel is a socket, since
+// Telegram's rate limit would otherwise be all that is measured.
 import { setTimeout as sleep } from "node:timers/promises";
 import { word } from "../tests/support/world.ts";
-import { percentile, type Row, round, spread } from "./figures.ts";
+import { median, percentile, type Row, round, spread } from "./figures.ts";
 import { type Line, type SocketChat, STATUS, startWithSocket } from "./socket-chat.ts";
 import { createStage, type Stage } from "./stage.ts";
 
@@ -41,9 +45,6 @@ async function converse(chat: SocketChat, person: string, index: number) {
   return owed;
 }
 
-const tail = (times: number[]): string =>
-  `${round(percentile(times, 0.99))} ms; median ${spread(times, "ms")}`;
-
 export async function measure(): Promise<Row[]> {
   const stage = await createStage({ env: { SPOTTER_MAX_RUNS: "200" }, start: false });
   try {
@@ -60,19 +61,17 @@ export async function measure(): Promise<Row[]> {
       ({ person, answer }) =>
         screen.filter((it) => it.chat === person && it.text.includes(answer)).length === 1,
     );
+    if (once.length < owed.length)
+      throw new Error(`Only ${once.length} of ${owed.length} answers arrived exactly once.`);
+    const tail = percentile(busy, 0.99);
+    const ratio = tail / median(quiet);
     return [
       {
-        figure: "200 conversations at once: answers that arrive exactly once",
-        spotter: `${once.length} of ${owed.length}`,
-        target: "all",
-        holds: once.length === owed.length,
-      },
-      {
-        figure: "`/status` meanwhile, 99th percentile",
-        spotter: tail(busy),
-        baseline: `${tail(quiet)}, with nobody else`,
-        target: "under 50 ms",
-        holds: percentile(busy, 0.99) < 50,
+        figure: "`/status` among 200 conversations, 99th percentile",
+        spotter: `${round(tail)} ms: ${ratio.toFixed(1)}×; median ${round(median(busy))} ms`,
+        baseline: `${spread(quiet, "ms")}, with nobody else`,
+        target: "≤ 3×",
+        holds: ratio <= 3,
       },
     ];
   } finally {

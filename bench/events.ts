@@ -1,10 +1,12 @@
-// A burst of events, each routed by a rule and on disk before it is acknowledged.
+// A burst of events, each routed by a rule and on disk before it is acknowledged: 20,000
+// from 200 senders, 5 times. This is the kernel alone, without HTTP. Both sides use WAL and
+// `synchronous=FULL`, so the baseline depends mostly on the disk's `fsync`.
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { openLedger, type Sqlite } from "../adapters/host/sqlite/index.ts";
 import { createKernel, type EventDraft, type RunDraft } from "../core/kernel/index.ts";
-import { median, type Row, spread } from "./figures.ts";
+import { type Row, ratioOf, spread } from "./figures.ts";
 
 const ROUNDS = 5;
 const BURST = 20_000;
@@ -69,13 +71,14 @@ export async function measure(): Promise<Row[]> {
     ours.push(await onNewLedger(throughKernel));
     plain.push(await onNewLedger(oneCommitEach));
   }
+  const ratio = ratioOf([ours, plain]);
   return [
     {
       figure: "Durable events in a burst",
-      spotter: spread(ours, "a second"),
-      baseline: `${spread(plain, "a second")}, SQLite with a commit for each`,
-      target: "10,000, and more than the baseline",
-      holds: median(ours) >= 10_000 && median(ours) > median(plain),
+      spotter: `${spread(ours, "a second")}: ${ratio.toFixed(1)}×`,
+      baseline: `${spread(plain, "a second")}, a commit for each`,
+      target: "≥ 5×",
+      holds: ratio >= 5,
     },
   ];
 }

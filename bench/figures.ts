@@ -23,6 +23,8 @@ export function spread(samples: number[], unit: string): string {
   return `${middle} ${unit} (${low}–${high})`;
 }
 
+export const ratioOf = ([ours, theirs]: number[][]): number => median(ours) / median(theirs);
+
 /** A row whose target is that Spotter's median is at most `times` the baseline's. */
 export function within(
   times: number,
@@ -31,12 +33,12 @@ export function within(
   [ours, theirs]: [number[], number[]],
   baseline: string,
 ): Row {
-  const ratio = median(ours) / median(theirs);
+  const ratio = ratioOf([ours, theirs]);
   return {
     figure,
     spotter: `${spread(ours, unit)}: ${ratio.toFixed(2)}×`,
     baseline: `${spread(theirs, unit)}, ${baseline}`,
-    target: `${times}× at most`,
+    target: `≤ ${times}×`,
     holds: ratio <= times,
   };
 }

@@ -1,5 +1,7 @@
 // How much of a public set's labelled evidence is among the first ten hits. `RECALL` holds the paths
-// of files in LoCoMo's format. Each session becomes a dated note, with one turn a line.
+// of files in LoCoMo's format. Each session becomes a dated note, with one turn a line, and each
+// question is a query as it stands. Also counted: the questions for which some evidence comes unasked, and
+// the messages of `unrelated.md`, sent to each conversation, that bring anything.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
@@ -7,7 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { openDatabase } from "../adapters/host/sqlite/index.ts";
 import { bearingOn, MOST_HITS } from "../features/memory/notes/recall.ts";
 import { createSearch, type Hit } from "../features/memory/search/index.ts";
-import { type Row, spread } from "./figures.ts";
+import type { Row } from "./figures.ts";
 import unrelated from "./unrelated.md?raw";
 
 interface Turn {
@@ -24,6 +26,8 @@ interface Sample {
 
 /** LoCoMo's questions about what was never said. */
 const UNANSWERABLE = 5;
+/** In percent, for a file whose name holds the word. */
+const TARGETS = { LoCoMo: 72, MADial: 58 };
 
 /** Gives the search over one conversation, and each turn's place. */
 function store({ conversation }: Sample, folder: string) {
@@ -52,15 +56,15 @@ function store({ conversation }: Sample, folder: string) {
   return { search, places };
 }
 
-const percent = (shares: number[]): string =>
-  `${((100 * shares.reduce((sum, share) => sum + share, 0)) / shares.length).toFixed(1)}%`;
+const percent = (shares: number[]): number =>
+  (100 * shares.reduce((sum, share) => sum + share, 0)) / shares.length;
 
-async function measureSet(path: string, root: string): Promise<Row[]> {
+async function measureSet(path: string, root: string): Promise<Row> {
   const samples: Sample[] = JSON.parse(readFileSync(path, "utf8"));
   const stored = samples.map((it) => ({ ...it, ...store(it, mkdtempSync(join(root, "set-"))) }));
   // A file written in the last two seconds is read again at each search.
   await sleep(2000);
-  const [recalls, brought, fired, times]: number[][] = [[], [], [], []];
+  const [recalls, brought, fired]: number[][] = [[], [], []];
   const placesOf = (hits: Hit[]): string[] => hits.map(({ source, line }) => `${source}:${line}`);
   for (const { qa, search, places } of stored) {
     for (const { question, evidence, category } of qa) {
@@ -73,18 +77,20 @@ async function measureSet(path: string, root: string): Promise<Row[]> {
       brought.push(Number(wanted.some((place) => unasked.includes(place))));
     }
     for (const message of unrelated.match(/(?<=^- ).*/gm) ?? []) {
-      const began = performance.now();
       fired.push(Number((await bearingOn(search, message)).length > 0));
-      times.push(performance.now() - began);
     }
     search.close();
   }
-  return Object.entries({
-    "recall at 10, by turn": `${percent(recalls)} in ${recalls.length} questions`,
-    "questions whose evidence comes unasked": percent(brought),
-    "unrelated messages that bring something": `${percent(fired)} of ${fired.length}`,
-    "a message waits for that": spread(times, "ms"),
-  }).map(([figure, spotter]) => ({ figure: `${basename(path)}: ${figure}`, spotter }));
+  const file = basename(path);
+  const [name, least] = Object.entries(TARGETS).find(([it]) => RegExp(it, "i").test(file)) ?? [
+    file,
+  ];
+  const [found, unasked, needless] = [recalls, brought, fired].map((it) => percent(it).toFixed(1));
+  return {
+    figure: `Recall at 10, ${name}`,
+    spotter: `${found}% in ${recalls.length} questions; unasked ${unasked}%, needless ${needless}%`,
+    ...(least && { target: `≥ ${least}%`, holds: percent(recalls) >= least }),
+  };
 }
 
 export async function measure(): Promise<Row[]> {
@@ -92,7 +98,7 @@ export async function measure(): Promise<Row[]> {
   try {
     const rows: Row[] = [];
     for (const path of process.env.RECALL?.match(/\S+/g) ?? [])
-      rows.push(...(await measureSet(path, root)));
+      rows.push(await measureSet(path, root));
     return rows;
   } finally {
     rmSync(root, { recursive: true, force: true });

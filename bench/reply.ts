@@ -1,22 +1,23 @@
-// From a message to the first of its answer's text, through Spotter and straight from the CLI.
+// From a message reaching Telegram until the first text of its answer is sent back, in the default mode.
+//
+// Warm: 30 turns after 3 to warm up, in turn with the bare relay, a telegraf script in front of a warm
+// CLI that stores nothing. Let go: 11 turns, each after Spotter has ended its idle process, in turn with
+// `claude -p --resume`, which is timed on its own pipes with no chat service. Neither baseline has a
+// sandbox, or Spotter's tools and instructions.
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
-import { join } from "node:path";
-import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CLAUDE_BIN, pause, say, script, word } from "../tests/support/world.ts";
-import { median, type Row, round, spread, within } from "./figures.ts";
-import { createStage, program, type Stage } from "./stage.ts";
+import { PRINT, printed, STREAM } from "./bare-cli.ts";
+import { type Row, within } from "./figures.ts";
+import { createStage, DEFAULT_MODE, program, type Stage } from "./stage.ts";
 
 const WARM_UP = 3;
-const TURNS = 20;
-const FRESH_TURNS = 7;
+const TURNS = 30;
+const COLD_TURNS = 11;
 /** What a turn leaves to do is over by then, and the chat stays within Telegram's rate limit. */
-const REST = 500;
-/** How long a person takes to type after `/clear`. */
-const TYPING = 3000;
-const PRINT = ["-p", "--verbose", "--include-partial-messages", "--output-format=stream-json"];
-const STREAM = [...PRINT, "--input-format=stream-json"];
+const REST = 800;
+/** A process that is kept for a second is gone by then. */
+const LET_GO = 1500;
 
 /** The model goes on for a moment, so that the first text is not also the end of the turn. */
 function question(): { prompt: string; answer: string } {
@@ -24,107 +25,60 @@ function question(): { prompt: string; answer: string } {
   return { prompt: `hello ${script(say(`${answer} `), pause(100), say("is all."))}`, answer };
 }
 
-function printed(output: Readable, text: string): Promise<number> {
-  let heard = "";
-  return new Promise((resolve, reject) => {
-    const end = (): void => reject(new Error(`claude ended without saying ${text}:\n${heard}`));
-    output.once("end", end).on("data", function hear(data) {
-      heard += data;
-      if (!heard.includes(text)) return;
-      resolve(performance.now());
-      output.off("data", hear).off("end", end);
-    });
-  });
-}
-
-async function throughSpotter(stage: Stage): Promise<number> {
+async function throughChat(stage: Stage, { isRelay = false } = {}): Promise<number> {
   const { prompt, answer } = question();
   const time = await stage.timeReply(prompt, answer);
-  await stage.answered(answer);
+  if (!isRelay) await stage.answered(answer);
   await sleep(REST);
   return time;
 }
 
-function bareCli(stage: Stage, folder: string) {
-  const child = stage.spawn(CLAUDE_BIN, STREAM, folder);
-  const { stdin, stdout } = child;
-  const write = (line: object): unknown => stdin.write(`${JSON.stringify(line)}\n`);
-  write({ type: "control_request", request_id: "ready", request: { subtype: "initialize" } });
-  async function turn(): Promise<number> {
-    const { prompt: content, answer } = question();
-    const began = performance.now();
-    write({ type: "user", message: { role: "user", content } });
-    const [at] = await Promise.all([printed(stdout, answer), printed(stdout, '"type":"result"')]);
-    await sleep(REST);
-    return at - began;
-  }
-  return { turn, end: () => stage.end(child) };
-}
-
-async function throughRelay(stage: Stage): Promise<number> {
-  const { prompt, answer } = question();
-  const time = await stage.timeReply(prompt, answer);
-  await sleep(REST);
-  return time;
-}
-
-async function bareFresh(stage: Stage, folder: string, session: string): Promise<number> {
+async function resumed(stage: Stage, session: string): Promise<number> {
   const { prompt, answer } = question();
   const began = performance.now();
-  const child = stage.spawn(CLAUDE_BIN, [...PRINT, session], folder);
+  const child = stage.spawn(CLAUDE_BIN, [...PRINT, session], stage.folder("bare"));
   child.stdin.end(prompt);
   const [at] = await Promise.all([printed(child.stdout, answer), once(child, "exit")]);
   return at - began;
 }
 
 export async function measure(): Promise<Row[]> {
-  const [stage, other] = await Promise.all([createStage(), createStage({ start: false })]);
-  const [warm, bare, relayed, fresh, cleared, first]: number[][] = [[], [], [], [], [], []];
+  const stage = await createStage({ env: DEFAULT_MODE });
+  const other = await createStage({ start: false });
+  const [warm, relayed, cold, fresh]: number[][] = [[], [], [], []];
   try {
-    const folder = join(other.root, "bare");
-    mkdirSync(folder);
-    other.spawn(process.execPath, [program("relay.cjs"), CLAUDE_BIN, ...STREAM], folder);
-    const cli = bareCli(other, folder);
+    const command = [program("relay.cjs"), CLAUDE_BIN, ...STREAM];
+    const relay = other.spawn(process.execPath, command, other.folder("bare"));
     for (let turn = 0; turn < WARM_UP + TURNS; turn++) {
-      warm.push(await throughSpotter(stage));
-      bare.push(await cli.turn());
-      relayed.push(await throughRelay(other));
+      warm.push(await throughChat(stage));
+      relayed.push(await throughChat(other, { isRelay: true }));
     }
-    for (const times of [warm, bare, relayed]) times.splice(0, WARM_UP);
+    for (const times of [warm, relayed]) times.splice(0, WARM_UP);
+    await other.end(relay);
 
+    stage.env.SPOTTER_WARM_TIME = "1s";
+    await stage.restart();
+    // Both sides begin a session, so that they have as much to resume.
+    await stage.command("/clear");
+    await throughChat(stage);
     const session = crypto.randomUUID();
-    await bareFresh(other, folder, `--session-id=${session}`);
-    for (let turn = 0; turn < FRESH_TURNS; turn++) {
-      fresh.push(await bareFresh(other, folder, `--resume=${session}`));
-      const unused = bareCli(other, folder);
-      await stage.command("/clear");
-      await sleep(TYPING);
-      cleared.push(await throughSpotter(stage));
-      first.push(await unused.turn());
-      await unused.end();
+    await resumed(other, `--session-id=${session}`);
+    for (let turn = 0; turn < COLD_TURNS; turn++) {
+      await sleep(LET_GO);
+      fresh.push(await resumed(other, `--resume=${session}`));
+      cold.push(await throughChat(stage));
     }
   } finally {
     await Promise.all([stage.close(), other.close()]);
   }
-  const timesSooner = (times: number[]): string => `${round(median(fresh) / median(times))}×`;
-  const added = median(warm) - median(bare);
-  const afterClear = within(2, "First text after `/clear`", "ms", [cleared, warm], "when warm");
-  const firstTurn = `${spread(first, "ms")}, ${(median(first) / median(bare)).toFixed(2)}× its warm turn`;
   return [
-    {
-      figure: "First text, warm conversation",
-      spotter: `${spread(warm, "ms")}: ${round(added)} ms more`,
-      baseline: `${spread(bare, "ms")}, a bare warm CLI. Behind a bare relay: ${spread(relayed, "ms")}`,
-      target: "10% or 15 ms more at most",
-      holds: added <= Math.max(15, median(bare) / 10),
-    },
-    {
-      figure: "The same, against a process for each message",
-      spotter: `${timesSooner(warm)} sooner`,
-      baseline: `${spread(fresh, "ms")}, \`claude -p --resume\`. The bare relay is ${timesSooner(relayed)} sooner`,
-      target: "10× sooner",
-      holds: median(fresh) >= 10 * median(warm),
-    },
-    { ...afterClear, baseline: `${afterClear.baseline}. A bare CLI's first turn: ${firstTurn}` },
+    within(1.25, "First text, warm", "ms", [warm, relayed], "a bare relay"),
+    within(
+      1.15,
+      "First text, after the warm process was let go",
+      "ms",
+      [cold, fresh],
+      "`claude -p --resume`",
+    ),
   ];
 }

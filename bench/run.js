@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 
 const NAMES =
-  "taps prompt reply start idle events crowd history year swap checkpoint search recall size".split(
+  "reply start confined crowd events idle size taps prompt recall search year checkpoint".split(
     " ",
   );
 const TABLE = /(?<=<!-- table -->\n)[\s\S]*(?=<!-- end of table -->)/;

@@ -1,14 +1,17 @@
-// Search over 100,000 messages in a real ledger: how long a query takes, and how often it finds the
-// right note, beside plain FTS5 on the same texts.
+// How long a search takes in a real ledger of 100,000 generated messages, in English and Chinese, and 200
+// notes. The queries are 80 generated ones and 5 of the commonest words. Then how long a turn waits for
+// what comes along unasked, before its prompt is written: for the messages of `unrelated.md`, and 40
+// generated ones.
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { openDatabase } from "../adapters/host/sqlite/index.ts";
 import { createKernel } from "../core/kernel/index.ts";
+import { bearingOn } from "../features/memory/notes/recall.ts";
 import { createSearch } from "../features/memory/search/index.ts";
 import { percentile, type Row, round, spread } from "./figures.ts";
-import labelled from "./search-set.md?raw";
+import unrelated from "./unrelated.md?raw";
 
 const MESSAGES = 100_000;
 
@@ -27,7 +30,7 @@ const COMMON = [
   "what is the error in the log",
 ];
 
-/** Talk in which word frequencies follow Zipf's law, and the commonest are the set's own words. */
+/** Talk in which word frequencies follow Zipf's law. */
 function talker(): (length: number) => string {
   let state = 20_261_225;
   const random = (): number => {
@@ -45,59 +48,34 @@ function talker(): (length: number) => string {
   };
 }
 
-/** FTS5 as it comes: any of the query's words, ranked by BM25. */
-function plain(tokenizer: string, texts: string[]): (query: string) => string[] {
-  const database = openDatabase(":memory:");
-  database.exec(`CREATE VIRTUAL TABLE texts USING fts5 (text, tokenize = '${tokenizer}')`);
-  const insert = database.prepare("INSERT INTO texts VALUES (?)");
-  database.transaction(() => texts.map((text) => insert.run(text)))();
-  const select = database.prepare("SELECT text FROM texts(?) ORDER BY rank LIMIT 5").pluck();
-  const quoted = (query: string): string[] =>
-    (query.match(/[\p{L}\p{N}]+/gu) ?? []).map((word) => `"${word}"`);
-  return (query) => select.all(quoted(query).join(" OR ")) as string[];
-}
-
-type Find = (query: string) => string[] | Promise<string[]>;
-
-function timed(times: number[], find: Find): Find {
-  return async (query) => {
+async function timeEach(queries: string[], find: (query: string) => Promise<unknown>) {
+  const times: number[] = [];
+  for (const query of queries) {
     const began = performance.now();
-    const found = await find(query);
+    await find(query);
     times.push(performance.now() - began);
-    return found;
-  };
+  }
+  return times;
 }
+
+const tail = (times: number[]): string =>
+  `${spread(times, "ms")}, slowest ${round(percentile(times, 1))}`;
 
 export async function measure(): Promise<Row[]> {
-  const set = labelled
-    .split("\n")
-    .filter((line) => /^\| [^-]/.test(line))
-    .slice(1)
-    .map((line) =>
-      line
-        .split("|")
-        .slice(1, -1)
-        .map((cell) => cell.trim()),
-    );
   const root = mkdtempSync(join(tmpdir(), "spotter-bench-"));
   const database = openDatabase(join(root, "ledger.db"));
   const { runs, transaction } = createKernel({ database, now: Date.now, soon: setImmediate });
   const say = talker();
-  const texts: string[] = [];
-  // The labelled texts are messages too, spread evenly, so that they get no note's head start.
-  const every = Math.floor(MESSAGES / 2 / set.length);
   transaction(() => {
     for (let turn = 0; turn < MESSAGES / 2; turn += 1) {
-      const prompt = (turn % every === 0 && set[turn / every]?.[0]) || say(12);
-      const work = { kind: "agent", lane: "chat", prompt, actor: "telegram:1" };
+      const work = { kind: "agent", lane: "chat", prompt: say(12), actor: "telegram:1" };
       const { id } = runs.enqueue({ ...work, trust: "owner", priority: "person" });
-      texts.push(prompt, runs.end(id, { state: "done", answer: say(50) }).answer ?? "");
+      runs.end(id, { state: "done", answer: say(50) });
     }
   });
   mkdirSync(join(root, "memory"));
   const notes = Array.from({ length: 200 }, (_, at) => {
     const lines = Array.from({ length: 10 }, () => say(12));
-    texts.push(...lines);
     writeFileSync(join(root, `memory/${at}.md`), `- ${lines.join("\n- ")}\n`);
     return { path: `memory/${at}.md`, outside: false, lasting: at < 50, shared: false };
   });
@@ -106,45 +84,20 @@ export async function measure(): Promise<Row[]> {
   try {
     // A file written in the last two seconds is read again at each search.
     await sleep(2000);
-    const began = performance.now();
     await search.refresh();
-    const indexSeconds = (performance.now() - began) / 1000;
-    const [times, plainTimes]: number[][] = [[], []];
-    const ours = timed(times, async (query) => (await search.find(query)).map(({ text }) => text));
-    const unicode61 = timed(plainTimes, plain("unicode61", texts));
-    const trigram = plain("trigram", texts);
-    for (const query of COMMON) for (const find of [ours, unicode61]) await find(query);
-    const quality: Row[] = [];
-    for (const [language, isChinese] of [
-      ["English", false],
-      ["Chinese and mixed", true],
-    ] as const) {
-      const rows = set.filter(([note = ""]) => /\p{Script=Han}/u.test(note) === isChinese);
-      for (const [index, kind] of ["keywords", "questions"].entries()) {
-        const judge = async (find: Find): Promise<string> => {
-          let right = 0;
-          for (const row of rows) right += Number((await find(row[index + 1] ?? ""))[0] === row[0]);
-          return `${right} of ${rows.length}`;
-        };
-        quality.push({
-          figure: `Search, right answer first: ${language} ${kind}`,
-          spotter: await judge(ours),
-          baseline: `${await judge(unicode61)}, FTS5 \`unicode61\`; ${await judge(trigram)}, \`trigram\``,
-        });
-      }
-    }
-    const tail = (all: number[]): string =>
-      `${spread(all, "ms")}, slowest ${round(percentile(all, 1))} ms`;
+    const queries = [...COMMON, ...Array.from({ length: 80 }, (_, at) => say(2 + (at % 8)))];
+    const asked = await timeEach(queries, (query) => search.find(query));
+    const messages = Array.from({ length: 40 }, () => say(12));
+    messages.push(...(unrelated.match(/(?<=^- ).*/gm) ?? []));
+    const unasked = await timeEach(messages, (message) => bearingOn(search, message));
     return [
       {
         figure: "Search in 100,000 messages",
-        spotter: tail(times),
-        baseline: `${tail(plainTimes)}, FTS5 \`unicode61\` in memory`,
-        target: "each under 50 ms",
-        holds: percentile(times, 1) < 50,
+        spotter: tail(asked),
+        target: "each < 50 ms",
+        holds: percentile(asked, 1) < 50,
       },
-      { figure: "Indexing them from nothing", spotter: `${round(indexSeconds)} s` },
-      ...quality,
+      { figure: "What unasked recall adds to first text there", spotter: tail(unasked) },
     ];
   } finally {
     search.close();

@@ -1,6 +1,7 @@
 // The tests' world, with a clock on its loopback Telegram.
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { EventEmitter, once } from "node:events";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { ServiceCall } from "../tests/support/chat-service.ts";
 import { startTelegram } from "../tests/support/telegram-server.ts";
@@ -8,6 +9,9 @@ import { CHECKOUT, createWorld, OWNER, type WorldOptions } from "../tests/suppor
 
 export const GATEWAY = join(CHECKOUT, "dist/gateway.js");
 export const program = (name: string): string => join(CHECKOUT, "bench/programs", name);
+
+/** The tests' world lets everything run. A user's does not. */
+export const DEFAULT_MODE = { SPOTTER_PERMISSIONS: undefined };
 
 const PATIENCE = 60_000;
 
@@ -49,6 +53,11 @@ export async function createStage({ env, start }: Pick<WorldOptions<never>, "env
     ...world,
     end,
     timeToText,
+    /** Makes a folder of this name in the world. */
+    folder(name: string): string {
+      mkdirSync(join(world.root, name), { recursive: true });
+      return join(world.root, name);
+    },
     timeToPoll: () => timeTo("poll", ({ method }) => method === "getUpdates"),
     /** From the user's message until `expected` is sent to the chat. */
     timeReply(message: string, expected: string): Promise<number> {

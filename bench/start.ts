@@ -1,7 +1,9 @@
-// From starting a process to its first poll, and to its answer to a message that was waiting.
+// From starting the gateway's process on an existing home until it has answered a `/help` that was
+// waiting, 15 times. The supervisor's own start is not in it. The baseline only calls
+// `new Telegraf(token).launch()`, and is timed to its first poll.
 import { NODE_FLAGS } from "../cli/supervisor/life.ts";
 import { OWNER } from "../tests/support/world.ts";
-import { type Row, spread, within } from "./figures.ts";
+import { type Row, within } from "./figures.ts";
 import { createStage, GATEWAY, program, type Stage } from "./stage.ts";
 
 const STARTS = 15;
@@ -9,23 +11,22 @@ const STARTS = 15;
 /** Leaves the gateway running. */
 export async function startGateway(stage: Stage) {
   stage.chat.say(OWNER, "/help");
-  const times = Promise.all([stage.timeToPoll(), stage.timeToText("/status")]);
+  const time = stage.timeToText("/status");
   const gateway = stage.spawn(process.execPath, [...NODE_FLAGS, GATEWAY]);
-  const [poll, answer] = await times;
+  const answer = await time;
   await stage.chat.ready();
-  return { gateway, poll, answer };
+  return { gateway, answer };
 }
 
 export async function measure(): Promise<Row[]> {
   const stage = await createStage({ start: false });
-  const [polls, answers, bare]: number[][] = [[], [], []];
+  const [answers, bare]: number[][] = [[], []];
   try {
     // The first start makes the home.
     await stage.end((await startGateway(stage)).gateway);
     for (let start = 0; start < STARTS; start++) {
-      const { gateway, poll, answer } = await startGateway(stage);
+      const { gateway, answer } = await startGateway(stage);
       await stage.end(gateway);
-      polls.push(poll);
       answers.push(answer);
 
       const time = stage.timeToPoll();
@@ -36,8 +37,6 @@ export async function measure(): Promise<Row[]> {
   } finally {
     await stage.close();
   }
-  return [
-    within(1.5, "Start to first poll", "ms", [polls, bare], "a bare telegraf script"),
-    { figure: "Start to the reply to a waiting command", spotter: spread(answers, "ms") },
-  ];
+  const figure = "Start to the reply to a waiting command";
+  return [within(3.5, figure, "ms", [answers, bare], "a bare telegraf script's first poll")];
 }

@@ -1,5 +1,6 @@
 // Counts the taps that whole journeys take in the default mode. The real Claude Code makes the calls
 // that a script gives it, and the owner allows whatever asks. Each journey must also reach its end.
+// So this counts what Spotter asks, and not what a real model would try.
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { join } from "node:path";
@@ -29,12 +30,7 @@ const SHOP = {
   Makefile: "web-status:\n\t@echo up\nweb-restart:\n\t@cp limit.txt ../running\n",
 };
 
-const row = (journey: string, taps: number, target: number): Row => ({
-  figure: `Taps: ${journey}`,
-  spotter: String(taps),
-  target: String(target),
-  holds: taps <= target,
-});
+type Count = [journey: string, taps: number, target: number];
 
 function edit(file_path: string, old_string: string, new_string: string) {
   return [call("Read", { file_path }), call("Edit", { file_path, old_string, new_string })];
@@ -58,7 +54,7 @@ async function walk(world: World, end: string, begin: () => unknown) {
   return { taps: tapped.size, last };
 }
 
-async function inProject(): Promise<Row[]> {
+async function inProject(): Promise<Count[]> {
   const world = await createWorld({ env: DEFAULT_MODE, start: false });
   try {
     const shop = makeRepository(join(world.root, "shop"), SHOP);
@@ -93,17 +89,17 @@ async function inProject(): Promise<Row[]> {
     const repair = await order(mended, raise, await world.answered(cause));
     assert.equal(fs.readFileSync(join(world.root, "running"), "utf8"), "5\n");
     return [
-      row("fix, test and commit", fix.taps, 0),
-      row("the same with a push", push.taps, 1),
-      row("an alert, up to its root cause", alert.taps, 0),
-      row("its fix and restart", repair.taps, 1),
+      ["fix, test and commit", fix.taps, 0],
+      ["with a push", push.taps, 1],
+      ["an alert's cause", alert.taps, 0],
+      ["its fix", repair.taps, 1],
     ];
   } finally {
     await world.close();
   }
 }
 
-async function selfChange(): Promise<Row> {
+async function selfChange(): Promise<Count> {
   const source = copyOfSource();
   const world = await createWorld({ source, env: DEFAULT_MODE });
   try {
@@ -123,7 +119,7 @@ async function selfChange(): Promise<Row> {
     );
     const { taps } = await walk(world, live, () => world.chat.say(OWNER, steps));
     await world.sees("Restarted with the change");
-    return row("Spotter changes itself and restarts", taps, 1);
+    return ["a self-change", taps, 1];
   } finally {
     await world.close();
     fs.rmSync(source, { recursive: true });
@@ -131,5 +127,8 @@ async function selfChange(): Promise<Row> {
 }
 
 export async function measure(): Promise<Row[]> {
-  return [...(await inProject()), await selfChange()];
+  const counts = [...(await inProject()), await selfChange()];
+  const [journeys, spotter, target] = [0, 1, 2].map((at) => counts.map((it) => it[at]).join("; "));
+  const holds = counts.every(([, taps, most]) => taps <= most);
+  return [{ figure: `Taps: ${journeys}`, spotter, target, holds }];
 }

@@ -1,5 +1,9 @@
 // A year of a rule each minute and 50 turns a day, against its own first month. The ledger is written
-// through the kernel on a simulated clock, and pruned each day by the gateway's own code.
+// through the kernel on a simulated clock, and pruned each day by the gateway's own code, and replayed.
+//
+// The rule is a silent command, and a turn has 20 and 150 generated words. Each home then takes 7 starts,
+// and 100 each of `/status` and a search. The size includes the search index and a release, and leaves out
+// the logs of those days, which are rotated.
 import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 import { locateHome } from "../adapters/host/home/index.ts";
@@ -11,8 +15,7 @@ import { loadRule } from "../features/automation/rules/rule.ts";
 import { expire } from "../features/runs/retention/index.ts";
 import { seeded } from "../tests/support/random.ts";
 import { OWNER } from "../tests/support/world.ts";
-import { type Row, round, within } from "./figures.ts";
-import { addTurn, compare } from "./history.ts";
+import { type Row, ratioOf, round } from "./figures.ts";
 import { STATUS, startWithSocket } from "./socket-chat.ts";
 import { createStage, type Stage } from "./stage.ts";
 import { startGateway } from "./start.ts";
@@ -47,6 +50,24 @@ function addTick({ events, runs, records, now }: Kernel, directory: string): voi
   events.record({ ...end, trust: "owner", payload });
 }
 
+function addTurn({ events, runs, outbox }: Kernel, turn: number, random: () => number): void {
+  const actor = `telegram:${OWNER}`;
+  const to = { channel: "telegram", chat: String(OWNER) };
+  const [prompt, answer] = [words(random, 20), words(random, 150)];
+  const from = { actor, trust: "owner" as const };
+  const arrival = { source: "telegram", key: `old ${turn}`, type: "chat.message", inbox: true };
+  const event = events.record({ ...arrival, ...from, payload: { at: to, text: prompt } });
+  const work = { kind: "agent", lane: actor, conversation: actor, prompt, to };
+  const { id: run } = runs.enqueue({ ...work, ...from, priority: "person" });
+  events.settle(event.id, { runs: [run] });
+  runs.start(run, { profile: "claude", sessionId: "a session" });
+  const call = runs.recordCall({ run, tool: "Bash", summary: "make clean all", state: "started" });
+  runs.settleCall(call.id, "done");
+  runs.end(run, { state: "done", answer, usage: { dollars: 0.02 } });
+  const letter = outbox.post({ to, run, message: { text: answer } });
+  outbox.accepted(letter.id, `old ${turn}`, { last: true });
+}
+
 async function live(stage: Stage, days: number): Promise<void> {
   // The first start makes the home.
   await stage.end((await startGateway(stage)).gateway);
@@ -67,7 +88,7 @@ async function live(stage: Stage, days: number): Promise<void> {
       for (let minute = 0; minute < MINUTES_A_DAY; minute++, time += MINUTE) {
         addTick(kernel, workspace);
         if (turn >= (day + minute / MINUTES_A_DAY) * TURNS_A_DAY) continue;
-        addTurn(kernel, turn++, { prompt: words(random, 20), answer: words(random, 150) });
+        addTurn(kernel, turn++, random);
       }
     });
     Array.from(expire(kernel));
@@ -75,6 +96,20 @@ async function live(stage: Stage, days: number): Promise<void> {
   const { differences } = replay(database);
   database.close();
   if (differences.length > 0) throw new Error(`After ${days} days, the replay differs.`);
+}
+
+/** Takes turns between the two sizes. Gives the larger one's samples first. */
+async function compare<T>(
+  times: number,
+  both: T[],
+  take: (one: T, index: number) => Promise<number>,
+) {
+  const [small, large]: number[][] = [[], []];
+  for (let index = 0; index < times; index++) {
+    const order = index % 2 ? [0, 1] : [1, 0];
+    for (const side of order) [small, large][side].push(await take(both[side], index));
+  }
+  return [large, small] as [number[], number[]];
 }
 
 export async function measure(): Promise<Row[]> {
@@ -104,19 +139,22 @@ export async function measure(): Promise<Row[]> {
       return (Number.parseInt(kilobytes, 10) * 1024) / 1e6;
     });
     const [name, baseline] = [`After ${DAYS[1]} days`, `after ${DAYS[0]} days`];
-    const row = (figure: string, samples: [number[], number[]]): Row =>
-      within(1.2, `${name}: ${figure}`, "ms", samples, baseline);
+    const ratios = [starts, status, searches].map(ratioOf);
     return [
       {
         figure: `${name}: the home`,
         spotter: `${round(year)} MB`,
         baseline: `${round(month)} MB, ${baseline}`,
-        target: `Under ${MOST_MEGABYTES} MB`,
+        target: `< ${MOST_MEGABYTES} MB`,
         holds: year < MOST_MEGABYTES,
       },
-      row("start to first reply", starts),
-      row("`/status`", status),
-      row("a search", searches),
+      {
+        figure: `${name}: start; \`/status\`; a search`,
+        spotter: ratios.map((ratio) => `${ratio.toFixed(2)}×`).join("; "),
+        baseline,
+        target: "≤ 1.2×",
+        holds: ratios.every((ratio) => ratio <= 1.2),
+      },
     ];
   } finally {
     await Promise.all(stages.map((stage) => stage.close()));
