@@ -26,9 +26,8 @@ export function printed(output: Readable, text: string): Promise<number> {
 }
 
 /** Starts one that stays warm, and gives the function that takes a turn in it. */
-export function warmCli(stage: Stage, folder: string, settings: object) {
-  const args = [...STREAM, `--settings=${JSON.stringify(settings)}`];
-  const { stdin, stdout } = stage.spawn(CLAUDE_BIN, args, folder);
+export function warmCli(stage: Stage, folder: string, options: string[]) {
+  const { stdin, stdout } = stage.spawn(CLAUDE_BIN, [...STREAM, ...options], folder);
   return (content: string): Promise<unknown> => {
     stdin.write(`${JSON.stringify({ type: "user", message: { role: "user", content } })}\n`);
     return printed(stdout, '"type":"result"');

@@ -5,7 +5,7 @@
 // before each call, which is not counted. Each side takes 6 turns of 5 commands, in turn. Before them
 // comes one that is not timed: it makes the turn's checkpoint, and must fail to write outside.
 import assert from "node:assert/strict";
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { makeRepository } from "../tests/support/repository.ts";
 import { bash, OWNER, pause, say, script, word } from "../tests/support/world.ts";
@@ -17,6 +17,12 @@ const TURNS = 6;
 const COMMANDS = 5;
 const THINKING = 200;
 const MOST_ADDED = 30;
+const FILES = { "leave.sh": "touch ../outside || echo confined\n" };
+const CONFINED = [
+  "--permission-mode=acceptEdits",
+  "--allowedTools=Bash",
+  `--settings=${JSON.stringify({ sandbox: { enabled: true, failIfUnavailable: true } })}`,
+];
 
 async function commands(
   stage: Stage,
@@ -25,11 +31,11 @@ async function commands(
 ): Promise<number[]> {
   const [answer, ...texts] = Array.from({ length: 1 + COMMANDS }, word);
   const steps = texts.map((text) => [pause(THINKING), bash(`echo ${text} > note.txt`)]);
-  const name = script(bash("touch ../outside"), steps, say(answer));
+  const name = script(bash("sh leave.sh"), steps, say(answer));
   await turn(name, answer);
   assert.equal(readFileSync(join(folder, "note.txt"), "utf8").trim(), texts.at(-1));
-  assert(!existsSync(join(folder, "../outside")), "The command was not confined.");
   const requests = stage.model.requests.slice(-1 - COMMANDS);
+  assert.match(requests[0].toolResults[0].text, /^confined$/m);
   return requests.slice(1).map(({ at }, index) => at - requests[index].at - THINKING);
 }
 
@@ -38,14 +44,14 @@ export async function measure(): Promise<Row[]> {
   const [ours, bare]: number[][] = [[], []];
   try {
     const [one, other] = ["one", "other"].map(
-      (name) => makeRepository(join(stage.root, name), { "note.txt": "" }).path,
+      (name) => makeRepository(join(stage.root, name), FILES).path,
     );
     await stage.command(`/project add one ${one}`, "Now in");
     const throughChat = (prompt: string, answer: string): Promise<unknown> => {
       stage.chat.say(OWNER, prompt);
       return stage.answered(answer);
     };
-    const cli = warmCli(stage, other, { sandbox: { enabled: true, failIfUnavailable: true } });
+    const cli = warmCli(stage, other, CONFINED);
     for (let turn = 0; turn < TURNS; turn++) {
       ours.push(...(await commands(stage, one, throughChat)));
       bare.push(...(await commands(stage, other, cli)));

@@ -2,7 +2,6 @@
 import { existsSync } from "node:fs";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { execa } from "execa";
 import type { Power } from "../../../core/ports/power.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
 import { runProgram } from "../../../core/system/process.ts";
@@ -49,6 +48,7 @@ export function openPower(
       return stdout.includes("'Battery Power'");
     },
     async keepAwake(signal): Promise<string | undefined> {
+      const { execa } = await import("execa");
       let reason: string | undefined;
       for (const args of INHIBITORS[name] ?? []) {
         if (signal.aborted) break;

@@ -6,7 +6,6 @@ import { existsSync, writeFileSync } from "node:fs";
 import { mkdir, readdir } from "node:fs/promises";
 import { join } from "node:path";
 import { PassThrough, type Readable } from "node:stream";
-import { execa } from "execa";
 import { reasonOf } from "../../../core/ports/log.ts";
 import type { Exit, Launch, Launched, Place } from "../../../core/ports/place.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
@@ -19,6 +18,7 @@ const DETACHED = { detached: true, extendEnv: false, buffer: false, reject: fals
 
 /** `records` is the folder in which running programs are noted. */
 export async function openLocal(records: string, environment: Environment): Promise<Place> {
+  const { execa } = await import("execa");
   await mkdir(records, { recursive: true, mode: 0o700 });
 
   function preamble(id: string, { preambleVariable: name, env }: Launch): Environment {
@@ -104,8 +104,10 @@ export async function openLocal(records: string, environment: Environment): Prom
 export async function reapLocal(records: string): Promise<number> {
   const files = existsSync(records) ? await readdir(records) : [];
   const ids = files.filter((name) => !name.endsWith(PREAMBLE));
-  const reap = (id: string): Promise<unknown> =>
-    execa("/bin/sh", ["-c", REAP, "reap", id, "", join(records, id)], { reject: false });
+  const reap = async (id: string): Promise<unknown> =>
+    (await import("execa")).execa("/bin/sh", ["-c", REAP, "reap", id, "", join(records, id)], {
+      reject: false,
+    });
   await Promise.all(ids.map(reap));
   return ids.length;
 }

@@ -98,11 +98,7 @@ export class StoredPeople implements People {
 
   /** The accounts on chat services that are admitted, those on allow-lists first. */
   accounts(): string[] {
-    const listed = this.#channels
-      .lines()
-      .flatMap(({ channel, allowedUsers }) => allowedUsers.map((id) => `${channel.name}:${id}`));
-    const all = new Set([...listed, ...this.#known.entries().map(([account]) => account)]);
-    return [...all].filter((account) => this.#isAway(account) && this.get(account));
+    return this.#named().filter((account) => this.get(account));
   }
 
   isListed(account: string): boolean {
@@ -140,7 +136,12 @@ export class StoredPeople implements People {
     const isHere = (chat: Address): boolean => chatOf(chat) === chatOf(at);
     const channel = this.#channels.get(at.channel);
     if (channel?.local || channel?.sendOnly || isHere(this.ownerChat())) return "owner";
-    if (this.owners().some((owner) => isHere(this.chatOf(owner)))) return "owner";
+    // Asked several times for each message, so a direct chat is told without reading everyone.
+    if (channel && account && isHere(this.chatOf(account)))
+      return this.get(account)?.role === "owner" ? "owner" : "asker";
+    const isOwnersChat = (it: string): boolean =>
+      isHere(this.chatOf(it)) && this.get(it)?.role === "owner";
+    if (this.#named().some(isOwnersChat)) return "owner";
     return account && this.directChats(account).some(isHere) ? "asker" : "others";
   }
 
@@ -153,6 +154,15 @@ export class StoredPeople implements People {
     const chats = account && !at.thread ? this.directChats(account) : [];
     const others = chats.filter((chat) => chatOf(chat) !== chatOf(at));
     return others.length < chats.length ? [at, ...others] : [at];
+  }
+
+  /** The accounts on chat services that an allow-list or the ledger names. */
+  #named(): string[] {
+    const listed = this.#channels
+      .lines()
+      .flatMap(({ channel, allowedUsers }) => allowedUsers.map((id) => `${channel.name}:${id}`));
+    const all = new Set([...listed, ...this.#known.entries().map(([account]) => account)]);
+    return [...all].filter((account) => this.#isAway(account));
   }
 
   #firstOwner(): string {

@@ -1,4 +1,5 @@
 // Reads a Makefile as text. Asking make for its targets would run the file's `$(shell ...)` lines.
+import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 
@@ -37,7 +38,9 @@ export function parseMakefile(text: string): {
 export async function makefilesIn(directory: string): Promise<ReturnType<typeof parseMakefile>[]> {
   // A file that cannot be read names no service; make says why when it is run.
   const read = (path: string): Promise<string> => readFile(path, "utf8").catch(() => "");
-  const found = await Promise.all(MAKEFILES.map((name) => read(join(directory, name))));
+  // Asked before every turn and command, and a read that fails costs many times this look.
+  const present = MAKEFILES.map((name) => join(directory, name)).filter(existsSync);
+  const found = await Promise.all(present.map(read));
   const texts = [found.find(Boolean) ?? ""];
   const files = [];
   for (const text of texts) {

@@ -70,6 +70,8 @@ function secretsOf({ home, user }: NonNullable<Parts["folders"]>): string[] {
   ].filter(existsSync);
 }
 
+const executedIn = (parts: ScopePart[]): string[] => parts.flatMap((part) => part.executed ?? []);
+
 export class Confinement {
   /** Without a scope, the agent's permissions decide: in `ask` and `full`, and on other machines. */
   readonly hasScope: boolean;
@@ -105,19 +107,20 @@ export class Confinement {
 
   /** What is later run with nobody asked, beside the files that are known by their names. */
   async executed(): Promise<string[]> {
-    return (await this.#scopeParts()).flatMap((part) => part.executed ?? []);
+    return executedIn(await this.#scopeParts());
   }
 
   /** Without a look at the disk, so that a process can be started with it. */
   async expected(): Promise<Scope | undefined> {
-    return this.hasScope ? this.#scope(this.#expectedCoverage(), []) : undefined;
+    if (!this.hasScope) return undefined;
+    return this.#scope(this.#expectedCoverage(), [], await this.#scopeParts());
   }
 
   /** For a call that only reads, which needs no checkpoint. */
   async forReading(): Promise<Scope | undefined> {
     if (!this.hasScope) return undefined;
     const surveys = this.#seesSecrets ? [] : [await this.#survey(this.#of.setup.directory)];
-    return this.#scope(NO_COVERAGE, surveys);
+    return this.#scope(NO_COVERAGE, surveys, await this.#scopeParts());
   }
 
   /**
@@ -132,7 +135,8 @@ export class Confinement {
     const coverage = (mayWrite && (await this.#restorable?.keep(run, call))) || NO_COVERAGE;
     const folders = [...coverage.directories, ...(this.#seesSecrets ? [] : [setup.directory])];
     const surveys = await Promise.all(folders.map((folder) => this.#survey(folder)));
-    const scope = await this.#scope(coverage, surveys);
+    const parts = await this.#scopeParts();
+    const scope = this.#scope(coverage, surveys, parts);
     this.#hearsLate ||= call === undefined;
     // What came while no command ran is the person's own.
     if (!this.#hearsLate) this.#absent = this.#absent?.filter((path) => !existsSync(path));
@@ -140,7 +144,7 @@ export class Confinement {
     const watched = [
       ...scope.writes.flatMap((it) => names.map((name) => join(it, name))),
       ...surveys.flatMap((it) => [...it.executed, ...it.redirects]),
-      ...(await this.executed()),
+      ...executedIn(parts),
     ].filter((path) => scope.writes.some((root) => isInside(root, dirname(path))));
     // A link that leads nowhere is watched as a link.
     const absent = watched.filter((path) => !existsSync(path) && !targetOf(path));
@@ -223,10 +227,9 @@ export class Confinement {
     return this.#parts.hooks.scope.failing(rethrow).gather(whole);
   }
 
-  async #scope({ directories, readOnly }: Coverage, surveys: Survey[]): Promise<Scope> {
+  #scope({ directories, readOnly }: Coverage, surveys: Survey[], parts: ScopePart[]): Scope {
     const { work, setup } = this.#of;
     const { folders, hooks } = this.#parts;
-    const parts = await this.#scopeParts();
     const narrow = setup.permissions === "read" || work.trust !== "owner";
     const workspace = realPath(setup.workspace);
     const isOwn = (it: string): boolean => it !== workspace || it === realPath(setup.directory);
@@ -244,7 +247,7 @@ export class Confinement {
     const executed = unique([
       ...writes.flatMap((folder) => SETTINGS.map((name) => join(folder, name))),
       ...surveys.flatMap((it) => [...it.executed, ...it.redirects.filter(existsSync)]),
-      ...parts.flatMap((part) => part.executed ?? []).filter(existsSync),
+      ...executedIn(parts).filter(existsSync),
     ]);
     const isWritten = (path: string): boolean => writes.some((folder) => isInside(folder, path));
     return {
