@@ -10,6 +10,7 @@ import { type Log, reasonOf } from "../../../core/ports/log.ts";
  * network, scores 1: that is more likely a power cut than the text's doing.
  */
 const STRIKE = 3;
+const WIDTH = 4;
 
 export function openInFlight(folder: string, log: Log): InFlight & { close(): void } {
   const scores = new Map<string, number>();
@@ -25,9 +26,10 @@ export function openInFlight(folder: string, log: Log): InFlight & { close(): vo
     }
   }
 
-  function note(key: string, points: number): void {
+  function note(key: string, points: number, flag: "w" | "r+"): void {
     if (!holders.has(key)) return;
-    attempt(() => writeFileSync(join(folder, key), String((scores.get(key) ?? 0) + points)));
+    const score = String((scores.get(key) ?? 0) + points).padStart(WIDTH);
+    attempt(() => writeFileSync(join(folder, key), score, { flag }));
   }
 
   const forget = (key: string): void => attempt(() => rmSync(join(folder, key), { force: true }));
@@ -44,8 +46,9 @@ export function openInFlight(folder: string, log: Log): InFlight & { close(): vo
     strikes: (key) => Math.floor((scores.get(key) ?? 0) / STRIKE),
     async during(key, work) {
       holders.set(key, (holders.get(key) ?? 0) + 1);
-      note(key, STRIKE);
-      setImmediate(() => note(key, 1));
+      note(key, STRIKE, "w");
+      // Written over: a file system sends a file that was emptied and filled again to the disk at once.
+      setImmediate(() => note(key, 1, "r+"));
       try {
         return await work();
       } finally {

@@ -98,7 +98,8 @@ export class CheckpointStore {
       throw error;
     });
     const result = { ...scanned, readOnly: scanned.readOnly.map(toText) };
-    this.#note(directory, result);
+    if (JSON.stringify(result) !== JSON.stringify(this.latest(directory)))
+      this.#note(directory, result);
     return result;
   }
 
