@@ -2,7 +2,7 @@
 import { hasEnded, type Kernel } from "../../../core/kernel/index.ts";
 import { readFormat1 } from "./format1.ts";
 import type { CheckpointStore } from "./store.ts";
-import { type Change, isSame, type State } from "./tree.ts";
+import { type Change, isFolder, isSame, parentOf, type State } from "./tree.ts";
 
 export interface Checkpoint {
   run: number;
@@ -50,6 +50,22 @@ export function statesOf({ start, gaps = [], end }: Checkpoint): string[] {
   return [start ?? [], gaps.flat(), end ?? []].flat();
 }
 
+/** Claude Code leaves an empty folder wherever it has run a command in its sandbox. */
+function withoutLitter(changes: Change[], end: State): Change[] {
+  const made = new Set(
+    changes.flatMap(({ path, from, to }) => (!from && isFolder(to) ? path : [])),
+  );
+  const litter = [...made]
+    .filter((path) => path.endsWith("/.claude/.cc-writes") && end.inside(path).size === 0)
+    .flatMap((path) => {
+      const folder = parentOf(path);
+      if (!made.has(folder)) return path;
+      // Otherwise it must go with the folder that the turn has made for its own files.
+      return end.inside(folder).size === 1 ? [folder, path] : [];
+    });
+  return changes.filter(({ path }) => !litter.includes(path));
+}
+
 /** Where someone else wrote between two tools, the turn's change starts from what they wrote. */
 export async function turnOf(store: CheckpointStore, checkpoint: Checkpoint): Promise<Turn> {
   if (checkpoint.before) return readFormat1(store, checkpoint);
@@ -70,7 +86,8 @@ export async function turnOf(store: CheckpointStore, checkpoint: Checkpoint): Pr
     }
     end = state;
   }
-  const changes = [...own.values()].filter(({ from, to }) => !isSame(from, to));
+  const differing = [...own.values()].filter(({ from, to }) => !isSame(from, to));
+  const changes = withoutLitter(differing, end);
   changes.sort((one, other) => (one.path < other.path ? -1 : 1));
   return { changes, others: [...others].filter((path) => !own.has(path)), start, end };
 }

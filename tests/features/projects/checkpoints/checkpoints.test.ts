@@ -185,3 +185,13 @@ test("a turn that only reads does no work", async () => {
   await p.turn("true", { kind: "read" });
   expect(fs.existsSync(p.folder)).toBe(false);
 });
+
+test("the empty folder that Claude Code's sandbox leaves is no change", async () => {
+  const p = project({ a: "0" });
+  await p.turn("printf 1 > a");
+  await p.turn("mkdir -p .claude/.cc-writes");
+  expect((await p.say("/diff")).text).toMatch(/an earlier one.*: 1 file/s);
+  await p.turn("mkdir -p b/.claude/.cc-writes; touch b/.claude/notes");
+  await p.say("/undo");
+  expect(p.has("b")).toBe(false);
+});
