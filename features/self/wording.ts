@@ -48,7 +48,10 @@ const en = {
   confirm: (time: string) =>
     `**Restarted with the change.** It touches how messages come in, so tap Keep or write anything. If I hear nothing within ${time}, I take it back.`,
   tested: {
-    passed: (count: number) => `Test files near the change that passed: ${count}.`,
+    passed: (count: number) =>
+      count > 0
+        ? `Test files near the change that passed: ${count}.`
+        : "No test near the change has confirmed it.",
     late: (files: string) => `Left out, for lack of time: ${files}`,
     failing: (files: string) => `Left out, since they fail without the change too: ${files}`,
   },
@@ -136,7 +139,8 @@ const zh: typeof en = {
   confirm: (time) =>
     `**已带着改动重启。**改动涉及消息接收，请点“保留”或随便发条消息。${time} 内没有收到，我就撤回改动。`,
   tested: {
-    passed: (count) => `与改动相关的测试文件通过了 ${count} 个。`,
+    passed: (count) =>
+      count > 0 ? `与改动相关的测试文件通过了 ${count} 个。` : "这项改动没有经过相关测试的验证。",
     late: (files) => `时间不够，未运行：${files}`,
     failing: (files) => `未计入，因为没有这项改动也不通过：${files}`,
   },

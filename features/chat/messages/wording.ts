@@ -82,7 +82,7 @@ const en = {
   modes: {
     read: "the agent only reads",
     ask: "each edit and command is asked for",
-    edits: "edits in the project run unasked, other commands are asked for",
+    edits: "edits in the project run unasked, commands outside a sandbox are asked for",
     full: "everything runs unasked",
     plan: "each turn begins with a plan. Once you accept it, its edits in the project run unasked",
     auto: "Claude Code's classifier allows or refuses each step, outside Spotter's sandbox, and what it passes on is asked for. If your account has none, you are asked",
@@ -202,7 +202,7 @@ const zh: typeof en = {
   modes: {
     read: "智能体只能读取",
     ask: "每次修改和命令都会询问",
-    edits: "项目内的修改不询问，其他命令会询问",
+    edits: "项目内的修改不询问，沙箱之外的命令会询问",
     full: "所有操作都不询问",
     plan: "每一轮先给出计划；你同意后，项目内的修改不再询问",
     auto: "由 Claude Code 的分类器逐步放行或拒绝，不使用 Spotter 的沙箱，它拿不准的会询问你。账户没有分类器时改为询问",

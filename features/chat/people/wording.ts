@@ -12,7 +12,7 @@ const en = {
   permissions: {
     read: "I only read, and ask for all else",
     ask: "I ask before each edit and command",
-    edits: "I edit files there unasked, and ask before other commands",
+    edits: "I edit files there unasked, and ask before a command outside a sandbox",
     full: "I run everything unasked",
   },
   welcome: (directory: string, mode: string, meaning: string) =>
@@ -51,7 +51,7 @@ const zh: typeof en = {
   permissions: {
     read: "只读，其余操作都会先问你",
     ask: "每次修改和命令都会先问你",
-    edits: "可直接修改其中的文件，其他命令会先问你",
+    edits: "可直接修改其中的文件，沙箱之外的命令会先问你",
     full: "所有操作都不再询问",
   },
   welcome: (directory, mode, meaning) =>
