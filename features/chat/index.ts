@@ -21,7 +21,7 @@ import { addOutbox } from "./outbox/index.ts";
 import { StoredConversations } from "./people/conversations.ts";
 import { addPeople } from "./people/index.ts";
 import type { Pairing } from "./people/pairing.ts";
-import { addPosts } from "./posts/index.ts";
+import { addPosts, type Posts } from "./posts/index.ts";
 import { addSignIn } from "./sign-in/index.ts";
 import { addStartup, type Troubles } from "./startup/index.ts";
 import { addRestored } from "./startup/restored.ts";
@@ -51,6 +51,7 @@ export const settings = { ...limits, ...fileSettings, ...voiceSettings, ...inbox
 
 export interface Chat extends Pick<ChatBase, "hooks" | "channels" | "people" | "conversations"> {
   pairing: Pairing;
+  posts: Posts;
   /** Gives the path of a file that is to be sent. It is removed when it has grown old. */
   keepFile(name: string, bytes: Uint8Array): Promise<string>;
   /** Shows a turn's progress in its chat. */
@@ -76,7 +77,7 @@ export function createChat(shared: Base, { runs }: { runs: Runs }, given: Given)
   const live = addOutbox(base);
   const pairing = addPeople(base);
   const takeMessages = addMessages(base, pairing, live);
-  addPosts(base);
+  const posts = addPosts(base);
   addSideQuestions(base);
   addSignIn(base);
   addVoice(base, store, given.speech, given.names);
@@ -91,6 +92,7 @@ export function createChat(shared: Base, { runs }: { runs: Runs }, given: Given)
     people,
     conversations,
     pairing,
+    posts,
     keepFile: (name, bytes) => store.put(join(store.root, "out"), randomUUID(), name, bytes),
     show: (run, progress) => live.show(run, progress),
     open(): void {

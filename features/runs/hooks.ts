@@ -16,8 +16,11 @@ export type Job = (run: Run, signal: AbortSignal) => Awaitable<Reply>;
 export type Guarding =
   | { decision: "allow" }
   | { decision: "deny"; reason: string }
-  /** Asked in `full` too, and not covered by Always. `reason` is Markdown for the approval. */
-  | { decision: "ask"; reason: string; destructive?: boolean };
+  /**
+   * Asked in `full` too, and not covered by Always. `reason` is Markdown for the approval, and
+   * `heading` is for one that the tool's name would not explain.
+   */
+  | { decision: "ask"; reason: string; heading?: string; destructive?: boolean };
 
 export interface Preparation {
   /** Goes to the agent after the prompt. */

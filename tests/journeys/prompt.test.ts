@@ -1,11 +1,11 @@
 // One gateway in the default mode: what the model is given, and that there is one of each thing.
 import { execFile } from "node:child_process";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { projectName } from "../../adapters/agents/claude/transcripts.ts";
 import { PROMPT_LIMIT, promptSize } from "../support/prompt-size.ts";
-import { bash, CLAUDE_BIN, call, createWorld, word } from "../support/world.ts";
+import { bash, CLAUDE_BIN, call, createWorld, OWNER, say, script, word } from "../support/world.ts";
 
 const w = await createWorld({ env: { SPOTTER_PERMISSIONS: undefined } });
 afterAll(w.close);
@@ -54,6 +54,48 @@ test("setting a reminder is one message, and when it rings it can be snoozed or 
   (await w.button("Done", /^Stretch/))();
   await w.sees("✓ Done");
   expect(rules()).not.toContainEqual(snoozed);
+
+  const later = w.watch();
+  w.chat.say(OWNER, `/rules snooze ${snoozed.name.slice("snooze-".length)} 1s`);
+  const again = await w.until("its ring", () => later().find(({ text }) => /^Stretch/.test(text)));
+  w.chat.tap(OWNER, again, again.buttons.at(-1).label);
+  await w.until("a second snooze", () => rules().some(({ name }) => name !== snoozed.name));
+  expect(rules()).toMatchObject([{ notify: "Stretch", once: true }]);
+});
+
+test("the agent cannot make a project of the home folder, or of one with settings", async () => {
+  mkdirSync(join(w.root, ".aws"));
+  symlinkSync(w.root, w.file("app"));
+  const refused = ["/", "~", "~/.aws", "app", w.home, join(w.home, "state/logs")];
+  const { requests } = await w.turn(
+    "move",
+    refused.map((use) => own("project", { use })),
+  );
+  expect(requests.flatMap(({ toolResults }) => toolResults)).toEqual(
+    refused.map(() => ({
+      failed: true,
+      text: expect.stringContaining("cannot make it a project"),
+    })),
+  );
+});
+
+test("an order that moves twice takes along its words, and the report that it answers", async () => {
+  const [api, fact, end] = [join(w.root, "code/api"), word(), word()];
+  for (const folder of [api, join(w.root, "code/list")]) mkdirSync(folder, { recursive: true });
+  symlinkSync(api, join(w.root, "link"));
+  await w.request("tools.call", { name: "notify", input: { text: `2. Rename it to ${fact}` } });
+  await w.sees(fact);
+  await w.turn("what is that about?");
+  w.model.when("to the project api", own("project", { use: "../list" }), say("The API is done."));
+  w.model.when("to the project list-2", say(end));
+  w.chat.say(OWNER, `take option 2 ${script(own("project", { use: "~/link" }), say("Going."))}`);
+  (await w.button("Allow", `Add ${api} as a project?`))();
+  (await w.button("Allow", "code/list as a project?"))();
+  await w.answered(end);
+  const { history } = w.model.requests.at(-1);
+  expect(history).toMatch(/Person: what is that.*finished:\n\n> take option 2.*> The API is done/s);
+  expect(history).toContain(`> 2. Rename it to ${fact}`);
+  await w.command("/project workspace");
 });
 
 test("a session at the desk goes on by a reply, and by /sessions from another project", async () => {

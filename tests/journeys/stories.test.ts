@@ -43,7 +43,8 @@ async function stage({ source = undefined, rules = undefined } = {}) {
         tapped.add(message.id);
         w.chat.tap(OWNER, message, "允许");
       }
-      return sent().some(({ text }) => text.includes(end) && !PROGRESS.test(text));
+      const isLive = ({ buttons }) => buttons.some(({ label }) => label === "停止");
+      return sent().some((it) => it.text.includes(end) && !PROGRESS.test(it.text) && !isLive(it));
     };
     await w.until(end, isOver, 240_000);
     await w.idle();
@@ -63,9 +64,9 @@ test("a bug is fixed in a project that is named in words", async () => {
   ]);
   const order = "~/code/shop 的购物车总价算错了，修一下";
   expect(await walk(order, "修好了")).toEqual({ taps: 1, messages: 3 });
-  expect(last().history).toContain(`still to be done:\n\n> ${order}`);
+  expect(last().history).toContain(`still to be finished:\n\n> ${order}`);
   expect(last().toolResults).toMatchObject([{ failed: false }]);
-  await w.command("/diff", "price * count");
+  await w.command("/diff", /：1 个文件.*price \* count/s);
   await w.command("/project workspace", "上次说到“~/code/shop");
   w.model.when(
     "回 shop",
@@ -73,6 +74,7 @@ test("a bug is fixed in a project that is named in words", async () => {
     say("到了。"),
   );
   expect(await walk("回 shop", "到了")).toEqual({ taps: 0, messages: 1 });
+  expect((await w.sees("到了")).text).toContain("📁 shop");
   await w.command("/undo");
   await w.until("the undo", () => fs.readFileSync(cart, "utf8") === SHOP["cart.js"]);
 });

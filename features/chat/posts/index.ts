@@ -1,6 +1,7 @@
 // The agent knows what the person sees: a turn is given what Spotter has posted in its chat since the
 // last one. Only a turn that was marked before its process started is given outside text.
 import { z } from "zod";
+import { mark } from "../../../core/domain/index.ts";
 import {
   chatOf,
   type Letter,
@@ -19,11 +20,23 @@ const LOOKED_BACK = 50;
 /** Letters from before this key was set do not say which command they answer. */
 const FIRST = "";
 
-export function addPosts(base: ChatBase): void {
+/** The letters that a turn was given. */
+const toldPosts = mark<number[]>("toldPosts");
+
+export interface Posts {
+  /** The talk goes on in another lane, whose next turn is given what these turns were. */
+  tellAgain(turns: Run[], lane: string): void;
+  /** The work with the limits that it needs to be given what is new. A person's message has them. */
+  limited(work: Work): Work;
+}
+
+export function addPosts(base: ChatBase): Posts {
   const { kernel, hooks, runs, actions, people } = base;
   const { outbox } = kernel;
   /** Positions in the ledger. By conversation: where it was cleared. By `keyOf`: what it was told. */
   const positions = kernel.records<number>("posts");
+  /** By lane: letters that the conversation was told of in another. */
+  const owed = kernel.records<number[]>("posts.owed");
   /** By run: the position that it was told up to, which counts once its turn has ended well. */
   const telling = new Map<number, number>();
 
@@ -39,7 +52,10 @@ export function addPosts(base: ChatBase): void {
   function newTo(work: Work): { letters: Letter[]; outside: Letter[] } {
     if (work.kind !== "agent" || work.priority !== "person" || !work.conversation)
       return { letters: [], outside: [] };
-    const all = since([work.conversation, keyOf(work)], work);
+    const fresh = since([work.conversation, keyOf(work)], work);
+    const again = work.session ? undefined : owed.get(work.lane);
+    const wanted = new Set([...(again ?? []), ...fresh.map(({ id }) => id)]);
+    const all = again ? since([work.conversation], work).filter(({ id }) => wanted.has(id)) : fresh;
     const session = typeof work.session === "object" && kernel.runs.get(work.session.of)?.sessionId;
     const sourceOf = (letter: Letter): Run | undefined => kernel.runs.get(letter.run ?? 0);
     const others = all.filter((it) => !session || sourceOf(it)?.sessionId !== session);
@@ -57,8 +73,11 @@ export function addPosts(base: ChatBase): void {
     };
   }
 
-  function markIfOutside(work: Work): Work | undefined {
-    if (newTo(work).outside.length === 0) return undefined;
+  /** A message brings along the letter that it replies to, whether that is new or not. */
+  function markIfOutside(work: Work, repliedTo?: Letter): Work | undefined {
+    const quotesOutside =
+      work.kind === "agent" && repliedTo?.run && holdsOutsideText(kernel, repliedTo, work.trust);
+    if (!quotesOutside && newTo(work).outside.length === 0) return undefined;
     const { permissions, profile } = runs.profiles.setup(work);
     // A plain command asks about nothing, so it is given none.
     if (profile.agent === "command") return undefined;
@@ -75,11 +94,12 @@ export function addPosts(base: ChatBase): void {
   function concluded(run: Run): void {
     const position = telling.get(run.id);
     telling.delete(run.id);
-    if (position !== undefined && (run.state === "done" || run.aside))
-      positions.set(keyOf(run), position);
+    if (position === undefined || (run.state !== "done" && !run.aside)) return;
+    positions.set(keyOf(run), position);
+    if (owed.get(run.lane)) owed.delete(run.lane);
   }
 
-  hooks.route.add("posts", markIfOutside, "last");
+  hooks.route.add("posts", (work, context) => markIfOutside(work, context.quoted), "last");
   runs.hooks.prepare.add("posts", async (run) => {
     if (!run.conversation || !(await takesContext(runs.hooks, run))) return undefined;
     const { letters, outside } = newTo(run);
@@ -87,6 +107,8 @@ export function addPosts(base: ChatBase): void {
     // What a session on the side is told is still new to the conversation's own.
     if (!run.session && told.length === letters.length) telling.set(run.id, outbox.position());
     if (told.length === 0) return undefined;
+    const ids = told.map(({ id }) => id);
+    kernel.runs.amend(run.id, { labels: toldPosts.set(ids, kernel.runs.get(run.id)) });
     return { note: asContext(fill(postsPrompt, { posts: quotedWithinLimit(base, told) })) };
   });
   runs.hooks.ended.add("posts", concluded);
@@ -117,4 +139,12 @@ export function addPosts(base: ChatBase): void {
       empty: "Nothing has been posted.",
     },
   });
+
+  return {
+    tellAgain(turns, lane): void {
+      const ids = turns.flatMap((turn) => toldPosts.of(turn) ?? []);
+      if (ids.length > 0) owed.set(lane, ids);
+    },
+    limited: (work) => markIfOutside(work) ?? work,
+  };
 }

@@ -10,14 +10,14 @@ import { resolvePath } from "../../../core/system/paths.ts";
 import type { Chat } from "../../chat/index.ts";
 import type { Runs } from "../../runs/index.ts";
 import { type ProjectList, SELF, usualName, WORKSPACE } from "./list.ts";
-import { addMove } from "./move.ts";
+import { addMove, movedTo } from "./move.ts";
 import { wording } from "./wording.ts";
 
 const MOST_BUTTONS = 24;
 
-/** Which project a conversation's turn is in. Unset for other work, such as a rule's. */
+/** Which project a conversation's turn has ended in. Unset for other work, such as a rule's. */
 function projectNameOf(work: Work): string | undefined {
-  return work.lane === work.conversation ? WORKSPACE : projectOf(work);
+  return movedTo.of(work) ?? (work.lane === work.conversation ? WORKSPACE : projectOf(work));
 }
 
 function topicOf(at: Address): string | undefined {
@@ -201,7 +201,7 @@ export function addProjectList(
     },
   });
 
-  addMove(base, { runs, chat, list, home, named, add, switchTo });
+  addMove(base, { runs, chat, list, home, switchTo });
   chat.hooks.arrive.add("projects", follow);
   chat.hooks.route.add("projects", (work, context) => {
     const answered = kernel.runs.get(context.quoted?.run ?? 0);

@@ -12,8 +12,8 @@ const en = {
   ownConversation: (last?: string) =>
     `It goes on with this project's own conversation${last ? `, last about “${last}”` : ""}.`,
   moving: "Moving to the project",
-  mayAdd: (directory: string) =>
-    `📁 This adds ${directory} as a project, and the work goes on there. \`/diff\` and \`/undo\` cover it.`,
+  mayAdd: (directory: string) => `📁 **Add ${directory} as a project?**`,
+  onceAdded: "The work goes on there, and `/diff` and `/undo` cover it.",
   goesOn: "Work in the other project goes on. Reply to one of its messages to write to it.",
   removed: (name: string) => `Removed **${name}** from the list. Its files stay as they are.`,
   wasRemoved: (name: string) => `📁 The project **${name}** was removed. This is the workspace.`,
@@ -36,8 +36,8 @@ const zh: typeof en = {
   newConversation: "这里是一段新对话。想带上刚才的对话，直接让助手切换过去即可。",
   ownConversation: (last) => `接着这个项目自己的对话${last ? `，上次说到“${last}”` : ""}。`,
   moving: "正在切换项目",
-  mayAdd: (directory) =>
-    `📁 把 ${directory} 添加为项目，并在那里继续。改动可以用 \`/diff\` 查看、\`/undo\` 撤销。`,
+  mayAdd: (directory) => `📁 **把 ${directory} 添加为项目吗？**`,
+  onceAdded: "之后在那里继续。改动可以用 `/diff` 查看、`/undo` 撤销。",
   goesOn: "另一个项目的工作仍在继续。回复它的消息即可与它对话。",
   removed: (name) => `已从列表移除 **${name}**，文件保持不变。`,
   wasRemoved: (name) => `📁 项目 **${name}** 已被移除，现在位于工作区。`,

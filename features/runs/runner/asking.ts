@@ -36,7 +36,7 @@ interface ApprovalRequest {
   offer: Offer | undefined;
   /** What an Always covered until its text changed. */
   outdated: string[];
-  forced: { reason: string; destructive?: boolean } | undefined;
+  forced: { reason: string; heading?: string; destructive?: boolean } | undefined;
   /** It is a command that would run outside the sandbox. */
   leaves: boolean;
   /** For a host: the command that wants to reach it. */
@@ -90,6 +90,7 @@ export function askApproval(
     isPlain && offer && words.covers(covered(offer)),
   ];
   const heading =
+    forced?.heading ||
     (call.kind === "plan" && words.approvePlan) ||
     (call.host && words.approveHost(code(call.host))) ||
     (leaves ? words.approveOutside : words.approve(literal(call.tool)));

@@ -2,14 +2,15 @@
 
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Run, type Work, workOf } from "../../../core/kernel/index.ts";
+import { type Run, type Runs, type Work, workOf } from "../../../core/kernel/index.ts";
 import type { Agent } from "../../../core/ports/agent.ts";
 import { seesPrivate } from "../../../core/ports/audience.ts";
 import type { Place, PlaceSetting } from "../../../core/ports/place.ts";
 import type { Scope } from "../../../core/ports/scope.ts";
 import { fill } from "../../../core/ports/wording.ts";
-import { unprompted } from "../marks.ts";
+import { givenOutsideText, unprompted } from "../marks.ts";
 import { Confinement } from "./confinement.ts";
+import { wasGivenOutsideText } from "./outside-text.ts";
 import type { Parts } from "./parts.ts";
 import type { Signature, WarmProcess } from "./processes.ts";
 import type { Setup } from "./profiles.ts";
@@ -139,6 +140,8 @@ async function instructionsFor(
   const own = [
     fill(general, { timezone }),
     work.priority === "person" ? "" : background.trim(),
+    // Such a run has no words of the person's to tell it by. English is also what nobody chose.
+    work.priority !== "person" && work.language === "zh" ? "The person reads Chinese." : "",
     where.kind === "sandbox" ? contained.trim() : "",
     scope?.sandboxed ? (setup.permissions === "read" ? confined : sandbox).trim() : "",
   ];
@@ -184,7 +187,7 @@ function start(
       const last = current();
       if (!last || warm.unprompted) return;
       warm.unprompted = true;
-      kernel.runs.enqueue(unpromptedWork(last));
+      kernel.runs.enqueue(unpromptedWork(kernel.runs, last));
     },
   });
   const warm: WarmProcess = { process, place, signature, token, budget, unusedWith: text };
@@ -192,15 +195,17 @@ function start(
 }
 
 /** What the agent says after its turn's end is a run of its own, so that it is recorded and sent. */
-function unpromptedWork(last: Run): Work {
+function unpromptedWork(runs: Runs, last: Run): Work {
   const { images, replyTo, parent, ...work } = workOf(last) as Work & { parent?: number };
   const title = last.title ?? last.prompt.slice(0, 200);
+  // Otherwise a command left in the background would win back what the turn was not allowed.
+  const labels = givenOutsideText.set(wasGivenOutsideText(runs, last) || undefined);
   return {
     ...work,
     title,
     prompt: "",
     patient: true,
     session: { of: last.id },
-    labels: unprompted.set(true),
+    labels: unprompted.set(true, { labels }),
   };
 }

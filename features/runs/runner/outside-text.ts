@@ -18,8 +18,9 @@ export function wasGivenOutsideText(runs: Runs, work: RunDraft | undefined): boo
 
 /** The question about a call that would otherwise have gone unasked. */
 export function askedForOutsideText({ language = "en" }: Run, call: ToolCall): Guarding {
-  const reason = wording[language].afterOutsideText;
-  return { decision: "ask", reason, destructive: isDestructive(call) };
+  const { afterOutsideText: reason, approveMemory } = wording[language];
+  const heading = call.kind === "spotter" && call.tool === "remember" ? approveMemory : undefined;
+  return { decision: "ask", reason, heading, destructive: isDestructive(call) };
 }
 
 /** Whether one of the rules that the agent applies by itself may be about this call. */

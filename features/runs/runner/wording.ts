@@ -13,6 +13,7 @@ const en = {
   stop: "Stop",
   why: "Why",
   approve: (tool: string) => `🔐 **Allow ${tool}?**`,
+  approveMemory: "🔐 **Save this to memory?**",
   approveOutside: "🔐 **Allow this outside the sandbox?**",
   approveHost: (host: string) => `🔐 **Allow a connection to ${host}?**`,
   setAside: (path: string) =>
@@ -96,6 +97,7 @@ const zh: typeof en = {
   stop: "停止",
   why: "原因",
   approve: (tool) => `🔐 **允许 ${tool} 吗？**`,
+  approveMemory: "🔐 **把这条存入记忆吗？**",
   approveOutside: "🔐 **允许在沙箱外运行吗？**",
   approveHost: (host) => `🔐 **允许连接 ${host} 吗？**`,
   setAside: (path) =>

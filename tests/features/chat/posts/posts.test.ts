@@ -20,7 +20,7 @@ async function stage() {
     runs.hooks.ended.each(kernel.runs.end(run.id, { state }));
     return told;
   }
-  return { base, runs, kernel, mine, send, post, ruleRun, route, turn };
+  return { base, runs, chat, kernel, mine, send, post, ruleRun, route, turn };
 }
 
 test("a post is told until a turn of the chat's own session has ended well", async () => {
@@ -104,4 +104,20 @@ test("outside text reaches only a turn that asks about an Always and about memor
   expect(executed).toContain(join(directory, "memory"));
   expect(await turn(after)).toContain("has text from outside\n> An alert");
   expect(await asked(route())).toEqual([false, false, false, false]);
+});
+
+test("an alert that a reply quotes, or that goes along to a project, limits that turn too", async () => {
+  const { chat, kernel, mine, post, ruleRun, route, turn } = await stage();
+  post("An alert", { run: ruleRun("outside") });
+  await turn();
+  const full = { ...mine, permissions: "full" };
+  const [quoted] = kernel.outbox.sentSince(OWNER_CHAT, 0, 1);
+  expect(route(full).permissions).toBe("full");
+  expect(chat.hooks.route.fold(full, { ...chatContext(), quoted }).permissions).toBe("edits");
+
+  chat.posts.tellAgain(kernel.runs.recent({ lane: "me" }), "me @shop");
+  const moved = chat.posts.limited({ ...full, lane: "me @shop" });
+  expect(moved.permissions).toBe("edits");
+  expect(await turn(moved)).toContain("> An alert");
+  expect(await turn(route({ lane: "me @shop" }))).not.toContain("An alert");
 });
