@@ -278,6 +278,7 @@ describe("during a turn", () => {
     const members = (await w.command("/help all", "/clear", { user: MEMBER })).text;
     expect(help).toContain("/undo");
     expect(members).not.toContain("/undo");
+    await w.turn();
     const [, session] = /--resume (\S+)/.exec((await w.command("/status")).text);
     await w.until("the copy", () =>
       readFileSync(`${w.home}/state/sessions.json`, "utf8").includes(session),
