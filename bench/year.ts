@@ -12,7 +12,7 @@ import { triggers } from "../adapters/triggers/registry.ts";
 import { createKernel, type Kernel, replay } from "../core/kernel/index.ts";
 import { ActiveRules } from "../features/automation/rules/active.ts";
 import { loadRule } from "../features/automation/rules/rule.ts";
-import { expire } from "../features/runs/retention/index.ts";
+import { expire } from "../features/runs/retention/expiry.ts";
 import { seeded } from "../tests/support/random.ts";
 import { OWNER } from "../tests/support/world.ts";
 import { type Row, ratioOf, round } from "./figures.ts";

@@ -47,7 +47,6 @@ export const settingGroups = {
   media: { ...fileSettings, ...voiceSettings },
   automation: inboxSettings,
 };
-export const settings = { ...limits, ...fileSettings, ...voiceSettings, ...inboxSettings };
 
 export interface Chat extends Pick<ChatBase, "hooks" | "channels" | "people" | "conversations"> {
   pairing: Pairing;

@@ -25,7 +25,7 @@ export { type Listing, listChoices } from "./agents/choices.ts";
 export * from "./hooks.ts";
 export { givenOutsideText, ownTurn, type RuleStep, ruleStep, unprompted, urgent } from "./marks.ts";
 export { formatDollars, type Quota, type UsageReport } from "./quota/index.ts";
-export { digest, scopeOf } from "./runner/always.ts";
+export { fingerprintOf, scopeOf } from "./runner/always.ts";
 export type { Progress } from "./runner/attempt.ts";
 export { takesContext } from "./runner/context.ts";
 export { isDestructive } from "./runner/destructive.ts";

@@ -6,6 +6,7 @@ import { type Address, chatOf, type Language, type Work } from "../../../core/ke
 import { isPublic } from "../../../core/ports/audience.ts";
 import { type Conversation, type Project, projectOf } from "../../../core/ports/people.ts";
 import { code, excerpt, literal, translated } from "../../../core/ports/wording.ts";
+import { inGroupsOf } from "../../../core/system/groups.ts";
 import { resolvePath } from "../../../core/system/paths.ts";
 import type { Chat } from "../../chat/index.ts";
 import type { Runs } from "../../runs/index.ts";
@@ -73,7 +74,7 @@ export function addProjectList(
       .map(({ name }) => ({ label: name, command: `/project ${name}` }));
     return {
       text: `${lines.join("\n")}\n\n${words.howToAdd}`,
-      buttons: buttons.flatMap((_, at) => (at % 3 ? [] : [buttons.slice(at, at + 3)])),
+      buttons: inGroupsOf(3, buttons),
     };
   }
 

@@ -5,7 +5,7 @@ import type { Kernel, Run } from "../../../core/kernel/index.ts";
 import type { ToolCall } from "../../../core/ports/agent.ts";
 import { isLoopback, portOf } from "../../../core/ports/browser.ts";
 import { code } from "../../../core/ports/wording.ts";
-import { digest, type Guarding, type Runs, scopeOf } from "../../runs/index.ts";
+import { fingerprintOf, type Guarding, type Runs, scopeOf } from "../../runs/index.ts";
 import { pageAt } from "./address.ts";
 import { wording } from "./wording.ts";
 
@@ -68,10 +68,7 @@ export class Consent {
     ];
     if (reasons.length === 0) return undefined;
     const asked = this.#asked.get(run.id) ?? new Map();
-    this.#asked.set(
-      run.id,
-      asked.set(JSON.stringify(wanted), digest([tool, input, run.directory])),
-    );
+    this.#asked.set(run.id, asked.set(JSON.stringify(wanted), fingerprintOf(run, { tool, input })));
     return { decision: "ask", reason: reasons.join("\n") };
   }
 

@@ -7,8 +7,6 @@ import { literal } from "../../../core/ports/wording.ts";
 import { expire } from "./expiry.ts";
 import { wording } from "./wording.ts";
 
-export { expire } from "./expiry.ts";
-
 /** Timers stand still while a machine sleeps, so a timer is only a reason to look at the time. */
 const LOOK_EVERY = 60_000;
 const PRUNE_EVERY = 6 * 3_600_000;

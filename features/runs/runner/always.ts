@@ -37,6 +37,14 @@ export function digest(value: unknown): string {
   return hashJson(value, 32);
 }
 
+/** See `Call.fingerprint`. */
+export function fingerprintOf(
+  { directory }: Work,
+  { tool, input }: Pick<ToolCall, "tool" | "input">,
+): string {
+  return digest([tool, input, directory]);
+}
+
 export function scopeOf(
   work: Work,
   setup: Setup,

@@ -6,7 +6,7 @@ import type { AgentEvent, AgentProcess, ToolCall, Verdict } from "../../../core/
 import { code, excerpt } from "../../../core/ports/wording.ts";
 import { isInside } from "../../../core/system/paths.ts";
 import type { Guarding } from "../hooks.ts";
-import { digest, isAgentsToAllow } from "./always.ts";
+import { fingerprintOf, isAgentsToAllow } from "./always.ts";
 import { askApproval, askChoice } from "./asking.ts";
 import type { Confinement } from "./confinement.ts";
 import { isDestructive } from "./destructive.ts";
@@ -206,7 +206,7 @@ export class Gate {
     const { kernel, always } = this.#parts;
     const run = this.#run();
     const words = wording[run.language ?? "en"];
-    const fingerprint = digest([call.tool, call.input, run.directory]);
+    const fingerprint = fingerprintOf(run, call);
     const marks = marksOf(call, fingerprint);
     const isGranted = Boolean(call.sandbox) && always.covers(run, this.#setup, call, fingerprint);
     const ruling = await rule(this.#parts, this.#around, run, call, isGranted);

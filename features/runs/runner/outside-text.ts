@@ -5,7 +5,7 @@ import type { ToolCall } from "../../../core/ports/agent.ts";
 import { isInside } from "../../../core/system/paths.ts";
 import type { Guarding } from "../hooks.ts";
 import { givenOutsideText } from "../marks.ts";
-import { digest } from "./always.ts";
+import { fingerprintOf } from "./always.ts";
 import { isDestructive } from "./destructive.ts";
 import type { Parts } from "./parts.ts";
 import { wording } from "./wording.ts";
@@ -35,7 +35,7 @@ export function guardAlways({ kernel, hooks, always, profiles }: Parts): void {
     if (!wasGivenOutsideText(kernel.runs, run)) return undefined;
     const setup = profiles.setup(run);
     const isCovered =
-      always.covers(run, setup, call, digest([call.tool, call.input, run.directory])) ||
+      always.covers(run, setup, call, fingerprintOf(run, call)) ||
       always.rulesFor(run, setup).some((rule) => mayApply(rule, call, setup.directory));
     return isCovered ? askedForOutsideText(run, call) : undefined;
   });

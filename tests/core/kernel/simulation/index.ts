@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { createKernel, isStorageError, type Kernel } from "../../../../core/kernel/index.ts";
 import { readPresent, settleRestored } from "../../../../features/chat/index.ts";
 import { abandonWorkflows } from "../../../../features/projects/index.ts";
-import { expire } from "../../../../features/runs/retention/index.ts";
+import { expire } from "../../../../features/runs/retention/expiry.ts";
 import { carelessAgent } from "./agent.ts";
 import { drain } from "./clock.ts";
 import { OWNER, type Parts, startGateway, USERS } from "./gateway.ts";

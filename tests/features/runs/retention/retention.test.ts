@@ -6,7 +6,8 @@ import { createBase } from "../../../../core/domain/index.ts";
 import { replay } from "../../../../core/kernel/index.ts";
 import { madeUpKey } from "../../../../core/ports/trigger.ts";
 import { Evidence } from "../../../../features/automation/rules/evidence.ts";
-import { expire, pruneLedger } from "../../../../features/runs/retention/index.ts";
+import { expire } from "../../../../features/runs/retention/expiry.ts";
+import { pruneLedger } from "../../../../features/runs/retention/index.ts";
 import { silentLog, testKernel } from "../../../support/kernel.ts";
 
 const DAY = 86_400_000;
