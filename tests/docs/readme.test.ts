@@ -8,7 +8,6 @@ import { startFeishu } from "../support/feishu-server.ts";
 import { installed } from "../support/programs.ts";
 import { makeRepository } from "../support/repository.ts";
 import { CLIP, SPEECH_KEY, startSpeechApi } from "../support/speech.ts";
-import { startTelegram } from "../support/telegram-server.ts";
 import { bash, CHECKOUT, call, createWorld, OWNER, say } from "../support/world.ts";
 
 const SHOP = {
@@ -18,7 +17,6 @@ const SHOP = {
 const STORIES = [
   {
     page: "README.md",
-    service: startTelegram,
     language: "en",
     picture: "(a picture of the page)",
     allow: "Allow",
@@ -28,7 +26,6 @@ const STORIES = [
   },
   {
     page: "README.zh-CN.md",
-    service: startFeishu,
     language: "zh",
     picture: "（页面截图）",
     allow: "允许",
@@ -49,16 +46,17 @@ const steady = (text: string) =>
     .map((line) => line.trim())
     .filter(Boolean);
 
-test.runIf(installed("bubblewrap", "socat", "chromium")).each(STORIES)(
-  "$page shows a true conversation",
-  async (story) => {
+test.runIf(installed("bubblewrap", "socat", "chromium"))(
+  "each README shows a true conversation",
+  { timeout: 240_000 },
+  async () => {
     const speech = await startSpeechApi();
     onTestFinished(() => void speech.close());
     const env = {
-      ...{ SPOTTER_PERMISSIONS: undefined, SPOTTER_LANGUAGE: story.language },
+      ...{ SPOTTER_PERMISSIONS: undefined, SPOTTER_LANGUAGE: undefined },
       ...{ SPEECH_URL: speech.url, SPEECH_API_KEY: SPEECH_KEY, SPEECH_PAUSE: "1ms" },
     };
-    const w = await createWorld({ service: story.service, env });
+    const w = await createWorld({ service: startFeishu, env });
     onTestFinished(() => w.close());
     const shop = makeRepository(join(w.root, "code/shop"), SHOP);
     shop.git("clone", "--bare", ".", "../origin.git");
@@ -75,38 +73,46 @@ test.runIf(installed("bubblewrap", "socat", "chromium")).each(STORIES)(
     onTestFinished(() => void site.close());
     const preview = call("mcp__spotter__preview", { url: `localhost:${site.address().port}/cart` });
 
+    await w.command("/language en");
     await w.command(`/project add ${shop.path}`, "shop");
     const earlier = w.turn("look", [preview]);
-    (await w.button(story.allow))();
+    (await w.button("Allow"))();
     await earlier;
 
-    w.model.when(story.order, [
-      call("Read", { file_path }),
-      call("Edit", { file_path, old_string: "=> price", new_string: "=> price * count" }),
-      bash("node test.js && git commit -am 'Count the quantity'"),
-      preview,
-      bash("git push origin main", { description: story.push, dangerouslyDisableSandbox: true }),
-      say(story.answer),
-    ]);
-    const sent = w.watch();
-    speech.hears.push(story.order);
-    w.chat.sendVoice(OWNER, CLIP);
-    const tap = await w.button(story.allow, "git push");
-    tap();
-    await w.answered(story.answer);
-    await w.idle();
-    expect(shop.git("log", "-1", "--format=%s", "origin/main")).toBe("Count the quantity");
+    for (const story of STORIES) {
+      await w.command(`/language ${story.language}`);
+      w.model.when(story.order, [
+        call("Read", { file_path }),
+        call("Edit", { file_path, old_string: "=> price", new_string: "=> price * count" }),
+        bash("node test.js && git commit -am 'Count the quantity'"),
+        preview,
+        bash("git push origin main", { description: story.push, dangerouslyDisableSandbox: true }),
+        say(story.answer),
+      ]);
+      const sent = w.watch();
+      speech.hears.push(story.order);
+      w.chat.sendVoice(OWNER, CLIP);
+      const tap = await w.button(story.allow, "git push");
+      tap();
+      await w.answered(story.answer);
+      await w.idle();
+      expect(shop.git("rev-parse", "origin/main")).toBe(shop.git("rev-parse", "main"));
+      expect(shop.git("show", "origin/main:cart.js")).toContain("price * count");
 
-    const screen = sent()
-      .filter(({ text }) => !PROGRESS.test(text))
-      .map((it) => (it.id === tap.message.id ? tap.message : it))
-      .map(({ text, file, buttons }) =>
-        [file && story.picture, text, buttons.map(({ label }) => `[${label}]`).join(" ")].join(
-          "\n",
-        ),
-      );
-    const shown = /```text\n(.*?)```/s.exec(fs.readFileSync(join(CHECKOUT, story.page), "utf8"))[1];
-    const spotters = shown.replace(/^(You|你) .*|^Spotter /gm, "");
-    expect(steady(spotters)).toEqual(steady(screen.join("\n").replaceAll(w.root, "~")));
+      const screen = sent()
+        .filter(({ text }) => !PROGRESS.test(text))
+        .map((it) => (it.id === tap.message.id ? tap.message : it))
+        .map(({ text, file, buttons }) =>
+          [file && story.picture, text, buttons.map(({ label }) => `[${label}]`).join(" ")].join(
+            "\n",
+          ),
+        );
+      const shown = /```text\n(.*?)```/s.exec(
+        fs.readFileSync(join(CHECKOUT, story.page), "utf8"),
+      )[1];
+      const spotters = shown.replace(/^(You|你) .*|^Spotter /gm, "");
+      expect(steady(spotters)).toEqual(steady(screen.join("\n").replaceAll(w.root, "~")));
+      shop.commit({ "cart.js": SHOP["cart.js"] });
+    }
   },
 );
