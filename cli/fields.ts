@@ -7,6 +7,7 @@ export interface Field {
   description?: string;
   enum?: unknown[];
   items?: Field;
+  anyOf?: Field[];
 }
 
 const EXPECTED: Record<string, string> = { number: "a number", integer: "a whole number" };
@@ -15,8 +16,13 @@ const EXPECTED: Record<string, string> = { number: "a number", integer: "a whole
 export const dashed = (name: string): string =>
   name.replace(/(?<=[a-z])[A-Z]/g, (capital) => `-${capital.toLowerCase()}`).replaceAll("_", "-");
 
-export function parseValue(text: string, { type }: Field): unknown {
-  if (type === "string") return text;
+export const takesText = ({ type, anyOf = [] }: Field): boolean =>
+  type === "string" || anyOf.some(takesText);
+
+export function parseValue(text: string, field: Field): unknown {
+  const { type } = field;
+  // Where text is one of several types, 404 and true are still text.
+  if (type === "string" || (takesText(field) && !/^\s*[[{]/.test(text))) return text;
   try {
     // Runs are shown as #12.
     return JSON.parse(type === "integer" ? text.replace(/^#/, "") : text);

@@ -3,13 +3,17 @@ import type { Command } from "commander";
 import type { ToolDescription } from "../core/ports/agent.ts";
 import { isObject } from "../core/system/json.ts";
 import { type Context, UsageError } from "./context.ts";
-import { addFlags, asUsage, dashed, type Field, parseValue } from "./fields.ts";
+import { addFlags, asUsage, dashed, type Field, parseValue, takesText } from "./fields.ts";
 
-/** Required text may be given in order, without its flag. `-` reads a value from stdin. */
+/**
+ * Required text may be given in order, without its flag; where nothing is required, so may a text
+ * that comes first. `-` reads a value from stdin.
+ */
 export function addTool(parent: Command, tool: ToolDescription, context: Context): void {
   const schema = tool.inputSchema as { properties?: Record<string, Field>; required?: string[] };
   const { properties = {}, required = [] } = schema;
-  const positional = required.filter((name) => properties[name]?.type === "string");
+  const leading = required.length > 0 ? required : Object.keys(properties).slice(0, 1);
+  const positional = leading.filter((name) => takesText(properties[name] ?? {}));
   const command = parent.command(dashed(tool.name)).description(tool.description);
   if (dashed(tool.name) !== tool.name) command.alias(tool.name);
   command.allowExcessArguments(); // They are refused below, with the likely cause.

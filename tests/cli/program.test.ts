@@ -14,7 +14,7 @@ import { Toolbox } from "../../features/runs/runner/toolbox.ts";
 import { testBase } from "../support/base.ts";
 import { scratchHome } from "../support/scratch-home.ts";
 
-const input = z.object({
+const note = z.object({
   title: z.string(),
   dueAt: z.string().optional(),
   count: z.number().optional(),
@@ -22,9 +22,11 @@ const input = z.object({
   options: z.array(z.string()).optional(),
 });
 
+const search = z.object({ query: z.union([z.string(), z.array(z.string())]).optional() });
+
 async function spotter(...words: string[]) {
   const { base, tool } = testBase();
-  for (const name of ["make_note", "status"]) {
+  for (const [name, input] of Object.entries({ make_note: note, status: note, search })) {
     const run = (given) => JSON.stringify(given);
     base.actions.add({ name, input, who: ["owner"], tool: { description: "Echoes." }, run });
   }
@@ -54,6 +56,9 @@ test.each([
   [["make-note", "a", "--options", "[x]", "--options", "y"], { title: "a", options: ["[x]", "y"] }],
   [["make-note", "--input-json", '{"title":"a","count":1}'], { title: "a", count: 1 }],
   [["tools", "status", "a"], { title: "a" }],
+  [["search", "zebra"], { query: "zebra" }],
+  [["search", "--query", "404"], { query: "404" }],
+  [["search", "--query", '["a", "b"]'], { query: ["a", "b"] }],
 ])("a tool is called as %j", async (words, expected) => {
   expect(await spotter(...words)).toEqual(expected);
 });
