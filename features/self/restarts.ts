@@ -9,6 +9,7 @@ import { reasonOf } from "../../core/ports/log.ts";
 import { type Difference, StepFailure } from "../../core/ports/releases.ts";
 import { fence } from "../../core/ports/wording.ts";
 import { askApproval, decisionOf } from "../changes/index.ts";
+import { causeIn } from "./causes.ts";
 import type { Context } from "./context.ts";
 import { blockersOf, drain, LANE, listOf } from "./drain.ts";
 import type { Order, Origin } from "./order.ts";
@@ -169,9 +170,12 @@ export class Restarts {
 
   /** Takes up the order that the last gateway left. Gives it if it is this release's to prove. */
   resume(): Order | undefined {
-    const { orders, supervisor } = this.#context;
+    const { orders, people, supervisor } = this.#context;
     const rollback = supervisor.standing()?.rollback;
-    if (rollback && rollback.at !== orders.get("announced")) this.#outcomes.rolledBack(rollback);
+    if (rollback && rollback.at !== orders.get("announced")) {
+      const reason = rollback.reason && causeIn(rollback.reason, people.ownerLanguage());
+      this.#outcomes.rolledBack({ ...rollback, reason });
+    }
     const order = orders.get("order");
     if (!order || order.release === supervisor.release) return order;
     if (order.kind === "plain") this.#outcomes.succeeded(order);

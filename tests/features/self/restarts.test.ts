@@ -3,6 +3,7 @@
 import { expect, test, vi } from "vitest";
 import { localCaller } from "../../../core/domain/index.ts";
 import { StepFailure } from "../../../core/ports/releases.ts";
+import { causeIn } from "../../../features/self/causes.ts";
 import { createSelf } from "../../../features/self/index.ts";
 import { PROBE } from "../../../features/self/probe.ts";
 import { testBase } from "../../support/base.ts";
@@ -273,6 +274,12 @@ test("why a release failed is worded in the language of whoever asked for it", a
   await expect
     .poll(() => it.told.at(-1).reason)
     .toMatch(/^新版本没能连上 telegram：有笔误\n上一个版本/);
+});
+
+test("the supervisor's cause comes in Chinese, and what the gateway printed as it is", () => {
+  const cause = "It exited with code 7.\nIt stopped responding.";
+  expect(causeIn(cause, "zh")).toBe("新版本退出了，退出码是 7。\nIt stopped responding.");
+  expect(causeIn(cause, "en")).toBe(cause);
 });
 
 test("a channel that breaks after it has connected fails the release too", async () => {
