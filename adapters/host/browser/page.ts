@@ -79,8 +79,11 @@ export async function capture(browser: Browser, visit: Visit): Promise<Capture> 
   }
   await Promise.race([rested, sleep(REST_MS, undefined, { ref: false })]);
   isHeld = true;
-  for (let tries = 1; ; tries++) {
-    const shot = send("Page.captureScreenshot", { format: "png" });
+  const shots: Promise<{ data: string }>[] = [];
+  for (;;) {
+    const tries = shots.push(send("Page.captureScreenshot", { format: "png" }));
+    // On a busy machine, an earlier one is only slow.
+    const shot = Promise.any(shots).catch(({ errors }) => Promise.reject(errors.at(-1)));
     const patience = sleep(PAINT_MS, undefined, { ref: false });
     const taken = await (tries < MOST_TRIES
       ? Promise.race([shot.catch(needless), patience])
