@@ -2,12 +2,14 @@
 // Sources: "types" is the documentation in @slack/types; a method's name is its page on
 // docs.slack.dev/reference/methods, as kept in github.com/slack-ruby/slack-api-ref.
 import { buffer } from "node:stream/consumers";
+import type { BlockButtonAction, SlashCommand } from "@slack/bolt";
 import type * as Slack from "@slack/web-api";
 import { manifest } from "../../adapters/channels/slack/manifest.ts";
 import type { Said, Shown, Where } from "./chat-service.ts";
 import { Refused, startPushService } from "./push-service.ts";
 
 export const BOT = "U0BOT";
+const TEAM = { id: "T0GYM", domain: "gym" };
 const TOKENS = { bot: "xoxb-1-loopback-bot", app: "xapp-1-loopback-app" };
 
 type Params = Record<string, string>;
@@ -36,7 +38,8 @@ function displayed(params: Params) {
   demand(text.length <= 4000, "msg_too_long");
   // chat.postMessage: `<!channel>` and `<@U…>` in the text notify, and so do names with link_names.
   demand(!/<[!@]/.test(text) && params.link_names !== "true", "someone_was_pinged");
-  // docs.slack.dev/reference/block-kit/blocks, as quoted in slackapi/bolt-js#2509.
+  // docs.slack.dev/reference/block-kit/blocks gives 50 for a message, and a maintainer names the
+  // error in slackapi/bolt-python#914.
   demand(blocks.length <= 50, "invalid_blocks");
   const buttons: { label: string; value?: string }[] = [];
   const words = blocks.flatMap((block) => {
@@ -244,6 +247,13 @@ export async function startSlack() {
     return base.publish(said, { envelope_id, type, payload });
   }
 
+  const interaction = () => ({
+    token: "unused",
+    api_app_id: "A0SPOTTER",
+    trigger_id: stamp(),
+    response_url: `http://${base.host}/response`,
+  });
+
   function write(user: number, words: string, where: Where = {}, file?: File): Said {
     const channel = where.group ? idOf("C", where.group) : idOf("D", user);
     const ts = stamp();
@@ -334,27 +344,36 @@ export async function startSlack() {
       };
       return publish({ id: ts, chat }, "events_api", { event });
     },
-    // The fields are those of SlashCommand, in slackapi/bolt-js, src/types/command.
     command(user: number, text: string) {
-      const ids = { user_id: idOf("U", user), channel_id: idOf("D", user), trigger_id: stamp() };
       return publish({ id: "", chat: user }, "slash_commands", {
+        ...interaction(),
         command: "/spotter",
         text,
-        ...ids,
-      });
+        user_id: idOf("U", user),
+        user_name: `user${user}`,
+        team_id: TEAM.id,
+        team_domain: TEAM.domain,
+        channel_id: idOf("D", user),
+        channel_name: "directmessage",
+      } satisfies SlashCommand);
     },
-    // The fields are those of BlockAction, in slackapi/bolt-js, src/types/actions.
     tap(user: number, { id, chat, topic, buttons }: Shown, label: string) {
       const button: { label: string; value?: string } | undefined = buttons.find((it) =>
         it.label.includes(label),
       );
+      const channel = { id: idOf(history.has(idOf("C", chat)) ? "C" : "D", chat), name: "gym" };
+      const text = { type: "plain_text", text: label } as const;
+      const ids = { block_id: "row", action_id: "button-0", action_ts: stamp() };
       return publish({ id, chat }, "interactive", {
+        ...interaction(),
         type: "block_actions",
+        team: TEAM,
         user: { id: idOf("U", user), username: `user${user}` },
-        channel: { id: idOf(history.has(idOf("C", chat)) ? "C" : "D", chat) },
-        message: { ts: id, thread_ts: threadOf(topic) },
-        actions: [{ type: "button", value: button?.value, action_ts: stamp() }],
-      });
+        channel,
+        container: { type: "message", message_ts: id, channel_id: channel.id },
+        message: { type: "message", ts: id, thread_ts: threadOf(topic) },
+        actions: [{ type: "button", text, value: button?.value, ...ids }],
+      } satisfies BlockButtonAction);
     },
     acknowledged: (said: Said) => acknowledged.has(envelopes.get(said) ?? ""),
   };

@@ -1,4 +1,5 @@
 // Slack's payloads in the port's terms. In a channel, only what addresses the bot gets through.
+import type { BlockButtonAction, SlashCommand } from "@slack/bolt";
 import type { GenericMessageEvent } from "@slack/web-api";
 import type { Address } from "../../../core/kernel/index.ts";
 import type { Attachment, IncomingMessage, IncomingTap } from "../../../core/ports/channel.ts";
@@ -15,15 +16,11 @@ export interface Message
   attachments?: { is_share?: boolean; author_name?: string; text?: string }[];
 }
 
-export interface Tap {
-  type: string;
-  user: { id: string; username?: string };
-  channel?: { id: string };
-  message?: Message;
-  actions?: { value?: string; action_ts: string }[];
-}
+/** Interactions of other kinds have no actions. */
+export type Tap = Pick<BlockButtonAction, "user" | "channel" | "message"> &
+  Partial<Pick<BlockButtonAction, "actions">>;
 
-export type Command = Record<"text" | "user_id" | "channel_id" | "trigger_id", string>;
+export type Command = Pick<SlashCommand, "text" | "user_id" | "channel_id" | "trigger_id">;
 
 export interface Reader {
   /** The bot's user id. */
@@ -107,7 +104,7 @@ export function readTap({ user, channel, message, actions }: Tap): IncomingTap |
   return {
     kind: "tap",
     key: `tap:${user.id}:${action.action_ts}`,
-    from: { id: user.id, name: user.username ?? "" },
+    from: { id: user.id, name: user.username },
     at: addressOf(channel.id, user.id, thread),
     messageId: message.ts,
     data: action.value,
