@@ -6,6 +6,7 @@ import {
   ListToolsRequestSchema,
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
+import { mcpResultOf, type Shown } from "../core/ports/agent.ts";
 import { reasonOf } from "../core/ports/log.ts";
 import type { Context } from "./context.ts";
 
@@ -17,10 +18,12 @@ export async function serveTools({ request }: Context, version: string): Promise
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
     try {
       const call = { name: params.name, input: params.arguments };
-      const text = await request<string>("tools.call", call, { signal });
-      return { content: [{ type: "text", text }] };
+      const shown: Shown = {};
+      const onEmit = (it: unknown): Shown => Object.assign(shown, it);
+      const text = await request<string>("tools.call", call, { signal, onEmit });
+      return mcpResultOf({ ...shown, text, failed: false });
     } catch (error) {
-      return { content: [{ type: "text", text: reasonOf(error) }], isError: true };
+      return mcpResultOf({ text: reasonOf(error), failed: true });
     }
   });
   await server.connect(new StdioServerTransport());

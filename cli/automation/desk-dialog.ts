@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describeCall } from "../../adapters/agents/claude/calls.ts";
 import { GatewayDown } from "../../adapters/host/control/client.ts";
 import type { Context } from "../context.ts";
-import { hasEnded, idleMs, showsDialog } from "./desk-session.ts";
+import { dialogSince, hasEnded, idleMs } from "./desk-session.ts";
 
 export interface HookInput {
   hook_event_name?: string;
@@ -29,11 +29,14 @@ const NOT_RELAYED = ["AskUserQuestion", "ExitPlanMode"];
 /** Aborts once the dialog is gone. */
 function watchDialog(): AbortSignal {
   const gone = new AbortController();
-  let until = Date.now() + APPEARS_MS;
+  const until = Date.now() + APPEARS_MS;
+  let mine: number | undefined;
   const timer = setInterval(async () => {
-    const shown = await showsDialog();
-    if (shown) until = 0;
-    if (!hasEnded() && !(shown === false && Date.now() > until)) return;
+    const since = await dialogSince();
+    if (since) mine ??= since;
+    // The next dialog can come between two looks.
+    const isOver = since !== undefined && (mine ? since !== mine : Date.now() > until);
+    if (!hasEnded() && !isOver) return;
     clearInterval(timer);
     gone.abort();
   }, LOOK_MS).unref();
@@ -88,7 +91,7 @@ export async function relayPermission(
       .request<{ allowed: boolean }>("desk.permission", request, { signal })
       .catch(async (error) => {
         // After a restart it is asked anew, as long as the dialog is known to be there.
-        if (!(error instanceof GatewayDown) || !(await showsDialog())) throw error;
+        if (!(error instanceof GatewayDown) || !(await dialogSince())) throw error;
         await sleep(RECONNECT_MS, undefined, { signal });
         return ask();
       });

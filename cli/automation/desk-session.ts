@@ -8,12 +8,12 @@ const { CLAUDE_PID: pid, CLAUDE_CONFIG_DIR } = process.env;
 
 export const configFolder = (): string => CLAUDE_CONFIG_DIR || join(homedir(), ".claude");
 
-/** Whether it shows a dialog. Unset where Claude Code keeps no such note. */
-export async function showsDialog(): Promise<boolean | undefined> {
+/** Since when it has shown a dialog, or `false`. Unset where Claude Code keeps no such note. */
+export async function dialogSince(): Promise<number | false | undefined> {
   try {
     const note = await readFile(join(configFolder(), "sessions", `${pid}.json`), "utf8");
-    const { status } = JSON.parse(note);
-    return status && status === "waiting";
+    const { status, statusUpdatedAt } = JSON.parse(note);
+    return status && status === "waiting" && (statusUpdatedAt || 1);
   } catch {
     return undefined; // There is none, or it is being written.
   }

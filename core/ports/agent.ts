@@ -104,10 +104,26 @@ export interface ToolDescription {
   inputSchema: Record<string, unknown>;
 }
 
+export interface ToolResult {
+  text: string;
+  failed: boolean;
+  /** A PNG, in base64. */
+  picture?: string;
+}
+
+/** What a tool emits ahead of its result, to show the agent a picture. */
+export type Shown = Pick<ToolResult, "picture">;
+
+/** In MCP's terms. */
+export function mcpResultOf({ text, failed, picture }: ToolResult) {
+  const shown = picture ? [{ type: "image" as const, mimeType: "image/png", data: picture }] : [];
+  return { content: [{ type: "text" as const, text }, ...shown], isError: failed };
+}
+
 /** Spotter's own tools, which the agent offers as the MCP server `spotter`, unasked. */
 export interface AgentTools {
   list(): ToolDescription[];
-  call(name: string, input: unknown): Promise<{ text: string; failed: boolean }>;
+  call(name: string, input: unknown): Promise<ToolResult>;
   /** Starts the same as an MCP server on stdio, for an agent that cannot call in directly. */
   server: { command: string; args: string[]; env: Record<string, string> };
 }

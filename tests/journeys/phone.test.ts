@@ -16,6 +16,8 @@ import {
   faults,
   gate,
   OWNER,
+  parallel,
+  type Steps,
   say,
   script,
   type World,
@@ -140,7 +142,9 @@ test.runIf(installed("chromium"))(
       preview,
     ]);
     (await w.button("Allow", `port ${port}`))();
-    const results = (await turn).requests.flatMap((it) => it.toolResults.map(({ text }) => text));
+    const { requests } = await turn;
+    expect(requests.at(-1)?.imageTypes).toHaveLength(2);
+    const results = requests.flatMap((it) => it.toolResults.map(({ text }) => text));
     expect(results).toEqual(
       ["Nobody has allowed", "no price", "no price"].map((it) => expect.stringContaining(it)),
     );
@@ -154,7 +158,7 @@ test.runIf(installed("chromium"))(
 
 describe.runIf(installed("tmux", "procps"))("a session in a terminal", () => {
   /** Starts the real CLI in tmux, and waits for its first dialog. */
-  async function sitDown(idle: string, ...commands: string[]) {
+  async function sitDown(idle: string, ...steps: Steps) {
     const home = fs.mkdtempSync(join(w.root, "user-"));
     const shop = join(home, "shop");
     fs.mkdirSync(shop);
@@ -174,7 +178,7 @@ describe.runIf(installed("tmux", "procps"))("a session in a terminal", () => {
     };
     const tmux = (...args: string[]) =>
       execFileSync("tmux", ["-S", join(home, "tmux"), ...args], { env, encoding: "utf8" });
-    const prompt = script(...commands.map((it) => bash(it)), say("All over"));
+    const prompt = script(...steps, say("All over"));
     tmux("new-session", "-d", "-c", shop, CLAUDE_BIN, "--permission-mode=default", prompt);
     onTestFinished(() => void tmux("kill-session"));
     const shows = (text: string) => w.until(text, () => tmux("capture-pane", "-p").includes(text));
@@ -188,7 +192,7 @@ describe.runIf(installed("tmux", "procps"))("a session in a terminal", () => {
 
   test("takes the first answer, from the phone or from its keyboard", async () => {
     const last = "touch three; until [ -e four ]; do sleep 0.1; done";
-    const session = await sitDown("1s", "touch one", "touch two", last);
+    const session = await sitDown("1s", bash("touch one"), bash("touch two"), bash(last));
     (await w.button("Allow", "touch one"))();
     (await w.button("Deny", "touch two"))();
     const { message } = await w.button("Allow", "touch three");
@@ -201,9 +205,22 @@ describe.runIf(installed("tmux", "procps"))("a session in a terminal", () => {
     await expect.poll(session.made).toEqual(["one", "three"]);
   });
 
+  test("closes the phone's question when the desk has gone straight on to the next", async () => {
+    const session = await sitDown("1s", parallel(bash("touch five"), bash("touch six")));
+    const { message } = await w.button("Allow", "touch five");
+    session.agree();
+    const allow = await w.button("Allow", "touch six");
+    await w.until(
+      "it to close",
+      () => !w.shown().some((it) => it.id === message.id && it.buttons.length > 0),
+    );
+    allow();
+    await expect.poll(session.made).toEqual(["five", "six"]);
+  });
+
   test("leaves the phone alone while the person is there, and works with Spotter down", async () => {
     const sent = w.watch();
-    const session = await sitDown("1h", "touch one", "touch two");
+    const session = await sitDown("1h", bash("touch one"), bash("touch two"));
     await w.until(
       "the hook",
       () =>

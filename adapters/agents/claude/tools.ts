@@ -1,6 +1,6 @@
 // Spotter's tools as an MCP server inside the gateway. Its messages travel on the CLI's own pipes,
 // so it needs no process, and works wherever the CLI runs.
-import type { AgentTools } from "../../../core/ports/agent.ts";
+import { type AgentTools, mcpResultOf } from "../../../core/ports/agent.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import type { McpRequest } from "./protocol.ts";
 
@@ -21,10 +21,10 @@ export async function serveTools(tools: AgentTools, { message }: McpRequest): Pr
       return reply({ tools: tools.list().map((tool) => ({ ...tool, _meta })) });
     }
     case "tools/call": {
-      const { text, failed } = await tools
+      const result = await tools
         .call(params.name ?? "", params.arguments ?? {})
         .catch((error) => ({ text: reasonOf(error), failed: true }));
-      return reply({ content: [{ type: "text", text }], isError: failed });
+      return reply(mcpResultOf(result));
     }
     default:
       if (method === "ping" || message.id === undefined) return reply({});

@@ -1,7 +1,7 @@
 // One turn of Codex, from its notices and requests to the port's events.
 import { isDeepStrictEqual } from "node:util";
 import type { Usage } from "../../../core/kernel/index.ts";
-import type { AgentSpec, Approval, ToolCall } from "../../../core/ports/agent.ts";
+import type { AgentSpec, Approval, ToolCall, ToolResult } from "../../../core/ports/agent.ts";
 import { commandCall, toolCall } from "../calls.ts";
 import type { Turn } from "../hosting.ts";
 import type { End } from "../turn-events.ts";
@@ -109,10 +109,13 @@ export class CodexTurn {
       case "item/tool/call": {
         const { callId: id, tool, arguments: input } = params;
         const approval = await this.#decide(toolCall({ id, tool, kind: "spotter", input }));
-        const { text, failed } = approval.allow
+        const { text, failed, picture }: ToolResult = approval.allow
           ? await tools.call(tool, input)
           : { text: approval.reason, failed: true };
-        return { success: !failed, contentItems: [{ type: "inputText", text }] };
+        const shown = picture
+          ? [{ type: "inputImage", imageUrl: `data:image/png;base64,${picture}` }]
+          : [];
+        return { success: !failed, contentItems: [{ type: "inputText", text }, ...shown] };
       }
       case "item/tool/requestUserInput":
         return this.#choose(params);

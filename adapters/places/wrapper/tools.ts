@@ -2,7 +2,7 @@
 // subcommands work on this machine's files, which another machine must not reach.
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import type { ToolDescription } from "../../../core/ports/agent.ts";
+import type { Shown, ToolDescription, ToolResult } from "../../../core/ports/agent.ts";
 import type { Home } from "../../../core/ports/home.ts";
 import type { Place } from "../../../core/ports/place.ts";
 import { serveTools } from "../../agents/claude/tools.ts";
@@ -20,10 +20,12 @@ export function offerTools(home: Home, local: Place, token: string): Answer {
     const message = JSON.parse(line);
     if (message.id === undefined || !message.method) return { code: 0, text: "" };
     const tools = message.method === "tools/list" ? await list() : [];
-    const call = async (name: string, input: unknown) => ({
-      text: await callGateway<string>(home.socket, "tools.call", { name, input }, { token }),
-      failed: false,
-    });
+    async function call(name: string, input: unknown): Promise<ToolResult> {
+      const shown: Shown = {};
+      const options = { token, onEmit: (it: unknown) => Object.assign(shown, it) };
+      const text = await callGateway<string>(home.socket, "tools.call", { name, input }, options);
+      return { ...shown, text, failed: false };
+    }
     const server = { command: "", args: [], env: {} };
     const reply = await serveTools(
       { list: () => tools, call, server },

@@ -1,6 +1,8 @@
 // A picture of a page on this machine, with its console errors, for a person or from the agent.
+import { readFile } from "node:fs/promises";
 import { type Base, type Caller, inChat, type Reply } from "../../../core/domain/index.ts";
 import type { Language, Message } from "../../../core/kernel/index.ts";
+import type { Shown } from "../../../core/ports/agent.ts";
 import type { CapturePage, Visit } from "../../../core/ports/browser.ts";
 import { code, excerpt, fence, translated } from "../../../core/ports/wording.ts";
 import type { Chat } from "../../chat/index.ts";
@@ -116,16 +118,17 @@ export function addPreview(base: Base, { runs, chat, services, capturePage }: Ne
       brief: "Screenshot a localhost page.",
       doing: translated(wording, "doing"),
       description:
-        "Sends the person a picture of a localhost page. Gives its console errors. `hosts`: others it needs.",
+        "Sends the person a picture of a localhost page. Gives you the same, and its console errors. `hosts`: others it needs.",
     },
     input: toolInput,
-    async run(input, { run, signal }): Promise<string> {
+    async run(input, { run, signal, emit }): Promise<string> {
       const size = input.desktop ? "desktop" : "phone";
       const language = run?.language ?? people.ownerLanguage();
       const message = await show({ ...consent.admit(input, run), size }, language, signal);
       const unprompted = run !== undefined && run.priority !== "person";
       const to = run?.to ?? people.ownerChat();
       kernel.outbox.post({ to, message, run: run?.id, silent: true, unprompted });
+      emit({ picture: await readFile(message.file?.path ?? "", "base64") } satisfies Shown);
       return `Sent. ${message.text}`;
     },
   });

@@ -2,7 +2,7 @@
 import { prettifyError, toJSONSchema, type ZodType } from "zod";
 import { type Actions, localCaller, nameOn } from "../../../core/domain/index.ts";
 import type { Run } from "../../../core/kernel/index.ts";
-import type { ToolDescription } from "../../../core/ports/agent.ts";
+import type { Shown, ToolDescription, ToolResult } from "../../../core/ports/agent.ts";
 import { reasonOf } from "../../../core/ports/log.ts";
 import type { Wording } from "../../../core/ports/wording.ts";
 import { asksForHelp, helpFor, listingOf, withTypes } from "./listing.ts";
@@ -35,18 +35,19 @@ export class Toolbox {
   }
 
   /** Without a run, the caller is the owner in person. */
-  async call(name: string, input: unknown, run: Run | undefined): Promise<string> {
+  async call(
+    name: string,
+    input: unknown,
+    run: Run | undefined,
+    emit: (value: unknown) => void = () => {},
+  ): Promise<string> {
     const action = this.#actions.find("tool", name);
-    if (action) return this.#actions.tell(action, input, localCaller(run));
+    if (action) return this.#actions.tell(action, input, { ...localCaller(run), emit });
     const names = this.list().map((it) => it.name);
     throw new Error(`There is no tool "${name}". There are: ${names.join(", ")}.`);
   }
 
-  async callAsAgent(
-    name: string,
-    input: unknown,
-    run: Run | undefined,
-  ): Promise<{ text: string; failed: boolean }> {
+  async callAsAgent(name: string, input: unknown, run: Run | undefined): Promise<ToolResult> {
     try {
       if (!run) throw new Error("No turn has begun in this process.");
       const whole = this.list().find((it) => it.name === name);
@@ -55,7 +56,9 @@ export class Toolbox {
       const fault = this.#actions.find("tool", name)?.input?.safeParse(typed).error;
       if (whole && fault)
         throw new Error(`Bad input for ${name}:\n${prettifyError(fault)}\n\n${helpFor(whole)}`);
-      return { text: await this.call(name, typed, run), failed: false };
+      const shown: Shown = {};
+      const text = await this.call(name, typed, run, (it) => Object.assign(shown, it));
+      return { ...shown, text, failed: false };
     } catch (error) {
       return { text: reasonOf(error), failed: true };
     }

@@ -25,7 +25,7 @@ export function addTools(base: Base, toolbox: Toolbox): void {
     // Each tool decides for itself who reads its result.
     audience: "others",
     socket: true,
-    run: ({ name, input }, { run }) => toolbox.call(name, input, run),
+    run: ({ name, input }, { run, emit }) => toolbox.call(name, input, run, emit),
   });
 
   actions.add({
