@@ -7,11 +7,13 @@ import { describeCall } from "../../adapters/agents/claude/calls.ts";
 import { GatewayDown } from "../../adapters/host/control/client.ts";
 import type { Context } from "../context.ts";
 import { dialogSince, hasEnded, idleMs } from "./desk-session.ts";
+import { watchResult } from "./desk-transcript.ts";
 
 export interface HookInput {
   hook_event_name?: string;
   notification_type?: string;
   session_id?: string;
+  transcript_path?: string;
   cwd?: string;
   message?: string;
   last_assistant_message?: string;
@@ -27,7 +29,7 @@ const RECONNECT_MS = 2000;
 const NOT_RELAYED = ["AskUserQuestion", "ExitPlanMode"];
 
 /** Aborts once the dialog is gone. */
-function watchDialog(): AbortSignal {
+function watchDialog(hasResult?: () => Promise<boolean>): AbortSignal {
   const gone = new AbortController();
   const until = Date.now() + APPEARS_MS;
   let mine: number | undefined;
@@ -36,7 +38,7 @@ function watchDialog(): AbortSignal {
     if (since) mine ??= since;
     // The next dialog can come between two looks.
     const isOver = since !== undefined && (mine ? since !== mine : Date.now() > until);
-    if (!hasEnded() && !isOver) return;
+    if (!hasEnded() && !isOver && !(await hasResult?.())) return;
     clearInterval(timer);
     gone.abort();
   }, LOOK_MS).unref();
@@ -77,7 +79,7 @@ export async function relayPermission(
   // A script's session has no dialog, and must not wait for anyone.
   if (NOT_RELAYED.includes(tool) || process.env.CLAUDE_CODE_ENTRYPOINT?.startsWith("sdk")) return;
   await context.request("ping");
-  const signal = watchDialog();
+  const signal = watchDialog(watchResult(told.transcript_path ?? "", tool, input));
   const marker = markerOf(context, told);
   mkdirSync(dirname(marker), { recursive: true });
   writeFileSync(marker, "");

@@ -6,10 +6,13 @@ import fs from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { installed } from "../support/programs.ts";
 import {
   bash,
+  CHECKOUT,
   CLAUDE_BIN,
   call,
   createWorld,
@@ -153,6 +156,14 @@ test.runIf(installed("chromium"))(
     (await w.button("Desktop"))();
     await w.until("another picture", () => later().some(({ file }) => file));
     expect(reached).toBe(0);
+
+    const client = new Client({ name: "test", version: "1" });
+    const args = [join(CHECKOUT, "bin/spotter.js"), "mcp"];
+    const env = { SPOTTER_HOME: w.home };
+    await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
+    onTestFinished(() => client.close());
+    const seen = await client.callTool({ name: "preview", arguments: { url: String(port) } });
+    expect(seen.content).toMatchObject([{ type: "text" }, { type: "image" }]);
   },
 );
 
@@ -206,16 +217,29 @@ describe.runIf(installed("tmux", "procps"))("a session in a terminal", () => {
   });
 
   test("closes the phone's question when the desk has gone straight on to the next", async () => {
-    const session = await sitDown("1s", parallel(bash("touch five"), bash("touch six")));
-    const { message } = await w.button("Allow", "touch five");
-    session.agree();
-    const allow = await w.button("Allow", "touch six");
-    await w.until(
-      "it to close",
-      () => !w.shown().some((it) => it.id === message.id && it.buttons.length > 0),
-    );
-    allow();
-    await expect.poll(session.made).toEqual(["five", "six"]);
+    // Commands are asked for one after the other, and reads all at once.
+    const reads = ["seven.txt", "eight.txt"].map((name) => {
+      w.write(name, name);
+      return call("Read", { file_path: w.file(name) });
+    });
+    const commands = parallel(bash("touch five"), bash("touch six"));
+    const session = await sitDown("1s", commands, parallel(...reads));
+    for (const [first, next] of [
+      ["touch five", "touch six"],
+      ["seven.txt", "eight.txt"],
+    ]) {
+      const { message } = await w.button("Allow", first);
+      await session.shows("Do you want to proceed?");
+      session.agree();
+      const allow = await w.button("Allow", next);
+      await w.until(
+        "it to close",
+        () => !w.shown().some((it) => it.id === message.id && it.buttons.length > 0),
+      );
+      allow();
+    }
+    await session.shows("All over");
+    expect(session.made()).toEqual(["five", "six"]);
   });
 
   test("leaves the phone alone while the person is there, and works with Spotter down", async () => {

@@ -44,6 +44,18 @@ test("a model that calls its tools from code is asked about too, and has Spotter
   expect(existsSync(join(directory, "made"))).toBe(false);
 });
 
+test("a tool's picture reaches the model", async () => {
+  const { start, model } = await foreignDesk(codex, CODEX);
+  const picture = readFileSync("features/console/page/icon.png", "base64");
+  const tools = {
+    list: () => [{ name: "preview", description: "Looks.", inputSchema: { type: "object" } }],
+    call: async () => ({ text: "Sent.", failed: false, picture }),
+    server: { command: "false", args: [], env: {} },
+  };
+  await start({ tools }).turn(script(CODEX.tool("preview", {}), say("Seen.")));
+  expect(model.last().text).toContain("input_image");
+});
+
 test("each refusal of the model's service is told apart, and /compact compacts", async () => {
   const { start, model } = await foreignDesk(codex, CODEX);
   const { turn } = start();
