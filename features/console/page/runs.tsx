@@ -17,6 +17,7 @@ interface Filter {
 }
 
 function Row({ run, isChosen }: { run: RunSummary; isChosen: boolean }): VNode {
+  const { words } = useScene();
   const { id, title, state, createdAt, startedAt, endedAt, usage, kind } = run;
   return (
     <li>
@@ -26,7 +27,7 @@ function Row({ run, isChosen }: { run: RunSummary; isChosen: boolean }): VNode {
           <small>
             <span>#{id}</span>
             <Time at={createdAt} />
-            {kind !== "agent" && <span>{kind}</span>}
+            {kind !== "agent" && <span>{kind === "command" ? words.command : words.ownStep}</span>}
             {startedAt && endedAt && <span>{formatDuration(endedAt - startedAt)}</span>}
             {usage && <span>{dollars(usage.dollars, usage.estimated, usage.guessed)}</span>}
           </small>

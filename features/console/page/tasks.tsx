@@ -36,7 +36,7 @@ function Task({ task }: { task: TaskSummary }): VNode {
       <small>
         <span>#{id}</span>
         <Badge tone={state === "done" ? "good" : TONES[column]}>{words.taskStates[state]}</Badge>
-        {after.length > 0 && <span>{words.after(after.join(", "))}</span>}
+        {after.length > 0 && <span>{words.after(after.map((it) => `#${it}`).join(", "))}</span>}
         {tries > 1 && <span>{words.tries(tries)}</span>}
         {shownRun && <RunLink id={shownRun} />}
       </small>

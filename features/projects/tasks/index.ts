@@ -32,6 +32,7 @@ export interface TaskSummary
   branch?: string;
   /** The run that it waits on, or else its agent's last. */
   run?: number;
+  /** What it waits to be told: its own question, its run's or its delivery's. */
   question?: number;
   /** Why its last try failed, in Markdown, and that try's run. */
   reason?: string;
@@ -61,8 +62,13 @@ export function addTasks(
   const messageOf = (task: Task): string =>
     task.guest ? `Act on feedback (task ${task.id})` : `${list.title(task)} (task ${task.id})`;
 
+  function questionOf(task: Task): number | undefined {
+    const { question, run } = pipeline.workflow.get(task.delivery ?? 0) ?? task;
+    return question ?? base.kernel.questions.of(run ?? 0).find(({ state }) => state === "open")?.id;
+  }
+
   function summarize(task: Task, language: Language): TaskSummary {
-    const { id, after, project, tries, delivery, createdAt, endedAt, question } = task;
+    const { id, after, project, tries, delivery, createdAt, endedAt } = task;
     const hasFailed = task.outcome ? task.outcome !== "done" : task.stage === "stuck";
     const setback = list.setback(task);
     const findings = list.findings(task, language).filter((it) => it !== setback);
@@ -76,7 +82,7 @@ export function addTasks(
       delivery,
       createdAt,
       endedAt,
-      question,
+      question: questionOf(task),
       title: list.title(task),
       state: task.outcome ?? task.stage,
       branch: task.checkout?.branch,

@@ -1,7 +1,7 @@
 // Real Chromium, and a page of the console in it.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
-import type { Browser, BrowserContext, BrowserContextOptions, Locator } from "playwright-core";
+import type { Browser, BrowserContextOptions, Locator, Page as Tab } from "playwright-core";
 import { chromium } from "playwright-core";
 import { SETTLE_MS } from "../../../../features/console/page/steady.ts";
 
@@ -16,11 +16,20 @@ export const VIEWS = [
   ...["memory", "memory/history", "memory/todo%2Finbox.md", "memory/skills%2Flearn%2FSKILL.md"],
 ];
 
+/** No toolbar to paint, and no new process for each gateway's port. */
+const THRIFTY = [
+  "--disable-gpu",
+  "--in-process-gpu",
+  "--kiosk",
+  "--disable-site-isolation-trials",
+  "--renderer-process-limit=1",
+];
+
 export function launch(...args: string[]) {
   const onPath = (process.env.PATH ?? "").split(delimiter).map((it) => join(it, "chromium"));
   const executablePath = onPath.find(existsSync);
   if (!executablePath) throw new Error("Install Chromium, and put `chromium` on PATH.");
-  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic", ...args] });
+  return chromium.launch({ executablePath, args: [...THRIFTY, "--disable-quic", ...args] });
 }
 
 /** The page's timeouts stand still until `pass` moves them, but for those of a frame or two. */
@@ -57,16 +66,15 @@ async function tapOnceSteady(control: HTMLElement, settle: number) {
   return true;
 }
 
-export async function device(browser: Browser, options: BrowserContextOptions) {
+export async function newTab(browser: Browser, options: BrowserContextOptions) {
   const context = await browser.newContext({ reducedMotion: "reduce", ...options });
   context.setDefaultTimeout(60_000);
   await context.addInitScript(holdTimeouts);
-  return context;
+  return context.newPage();
 }
 
 /** `faults` collects what the page throws, what its policy blocks, and requests to other hosts. */
-export async function open(context: BrowserContext, url: string) {
-  const page = await context.newPage();
+export async function open(page: Tab, url: string) {
   const address = new URL(url);
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(String(error)));
@@ -106,7 +114,9 @@ export async function open(context: BrowserContext, url: string) {
     async say(text: string) {
       await page.locator(".composer textarea").fill(text);
       await press(page.locator(".composer [type=submit]"));
-      await page.waitForFunction(() => !document.querySelector("textarea")?.value);
+      await page.waitForFunction(() => !document.querySelector("textarea")?.value, 0, {
+        polling: 100,
+      });
     },
     /** The second tap of a double tap, 300 ms after the first. Says whether it called the gateway. */
     tapAgain: (control: Locator) =>
@@ -130,7 +140,7 @@ export async function open(context: BrowserContext, url: string) {
         for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
       }, `#/${view}`);
       await page.locator(`nav [aria-current=page][href="#/${view.split("/")[0]}"]`).waitFor();
-      await page.waitForFunction(() => !document.querySelector(".loading"));
+      await page.waitForFunction(() => !document.querySelector(".loading"), 0, { polling: 100 });
     },
   });
 }

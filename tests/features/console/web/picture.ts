@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { createHome, locateHome } from "../../../../adapters/host/home/index.ts";
 import { testKernel } from "../../../support/kernel.ts";
 import { bash, CHECKOUT, say } from "../../../support/world.ts";
-import { DESKTOP, device, launch, open, type Page, PHONE, VIEWS } from "./browser.ts";
+import { DESKTOP, launch, newTab, open, type Page, PHONE, VIEWS } from "./browser.ts";
 import { addNotes, addTasks, createSample, recordMonth } from "./sample.ts";
 
 const CAUSE = `\`/orders\` runs one query for each row. With a join:
@@ -42,10 +42,10 @@ try {
   const { url } = await world.request("console.address");
   const low = (width: number) => ({ viewport: { width, height: 780 } });
   const phone = await open(
-    await device(browser, { ...PHONE, ...low(390), colorScheme: "dark" }),
+    await newTab(browser, { ...PHONE, ...low(390), colorScheme: "dark" }),
     url,
   );
-  const desktop = await open(await device(browser, { ...DESKTOP, ...low(1104) }), url);
+  const desktop = await open(await newTab(browser, { ...DESKTOP, ...low(1104) }), url);
   world.model.when(
     "orders page",
     bash("for name in orders items users; do seq 30 > $name.sql; done"),

@@ -1,8 +1,12 @@
 // A gateway with no bot, and something to show in every view. The month behind the charts is made up.
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Kernel } from "../../../../core/kernel/index.ts";
 import { makeRepository, policy } from "../../../support/repository.ts";
 import { createWorld, type World } from "../../../support/world.ts";
+
+/** Looking more often would cost more than the work that is waited for. */
+export const POLL_MS = 200;
 
 const CENTS = [
   ...[62, 140, 95, 181, 122, 30, 18, 150, 204, 133, 98, 260, 44, 25, 171],
@@ -90,6 +94,7 @@ export async function addTasks(world: World) {
   });
   await addFailingTask(world);
   await world.until("the tasks to rest", async () => {
+    await sleep(POLL_MS);
     const states = (await world.request("tasks.list")).map(({ state }) => state).sort();
     return String(states) === "delivery,done,failed,stuck,waiting";
   });

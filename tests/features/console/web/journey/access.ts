@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { say, script } from "../../../../support/world.ts";
 import type { Page } from "../browser.ts";
-import { hasBrowser, newAddress, OUTER, send, test, tokenOf } from "./stage.ts";
+import { hasBrowser, newAddress, OUTER, poll, send, test, tokenOf } from "./stage.ts";
 
 const status = { name: "status" };
 const admits = async (address: URL) => (await send(address, "/api/token")).status === 200;
@@ -97,7 +97,7 @@ describe.runIf(hasBrowser)("signing in and out", () => {
     await world.start();
     await desktop.passUntil(desktop.locator("header .good"), 1500);
     await desktop.press("Ship");
-    await expect.poll(() => world.agent.heard("Ship")).toHaveLength(1);
+    await poll(() => world.agent.heard("Ship")).toHaveLength(1);
   });
 
   test("a sign-out with the gateway down says so, and voids the address later", async ({

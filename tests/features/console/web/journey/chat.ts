@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect } from "vitest";
 import { ffmpeg } from "../../../../support/speech.ts";
 import { bash, call, gate, say, script, word } from "../../../../support/world.ts";
-import { hasBrowser, test, tokenOf } from "./stage.ts";
+import { hasBrowser, poll, test, tokenOf } from "./stage.ts";
 
 describe.runIf(hasBrowser)("the chat", () => {
   test("an answer streams to every open page, and is there after a reload", async ({
@@ -21,16 +21,16 @@ describe.runIf(hasBrowser)("the chat", () => {
     await desktop.locator("[aria-busy=true] strong", { hasText: "half" }).waitFor();
     world.agent.open("rest");
     await phone.answered("First half end");
-    await expect.poll(() => phone.locator("[aria-busy=true]").count()).toBe(0);
+    await poll(() => phone.locator("[aria-busy=true]").count()).toBe(0);
     const live = await phone.locator(".bubble").allInnerTexts();
     await phone.reload();
     await phone.answered("First half end");
     expect(await phone.locator(".bubble").allInnerTexts()).toEqual(live);
 
     await desktop.show("runs");
-    await expect
-      .poll(() => desktop.locator(".detail").innerText())
-      .toMatch(/Asked.*Look.*Answer.*First half end.*Owner wrote on console/s);
+    await poll(() => desktop.locator(".detail").innerText()).toMatch(
+      /Asked.*Look.*Answer.*First half end.*Owner wrote on console/s,
+    );
   });
 
   test("an approval is found on the overview, given by a tap, and closes everywhere", async ({
@@ -46,19 +46,17 @@ describe.runIf(hasBrowser)("the chat", () => {
       .getByRole("link", { name: /^Run #/ })
       .waitFor();
     await desktop.press("Answer");
-    await expect
-      .poll(() =>
-        desktop
-          .getByRole("log")
-          .getByText(/Allow Shell\?/)
-          .count(),
-      )
-      .toBe(2);
-    await expect.poll(() => desktop.title()).toBe("(1) Chat · Spotter");
+    await poll(() =>
+      desktop
+        .getByRole("log")
+        .getByText(/Allow Shell\?/)
+        .count(),
+    ).toBe(2);
+    await poll(() => desktop.title()).toBe("(1) Chat · Spotter");
     await phone.press("Allow");
     await desktop.answered("It ran.");
     expect(fs.readFileSync(marker, "utf8")).toBe("once\n");
-    await expect.poll(() => desktop.button("Deny").count()).toBe(0);
+    await poll(() => desktop.button("Deny").count()).toBe(0);
     await phone.reload();
     await phone.message("→ Allow").waitFor();
     expect(await phone.button("Deny").count()).toBe(0);
@@ -129,9 +127,7 @@ describe.runIf(hasBrowser)("the chat", () => {
     expect(world.agent.heard(name)[0].images).toEqual([expect.stringMatching(/\.png$/)]);
     await desktop.reload();
     for (const picture of ["shot.png", "plot.png"]) {
-      await expect
-        .poll(() => desktop.getByAltText(picture).evaluate((it) => it.naturalWidth))
-        .toBe(64);
+      await poll(() => desktop.getByAltText(picture).evaluate((it) => it.naturalWidth)).toBe(64);
     }
     await desktop.getByAltText("plot.png").click();
     const large = await desktop.getByRole("dialog").getByAltText("plot.png").boundingBox();
@@ -161,9 +157,7 @@ describe.runIf(hasBrowser)("the chat", () => {
     await phone.answered("Heard you.");
     expect(await phone.locator(".mine").count()).toBe(1);
     await phone.message("🎤 show the status").waitFor();
-    await expect
-      .poll(() => phone.locator("audio").evaluate((it) => it.duration))
-      .toBeGreaterThan(0);
+    await poll(() => phone.locator("audio").evaluate((it) => it.duration)).toBeGreaterThan(0);
     const heard = ffmpeg("-i - -f s16le -", api.heard[0].audio);
     expect(heard.some((_, at) => at % 2 === 0 && heard.readInt16LE(at) > 3000)).toBe(true);
   });
@@ -188,10 +182,10 @@ describe.runIf(hasBrowser)("the chat", () => {
     await desktop.reload();
     expect(await desktop.locator("textarea").inputValue()).toBe(name);
     await desktop.press("Send");
-    await expect.poll(() => desktop.locator("textarea").inputValue()).toBe("");
+    await poll(() => desktop.locator("textarea").inputValue()).toBe("");
     await world.idle();
     expect(world.agent.heard(name)).toHaveLength(1);
-    await expect.poll(() => desktop.locator(".mine", { hasText: name }).count()).toBe(1);
+    await poll(() => desktop.locator(".mine", { hasText: name }).count()).toBe(1);
   });
 
   test("a refused message, a forgotten one and a pasted token are not in the history", async ({

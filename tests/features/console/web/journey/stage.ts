@@ -1,15 +1,18 @@
-// Each test has a gateway and pages of its own. They share only Chromium.
+// Each test has a gateway of its own. They share Chromium and its two tabs, which are wiped after each.
 import fs from "node:fs";
 import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Browser, BrowserContext } from "playwright-core";
+import type { Browser, Page as Tab } from "playwright-core";
 import { afterAll, test as bare, expect, onTestFinished } from "vitest";
 import { installed } from "../../../../support/programs.ts";
 import { CLIP, ffmpeg, SPEECH_KEY, startSpeechApi } from "../../../../support/speech.ts";
 import type { World } from "../../../../support/world.ts";
-import { DESKTOP, device, launch, open, type Page, PHONE } from "../browser.ts";
+import { DESKTOP, launch, newTab, open, type Page, PHONE } from "../browser.ts";
+import { POLL_MS } from "../sample.ts";
 import { type Hosted, hostedSample } from "./gateway.ts";
+
+export const poll = <T>(look: () => T) => expect.poll(look, { interval: POLL_MS });
 
 export const OUTER = "desk.tail.example";
 export const hasBrowser = installed("chromium", "ffmpeg");
@@ -19,7 +22,7 @@ const DEVICES = {
   desktop: DESKTOP,
 } as const;
 const folder = fs.mkdtempSync(join(tmpdir(), "spotter-console-"));
-const devices: Partial<Record<keyof typeof DEVICES, Promise<BrowserContext>>> = {};
+const tabs: Partial<Record<keyof typeof DEVICES, Promise<Tab>>> = {};
 let browser: Promise<Browser> | undefined;
 
 afterAll(async () => {
@@ -42,19 +45,16 @@ export const tokenOf = ({ hash }: URL) => hash.slice("#token=".length);
 /** A page that is signed in with an address of its own, and in which nothing may go wrong. */
 export async function visit(world: World, name: keyof typeof DEVICES) {
   browser ??= launchWithMicrophone();
-  devices[name] ??= browser.then(async (it) => {
-    const context = await device(it, DEVICES[name]);
-    // An empty tab keeps the window, which costs more than a test.
-    await context.newPage();
-    return context;
-  });
-  const [context, address] = await Promise.all([devices[name], newAddress(world)]);
-  const page = await open(context, address.href);
+  tabs[name] ??= browser.then((it) => newTab(it, DEVICES[name]));
+  const [tab, address] = await Promise.all([tabs[name], newAddress(world)]);
+  const page = await open(tab, address.href);
   onTestFinished(async () => {
-    const [empty, ...others] = context.pages();
-    await Promise.all(others.map((it) => it.close()));
+    tab.removeAllListeners("pageerror").removeAllListeners("console").removeAllListeners("request");
+    await tab.unrouteAll({ behavior: "ignoreErrors" });
+    await tab.goto("about:blank");
+    await tab.setViewportSize(DEVICES[name].viewport);
     // A later gateway may get the same port.
-    const session = await context.newCDPSession(empty);
+    const session = await tab.context().newCDPSession(tab);
     const storageTypes = "local_storage,indexeddb";
     await session.send("Storage.clearDataForOrigin", { origin: address.origin, storageTypes });
     await session.detach();

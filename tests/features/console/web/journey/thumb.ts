@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished } from "vitest";
 import { bash, gate, say, script } from "../../../../support/world.ts";
 import { open, type Page, PHONE } from "../browser.ts";
 import { createSample } from "../sample.ts";
-import { hasBrowser, test, visit } from "./stage.ts";
+import { hasBrowser, poll, test, visit } from "./stage.ts";
 
 const isInView = async (control) => {
   const { y, height } = await control.boundingBox();
@@ -55,9 +55,9 @@ describe.runIf(hasBrowser)("under a thumb", () => {
 
     await phone.say("/clear");
     await phone.press("Stop", phone.getByRole("log"));
-    await expect
-      .poll(() => world.request("runs.list", { query: "/clear" }))
-      .toMatchObject([{ state: "done" }]);
+    await poll(() => world.request("runs.list", { query: "/clear" })).toMatchObject([
+      { state: "done" },
+    ]);
     await phone.locator(".progress").waitFor({ state: "detached" });
   });
 
@@ -74,7 +74,7 @@ describe.runIf(hasBrowser)("under a thumb", () => {
     await phone.press("View all 12 files");
     const view = phone.getByRole("dialog");
     await phone.press(view.getByText("part9.txt"));
-    await expect.poll(() => view.locator(".line.added").count()).toBe(60);
+    await poll(() => view.locator(".line.added").count()).toBe(60);
     expect(await view.locator("summary").count()).toBe(12);
 
     await phone.route("**/api/tap", (route) => route.abort(), { times: 1 });
@@ -86,7 +86,7 @@ describe.runIf(hasBrowser)("under a thumb", () => {
     expect(await phone.tapAgain(phone.button("Redo"))).toBe(false);
     expect(world.read("part9.txt")).toBe("");
     await phone.press("Redo");
-    await expect.poll(() => world.read("part9.txt")).toContain("60");
+    await poll(() => world.read("part9.txt")).toContain("60");
   });
 
   test("a double tap on Run now runs once", async ({ world, phone }) => {
@@ -110,7 +110,7 @@ describe.runIf(hasBrowser)("under a thumb", () => {
     await start("slower");
     await desktop.getByRole("link", { name: /^slower/ }).waitFor();
     await desktop.press("Stop");
-    await expect.poll(async () => (await last("slow")).state).toBe("stopped");
+    await poll(async () => (await last("slow")).state).toBe("stopped");
     expect((await last("slower")).endedAt).toBeUndefined();
   });
 
@@ -158,9 +158,10 @@ describe.runIf(hasBrowser)("under a thumb", () => {
       const reading = opening.result.transaction(opening.result.objectStoreNames);
       await new Promise((resolve) => (reading.oncomplete = resolve));
     });
-    await phone.close();
-    const next = await open(phone.context(), phone.address.origin);
-    await expect.poll(() => next.locator(".chip").count()).toBe(20);
+    await phone.goto("about:blank");
+    const next = await open(await phone.context().newPage(), phone.address.origin);
+    onTestFinished(() => next.close());
+    await poll(() => next.locator(".chip").count()).toBe(20);
     expect(await next.locator("textarea").inputValue()).toBe("还没写完");
 
     await next.press(`Remove ${files[0].name}`);
@@ -176,16 +177,16 @@ describe.runIf(hasBrowser)("under a thumb", () => {
       (await desktop.locator("[role=option]").allInnerTexts()).map((it) => it.split(/\s/)[0]);
     const field = desktop.locator(".composer textarea");
     await field.fill("/");
-    await expect
-      .poll(async () => (await options()).slice(0, 10))
-      .toEqual(expect.arrayContaining(["/status"]));
+    await poll(async () => (await options()).slice(0, 10)).toEqual(
+      expect.arrayContaining(["/status"]),
+    );
     const [, second] = await options();
     for (const key of ["ArrowDown", "Tab"]) await keyboard.press(key);
-    await expect.poll(() => field.inputValue()).toBe(`${second} `);
+    await poll(() => field.inputValue()).toBe(`${second} `);
     await field.fill("/USA");
-    await expect.poll(options).toEqual(["/usage"]);
+    await poll(options).toEqual(["/usage"]);
     await keyboard.press("Enter");
-    await expect.poll(() => field.inputValue()).toBe("/usage ");
+    await poll(() => field.inputValue()).toBe("/usage ");
     await keyboard.press("Enter");
     await desktop.message("Today").waitFor();
   });
@@ -209,9 +210,7 @@ describe.runIf(hasBrowser)("under a thumb", () => {
       // An attempt that gets no answer is given up for the next.
       let attempts = 0;
       phone.on("request", (it) => it.url().includes("/api/stream") && attempts++);
-      await expect
-        .poll(() => phone.evaluate(() => pass(5000)).then(() => attempts))
-        .toBeGreaterThan(1);
+      await poll(() => phone.evaluate(() => pass(5000)).then(() => attempts)).toBeGreaterThan(1);
       expect(await phone.locator("header .badge").innerText()).toBe("Reconnecting");
     } finally {
       process.kill(gateway, "SIGCONT");

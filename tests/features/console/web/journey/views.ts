@@ -5,11 +5,49 @@ import { makeRepository } from "../../../../support/repository.ts";
 import { bash, call, script } from "../../../../support/world.ts";
 import { type Page, PHONE, VIEWS } from "../browser.ts";
 import { addFailingTask, addNotes, addTasks, recordMonth, rules, use } from "../sample.ts";
-import { hasBrowser, test } from "./stage.ts";
+import { hasBrowser, poll, test } from "./stage.ts";
 
 const card = (page: Page, name: string) => page.getByRole("region", { name, exact: true });
 const need = (page: Page, text: string) => page.locator(".need", { hasText: text });
 const task = (page: Page, title: string) => page.locator(".board li", { hasText: title });
+
+const NARROW = { width: 320, height: 640 };
+
+/** What overflows, and each control that has no name, is small or breaks a word. */
+async function flawsIn(page: Page, views: string[]) {
+  const found: string[] = [];
+  for (const view of views) {
+    await page.show(view);
+    const flaws = await page.evaluate(() => {
+      const all = (selector: string) =>
+        [...document.querySelectorAll<HTMLElement>(selector)].filter((it) =>
+          it.checkVisibility({ visibilityProperty: true }),
+        );
+      const controls = all("a:not(.prose *), button, summary, select, textarea, input");
+      const breaksWord = ({ lastChild: label }: HTMLElement) =>
+        label instanceof Text &&
+        [...label.data.matchAll(/\w+/g)].some(({ 0: word, index }) => {
+          const range = new Range();
+          range.setStart(label, index);
+          range.setEnd(label, index + word.length);
+          return range.getClientRects().length > 1;
+        });
+      return [
+        ...all("html, header, nav, .page, .scroller, .card").filter(
+          (it) => it.scrollWidth > it.clientWidth,
+        ),
+        ...controls.filter(
+          (it) => !(it.textContent?.trim() || it.ariaLabel || it.querySelector("[alt]")),
+        ),
+        ...controls.filter((it) => Math.min(it.offsetWidth, it.offsetHeight) < 44),
+        ...all("button, nav a, h1, .badge").filter(breaksWord),
+        ...all(".problem"),
+      ].map((it) => it.outerHTML.slice(0, 200));
+    });
+    found.push(...flaws.map((it) => `${view}: ${it}`));
+  }
+  return found;
+}
 
 describe.runIf(hasBrowser)("the views", () => {
   test("the overview has what needs me, both charts and health", async ({ world, desktop }) => {
@@ -42,6 +80,8 @@ describe.runIf(hasBrowser)("the views", () => {
     const goal = script(bash("npm test"));
     const titles = ["Add an index", "翻译菜单"];
     for (const title of titles) await use(world, "delegate", { title, goal });
+    await phone.show("tasks");
+    await poll(() => card(phone, "Needs you").getByText("Answer").count()).toBe(2);
     await phone.show("overview");
     for (const title of titles) {
       await need(phone, title).getByText("npm test").waitFor();
@@ -71,7 +111,7 @@ describe.runIf(hasBrowser)("the views", () => {
     await desktop.message("The retry worked: sync").waitFor();
     await desktop.show(`runs/${run}`);
     await desktop.getByText("It goes on in run").waitFor();
-    await expect.poll(() => desktop.button("Retry").count()).toBe(0);
+    await poll(() => desktop.button("Retry").count()).toBe(0);
   });
 
   test("a run is found, and shows what was asked and printed, and its cause in words", async ({
@@ -84,14 +124,12 @@ describe.runIf(hasBrowser)("the views", () => {
     await desktop.show("runs");
     const rows = desktop.locator(".page:not([inert]) a.row");
     await desktop.getByLabel("Search runs").fill("LEFT space");
-    await expect
-      .poll(() => rows.allInnerTexts())
-      .toEqual([expect.stringContaining("nightly-backup")]);
+    await poll(() => rows.allInnerTexts()).toEqual([expect.stringContaining("nightly-backup")]);
     await rows.click();
     const pane = () => desktop.locator(".page:not([inert]) .detail").innerText();
-    await expect
-      .poll(pane)
-      .toMatch(/Command\s+echo 'No space.*went wrong.*No space left.*A program reported night/s);
+    await poll(pane).toMatch(
+      /Command\s+echo 'No space.*went wrong.*No space left.*A program reported night/s,
+    );
     expect(await pane()).not.toMatch(/Event e\d/);
     await desktop.getByLabel("Which runs").selectOption("Chat");
     await desktop.getByText("Nothing matches.").waitFor();
@@ -111,9 +149,7 @@ describe.runIf(hasBrowser)("the views", () => {
     await list.getByRole("button", { name: "Show earlier" }).tap();
     const ids = () =>
       list.locator("a.row").evaluateAll((all) => all.map((it) => Number(it.hash.slice(7))));
-    await expect
-      .poll(ids)
-      .toEqual((await world.request("runs.list", { limit: 100 })).map(({ id }) => id));
+    await poll(ids).toEqual((await world.request("runs.list", { limit: 100 })).map(({ id }) => id));
     const row = list.locator("a.row").nth(49);
     const place = await row.boundingBox();
     expect(place?.y).toBeGreaterThan(0);
@@ -149,23 +185,26 @@ describe.runIf(hasBrowser)("the views", () => {
 
   test("a task's card gives its reason and its failed run, tries again and is dropped", async ({
     world,
-    desktop,
+    phone,
   }) => {
     await addTasks(world);
-    await desktop.show("tasks");
-    expect(await card(desktop, "Waiting").innerText()).toContain("Remove the old checkout");
-    expect(await task(desktop, "release notes").innerText()).toContain("test -s NOTES.md");
-    await card(desktop, "Deliveries").getByText("Needs approval").waitFor();
-    await task(desktop, "Translate the menu").getByRole("link").click();
-    await desktop.locator(".detail:visible", { hasText: "No dictionary" }).waitFor();
-    expect(await desktop.button("Retry").count()).toBe(0);
+    await phone.setViewportSize(NARROW);
+    await phone.show("tasks");
+    expect(await card(phone, "Waiting").innerText()).toContain("Remove the old checkout");
+    expect(await task(phone, "release notes").innerText()).toContain("test -s NOTES.md");
+    await card(phone, "Deliveries").getByText("Needs approval").waitFor();
+    await phone.button("Answer", card(phone, "Needs you")).waitFor();
+    expect(await flawsIn(phone, ["chat", "overview", "tasks"])).toEqual([]);
+    await task(phone, "Translate the menu").getByRole("link").click();
+    await phone.locator(".detail:visible", { hasText: "No dictionary" }).waitFor();
+    expect(await phone.button("Retry").count()).toBe(0);
 
-    await desktop.show("tasks");
-    expect(await task(desktop, "payment").innerText()).toContain("false");
-    await desktop.press("Try again", task(desktop, "payment"));
-    await card(desktop, "Needs you").getByText("2 tries").waitFor();
-    await desktop.press("Drop", task(desktop, "payment"));
-    await task(desktop, "payment").getByText("Dropped").waitFor();
+    await phone.show("tasks");
+    expect(await task(phone, "payment").innerText()).toContain("false");
+    await phone.press("Try again", task(phone, "payment"));
+    await card(phone, "Needs you").getByText("2 tries").waitFor();
+    await phone.press("Drop", task(phone, "payment"));
+    await task(phone, "payment").getByText("Dropped").waitFor();
   });
 
   test("Try again on a failed task brings back the task that it blocked", async ({
@@ -221,7 +260,7 @@ describe.runIf(hasBrowser)("the views", () => {
     const change = desktop.locator(".change", { hasText: "Edit MEMORY.md" });
     await change.locator(".added", { hasText: "Mondays" }).waitFor();
     await desktop.press("Revert", change);
-    await expect.poll(() => world.read(path)).toBe(newer);
+    await poll(() => world.read(path)).toBe(newer);
     await change.getByText("Reverted", { exact: true }).waitFor();
   });
 
@@ -233,7 +272,7 @@ describe.runIf(hasBrowser)("the views", () => {
     expect(world.read("todo/inbox.md")).toMatch(/\[ \] Renew.*\[x\] Call the bank/s);
   });
 
-  test("every view fits 320 px and a desktop, and every control is named, whole and large", async ({
+  test("every view fits 320 px and a desktop, light or dark, with named, whole and large controls", async ({
     world,
     phone,
     desktop,
@@ -241,47 +280,11 @@ describe.runIf(hasBrowser)("the views", () => {
     world.kernel.transaction(() => recordMonth(world.kernel));
     await world.request("events.emit", { type: "night" });
     await addNotes(world);
-    await addTasks(world);
+    await addFailingTask(world);
     await phone.say("/help");
-    await phone.setViewportSize({ width: 320, height: 640 });
-    async function inspect(page: Page) {
-      const found: string[] = [];
-      for (const view of VIEWS) {
-        await page.show(view);
-        const flaws = await page.evaluate(() => {
-          const all = (selector: string) =>
-            [...document.querySelectorAll<HTMLElement>(selector)].filter((it) =>
-              it.checkVisibility({ visibilityProperty: true }),
-            );
-          const controls = all("a:not(.prose *), button, summary, select, textarea, input");
-          const breaksWord = ({ lastChild: label }: HTMLElement) =>
-            label instanceof Text &&
-            [...label.data.matchAll(/\w+/g)].some(({ 0: word, index }) => {
-              const range = new Range();
-              range.setStart(label, index);
-              range.setEnd(label, index + word.length);
-              return range.getClientRects().length > 1;
-            });
-          return [
-            ...all("html, header, nav, .page, .scroller, .card").filter(
-              (it) => it.scrollWidth > it.clientWidth,
-            ),
-            ...controls.filter(
-              (it) => !(it.textContent?.trim() || it.ariaLabel || it.querySelector("[alt]")),
-            ),
-            ...controls.filter((it) => Math.min(it.offsetWidth, it.offsetHeight) < 44),
-            ...all("button, nav a, h1, .badge").filter(breaksWord),
-            ...all(".problem"),
-          ].map((it) => it.outerHTML.slice(0, 200));
-        });
-        found.push(...flaws.map((it) => `${view}: ${it}`));
-      }
-      return found;
-    }
-    expect(await Promise.all([phone, desktop].map(inspect))).toEqual([[], []]);
-  });
+    await phone.setViewportSize(NARROW);
+    expect(await Promise.all([phone, desktop].map((it) => flawsIn(it, VIEWS)))).toEqual([[], []]);
 
-  test("light and dark follow the device", async ({ phone, desktop }) => {
     const brightness = (page: Page) =>
       page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
     expect(await brightness(phone)).toBeLessThan(50);
@@ -313,7 +316,7 @@ describe.runIf(hasBrowser)("the views", () => {
     await phone.getByRole("region", { name: "运行 #1" }).getByText("完成").waitFor();
     await phone.reload();
     await phone.getByRole("link", { name: "对话" }).tap();
-    await expect.poll(() => phone.locator("html").getAttribute("lang")).toBe("zh");
+    await poll(() => phone.locator("html").getAttribute("lang")).toBe("zh");
     await phone.say("/usage");
     await phone.message("今天").waitFor();
   });
