@@ -56,7 +56,12 @@ export async function measure(): Promise<Row[]> {
       const run = kernel.runs.start(id);
       times.plain.push(await timed(plainly));
       times.before.push(
-        await timed(() => Promise.all([survey(directory), checkpoints.restorable.keep(run)])),
+        await timed(() =>
+          Promise.all([
+            survey(directory, { findsSecrets: false }),
+            checkpoints.restorable.keep(run),
+          ]),
+        ),
       );
       for (let index = 0; index < CHANGED; index += 1) write(index, turn + 1);
       await checkpoints.after(kernel.runs.end(id, { state: "done" }));

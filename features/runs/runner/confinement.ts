@@ -196,7 +196,7 @@ export class Confinement {
   async setAsideInRepositories(): Promise<string[]> {
     const found = [...this.#surveys].map(async ([folder, earlier]) => {
       const known = new Set((await earlier).repositories);
-      const now = survey(folder);
+      const now = survey(folder, { findsSecrets: !this.#seesSecrets });
       this.#surveys.set(folder, now);
       const made = (await now).repositories.filter((it) => !known.has(it));
       return (await Promise.all(made.map(executedInRepository))).flat();
@@ -214,7 +214,7 @@ export class Confinement {
   }
 
   #survey(folder: string): Promise<Survey> {
-    const found = this.#surveys.get(folder) ?? survey(folder);
+    const found = this.#surveys.get(folder) ?? survey(folder, { findsSecrets: !this.#seesSecrets });
     this.#surveys.set(folder, found);
     return found;
   }

@@ -68,7 +68,8 @@ async function executedByGit(folder: string): Promise<string[]> {
   ];
 }
 
-export async function survey(root: string): Promise<Survey> {
+/** Without `findsSecrets`, for a run that may read them, no name is tried for one. */
+export async function survey(root: string, { findsSecrets = true } = {}): Promise<Survey> {
   const [makefiles, settings, secrets]: [string[], string[], string[]] = [[], [], []];
   const repositories = new Set<string>();
   const generated: string[] = [];
@@ -87,7 +88,7 @@ export async function survey(root: string): Promise<Survey> {
       if (name === ".git") repositories.add(folder);
       if (SETTINGS.test(name) || (name === ".git" && !entry.isDirectory())) settings.push(path);
       if (MAKEFILE.test(name)) makefiles.push(path);
-      if (isSecretFileName(name)) secrets.push(path);
+      if (findsSecrets && isSecretFileName(name)) secrets.push(path);
       return entry.isDirectory() && !isCache && name !== ".git" && !INSTALLED.has(name) ? path : [];
     });
   }
