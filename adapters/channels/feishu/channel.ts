@@ -6,6 +6,7 @@ import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
 import { createLock } from "../../../core/system/lock.ts";
 import { proxyAgentFor } from "../../host/proxy/index.ts";
+import { notePresence, PULSE_MS } from "./absence.ts";
 import { type App, createApi, TRANSFER_TIMEOUT_MS } from "./api.ts";
 import { split } from "./card.ts";
 import { checkApp } from "./check.ts";
@@ -65,6 +66,12 @@ export async function openFeishu(app: App, environment: Environment, log: Log): 
       const stopping = new AbortController();
       const { signal } = stopping;
       const inbox = createInbox({ api, memory, taps, host, log, signal });
+      let isConnected = false;
+      const present = (): void =>
+        void notePresence(memory, host).catch((error) =>
+          log.warn("An absence from Feishu was not reported", { reason: reasonOf(error) }),
+        );
+      const pulse = setInterval(() => isConnected && present(), PULSE_MS).unref();
       const listener: Listener = {
         app,
         api,
@@ -72,13 +79,18 @@ export async function openFeishu(app: App, environment: Environment, log: Log): 
         agentFor,
         handlers: { [MESSAGE_EVENT]: inbox.onMessage, [TAP_CALLBACK]: inbox.onTap },
         onConnected() {
+          present();
           inbox.catchUp();
           void setMenu();
         },
-        report: (health) => host.report(health),
+        report(health) {
+          isConnected = health.state === "connected";
+          host.report(health);
+        },
       };
       void stayConnected(listener, signal);
       stopReceiving = () => {
+        clearInterval(pulse);
         stopping.abort();
         return inbox.drained();
       };

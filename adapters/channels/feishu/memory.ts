@@ -29,8 +29,7 @@ interface Menu {
 }
 
 /** Each place costs one call at every reconnect. */
-const MOST_PLACES = 20;
-const THREAD_LIFE_MS = 7 * 86_400_000;
+export const MOST_PLACES = 20;
 const CURSOR_STEP_MS = 600_000;
 const CALL_STEP = 25;
 
@@ -146,9 +145,16 @@ export class Memory {
   }
 
   get places(): Place[] {
-    const isAlive = (place: Place): boolean =>
-      !place.thread || Date.now() - place.usedAt < THREAD_LIFE_MS;
-    return (this.#get<Place[]>("places") ?? []).filter(isAlive);
+    return this.#get<Place[]>("places") ?? [];
+  }
+
+  /** When the bot was last connected. Unset while every place that is let in has room. */
+  get presentAt(): number | undefined {
+    return this.#get("presentAt");
+  }
+
+  set presentAt(time: number) {
+    this.#set("presentAt", time);
   }
 
   find({ chat, thread }: Pick<Place, "chat" | "thread">, among = this.places): Place | undefined {
@@ -162,9 +168,10 @@ export class Memory {
 
   /** Adds or replaces a place. When there are too many, the weightiest and most recent stay. */
   use(place: Place): void {
-    const places = [place, ...this.#without(place)]
-      .sort((a, b) => weightOf(b) - weightOf(a) || b.usedAt - a.usedAt)
-      .slice(0, MOST_PLACES);
+    const places = [place, ...this.#without(place)].sort(
+      (a, b) => weightOf(b) - weightOf(a) || b.usedAt - a.usedAt,
+    );
+    if (places.splice(MOST_PLACES).some(({ admitted }) => admitted)) this.presentAt ??= Date.now();
     const saved = this.find(place, this.#saved<Place[]>("places") ?? []);
     const isDue = saved
       ? saved.warned !== place.warned ||

@@ -33,6 +33,8 @@ const en = {
   noSocket: "Feishu's WebSocket did not open. Check that the network allows WebSockets.",
   lost: "The connection to Feishu was lost.",
   onlyNewest: (most: number) => `Only the newest ${most} messages of a Feishu chat are fetched.`,
+  onlyLatestChats: (most: number) =>
+    `I catch up on the ${most} chats and threads that were used last, but not on older ones.`,
   noHistory: (scope: string) =>
     `The bot may not read this chat's history. To fetch missed messages, add the scope ${scope}, ${PUBLISH}`,
   noProgress: (most: number) =>
@@ -120,6 +122,7 @@ const zh: typeof en = {
   noSocket: "飞书的长连接没能建立。请确认网络允许 WebSocket。",
   lost: "与飞书的连接已断开。",
   onlyNewest: (most) => `每个飞书会话只补取最新的 ${most} 条消息。`,
+  onlyLatestChats: (most) => `最近用过的 ${most} 个会话和话题会补取，更早的不会。`,
   noHistory: (scope) =>
     `机器人无权读取这个会话的历史消息。要补取错过的消息，请添加权限 ${scope}，${PUBLISH_ZH}`,
   noProgress: (most) => `已达到 FEISHU_LIVE_CALLS（${most}），本月不再显示实时进度。`,

@@ -1,4 +1,4 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { DIRECT, OWNER, PNG, setUp } from "./bot.ts";
 
 describe("what arrives", () => {
@@ -224,6 +224,42 @@ describe("after an outage", () => {
     await bot.start();
     await expect.poll(bot.texts).toEqual(["in the thread", "in the group"]);
     expect(bot.received.map(({ at }) => Boolean(at.thread))).toEqual([true, false]);
+  });
+
+  const HOUR = 3_600_000;
+  function passHours(hours) {
+    const now = Date.now() + hours * HOUR;
+    vi.useFakeTimers({ now, toFake: ["Date"], shouldAdvanceTime: true });
+    onTestFinished(() => void vi.useRealTimers());
+  }
+
+  test("a thread that has been idle for a month is still read", async () => {
+    const bot = await afterOutage(() => passHours(30 * 24));
+    bot.server.say(OWNER, "at last", { group: 7, topic: 3, mention: true });
+    await bot.start();
+    await expect.poll(bot.texts).toEqual(["at last"]);
+    expect(bot.gaps()).toEqual([]);
+  });
+
+  test("with more chats than are read, a long absence is reported, and a short one is not", async () => {
+    const bot = await setUp();
+    await bot.start();
+    for (let group = 1; group <= 21; group += 1)
+      await bot.hears(bot.server.say(OWNER, "hi", { group, mention: true }));
+    for (const [hours, gaps] of [
+      [5, 0],
+      [5, 0],
+      [8, 1],
+      [0, 1],
+    ]) {
+      await bot.stop();
+      passHours(hours);
+      await bot.start();
+      expect(bot.gaps()).toHaveLength(gaps);
+    }
+    const [{ since, until, reason }] = bot.gaps();
+    expect(Math.round((until - since) / HOUR)).toBe(8);
+    expect(reason).toContain("20 chats");
   });
 
   test("a history that fails at first is tried again, though newer messages came", async () => {
