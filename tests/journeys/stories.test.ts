@@ -48,7 +48,9 @@ async function stage({ source = undefined, rules = undefined } = {}) {
     };
     await w.until(end, isOver, 240_000);
     await w.idle();
-    return { taps: tapped.size, messages: sent().filter((it) => !PROGRESS.test(it.text)).length };
+    // Progress holds the answer's words until it shrinks, just after the answer has left.
+    const messages = () => sent().filter((it) => !PROGRESS.test(it.text)).length;
+    return () => ({ taps: tapped.size, messages: messages() });
   }
   return { w, shop, walk, last: () => w.model.requests.at(-1) };
 }
@@ -63,7 +65,7 @@ test("a bug is fixed in a project that is named in words", async () => {
     say("修好了：漏乘了数量。"),
   ]);
   const order = "~/code/shop 的购物车总价算错了，修一下";
-  expect(await walk(order, "修好了")).toEqual({ taps: 1, messages: 3 });
+  await expect.poll(await walk(order, "修好了")).toEqual({ taps: 1, messages: 3 });
   expect(last().history).toContain(`still to be finished:\n\n> ${order}`);
   expect(last().toolResults).toMatchObject([{ failed: false }]);
   await w.command("/diff", /：1 个文件.*price \* count/s);
@@ -73,7 +75,7 @@ test("a bug is fixed in a project that is named in words", async () => {
     call("mcp__spotter__project", { use: "Shop", only: true }),
     say("到了。"),
   );
-  expect(await walk("回 shop", "到了")).toEqual({ taps: 0, messages: 1 });
+  await expect.poll(await walk("回 shop", "到了")).toEqual({ taps: 0, messages: 1 });
   expect((await w.sees("到了")).text).toContain("📁 shop");
   await w.command("/undo");
   await w.until("the undo", () => fs.readFileSync(cart, "utf8") === SHOP["cart.js"]);
@@ -83,7 +85,7 @@ test("the day is planned from the person's own date", async () => {
   const { w, walk, last } = await stage();
   await w.request("tools.call", { name: "todo", input: { command: "add 交房租 due:2020-01-01" } });
   w.model.when("今天", call("Skill", { skill: "today" }), call("mcp__spotter__today"), sayResult());
-  expect(await walk("今天做什么", "交房租")).toEqual({ taps: 0, messages: 1 });
+  await expect.poll(await walk("今天做什么", "交房租")).toEqual({ taps: 0, messages: 1 });
   const [, told] = /it is now \w+day (\S+ \S+) \(Asia\/Shanghai\)/.exec(last().history);
   expect(Math.abs(Date.parse(`${told}+08:00`) - last().at)).toBeLessThan(600_000);
   expect(last().system).not.toContain(told);
@@ -110,15 +112,15 @@ test("an alert is fixed by words typed under its question, and the chat knows of
     say("已改成 5 并重启。"),
   ]);
   const emit = () => w.cli(["emit", "alert"], "order refused");
-  expect(await walk(emit, "怎么处理")).toEqual({ taps: 0, messages: 3 });
-  expect(await walk("按方案2来", "已改成")).toEqual({ taps: 2, messages: 3 });
+  await expect.poll(await walk(emit, "怎么处理")).toEqual({ taps: 0, messages: 3 });
+  await expect.poll(await walk("按方案2来", "已改成")).toEqual({ taps: 2, messages: 3 });
   expect(fs.readFileSync(join(shop, "../running"), "utf8")).toBe("5\n");
   expect(last().text).toMatch(/2\. 限额改成 5.*按方案2来.*\(1 in all/s);
 
   await w.restart();
   const remember = call("mcp__spotter__remember", { text: "shop 的限额是 5。" });
   w.model.when("记下来", bash("echo 5 > note.txt"), remember, say("记下了。"));
-  expect(await walk("记下来", "记下了")).toEqual({ taps: 1, messages: 2 });
+  await expect.poll(await walk("记下来", "记下了")).toEqual({ taps: 1, messages: 2 });
   expect(last().history).toMatch(/> order refused.*Answer: 按方案2来.*> 已改成 5/s);
 });
 
@@ -134,6 +136,8 @@ test("Spotter changes itself", { timeout: 300_000 }, async () => {
     say("改好了，等你批准后重启。"),
   ]);
   w.model.when("The restart that you asked for is done", bash("spotter status"), say("已生效。"));
-  expect(await walk("回复末尾的竖线换成圆点", "已生效")).toEqual({ taps: 1, messages: 5 });
+  await expect
+    .poll(await walk("回复末尾的竖线换成圆点", "已生效"))
+    .toEqual({ taps: 1, messages: 5 });
   expect((await w.sees("已生效")).text).toContain(" · Bash x1 · ");
 });
