@@ -10,6 +10,7 @@ export const PRINT = [
   "--output-format=stream-json",
 ];
 export const STREAM = [...PRINT, "--input-format=stream-json"];
+export const SANDBOX = `--settings=${JSON.stringify({ sandbox: { enabled: true, failIfUnavailable: true } })}`;
 
 /** Gives the moment at which the text appears. */
 export function printed(output: Readable, text: string): Promise<number> {

@@ -9,7 +9,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { makeRepository } from "../tests/support/repository.ts";
 import { bash, OWNER, pause, say, script, word } from "../tests/support/world.ts";
-import { warmCli } from "./bare-cli.ts";
+import { SANDBOX, warmCli } from "./bare-cli.ts";
 import { median, type Row, round, spread } from "./figures.ts";
 import { createStage, DEFAULT_MODE, type Stage } from "./stage.ts";
 
@@ -18,11 +18,7 @@ const COMMANDS = 5;
 const THINKING = 200;
 const MOST_ADDED = 30;
 const FILES = { "leave.sh": "touch ../outside || echo confined\n" };
-const CONFINED = [
-  "--permission-mode=acceptEdits",
-  "--allowedTools=Bash",
-  `--settings=${JSON.stringify({ sandbox: { enabled: true, failIfUnavailable: true } })}`,
-];
+const CONFINED = ["--permission-mode=acceptEdits", "--allowedTools=Bash", SANDBOX];
 
 async function commands(
   stage: Stage,

@@ -3,12 +3,12 @@
 // Warm: 30 turns after 3 to warm up, in turn with the bare relay, a telegraf script in front of a warm
 // CLI that stores nothing. Let go: 11 turns, each after Spotter has ended its idle process, in turn with
 // `claude -p --resume`, which is timed on its own pipes with no chat service. Neither baseline has a
-// sandbox, or Spotter's tools and instructions.
+// sandbox, or Spotter's tools and instructions. A last row has the CLI's own sandbox switched on.
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CLAUDE_BIN, pause, say, script, word } from "../tests/support/world.ts";
-import { PRINT, printed, STREAM } from "./bare-cli.ts";
-import { type Row, within } from "./figures.ts";
+import { PRINT, printed, SANDBOX, STREAM } from "./bare-cli.ts";
+import { median, type Row, spread, within } from "./figures.ts";
 import { createStage, DEFAULT_MODE, program, type Stage } from "./stage.ts";
 
 const WARM_UP = 3;
@@ -33,10 +33,10 @@ async function throughChat(stage: Stage, { isRelay = false } = {}): Promise<numb
   return time;
 }
 
-async function resumed(stage: Stage, session: string): Promise<number> {
+async function resumed(stage: Stage, ...options: string[]): Promise<number> {
   const { prompt, answer } = question();
   const began = performance.now();
-  const child = stage.spawn(CLAUDE_BIN, [...PRINT, session], stage.folder("bare"));
+  const child = stage.spawn(CLAUDE_BIN, [...PRINT, ...options], stage.folder("bare"));
   child.stdin.end(prompt);
   const [at] = await Promise.all([printed(child.stdout, answer), once(child, "exit")]);
   return at - began;
@@ -45,7 +45,7 @@ async function resumed(stage: Stage, session: string): Promise<number> {
 export async function measure(): Promise<Row[]> {
   const stage = await createStage({ env: DEFAULT_MODE });
   const other = await createStage({ start: false });
-  const [warm, relayed, cold, fresh]: number[][] = [[], [], [], []];
+  const [warm, relayed, cold, fresh, confined]: number[][] = [[], [], [], [], []];
   try {
     const command = [program("relay.cjs"), CLAUDE_BIN, ...STREAM];
     const relay = other.spawn(process.execPath, command, other.folder("bare"));
@@ -58,14 +58,17 @@ export async function measure(): Promise<Row[]> {
 
     stage.env.SPOTTER_WARM_TIME = "1s";
     await stage.restart();
-    // Both sides begin a session, so that they have as much to resume.
+    // All sides begin a session, so that they have as much to resume.
     await stage.command("/clear");
     await throughChat(stage);
     const session = crypto.randomUUID();
+    const twin = crypto.randomUUID();
     await resumed(other, `--session-id=${session}`);
+    await resumed(other, `--session-id=${twin}`, SANDBOX);
     for (let turn = 0; turn < COLD_TURNS; turn++) {
       await sleep(LET_GO);
       fresh.push(await resumed(other, `--resume=${session}`));
+      confined.push(await resumed(other, `--resume=${twin}`, SANDBOX));
       cold.push(await throughChat(stage));
     }
   } finally {
@@ -80,5 +83,10 @@ export async function measure(): Promise<Row[]> {
       [cold, fresh],
       "`claude -p --resume`",
     ),
+    {
+      figure: "The same, beside a CLI whose sandbox is on too",
+      spotter: `${(median(cold) / median(confined)).toFixed(2)}×`,
+      baseline: spread(confined, "ms"),
+    },
   ];
 }
