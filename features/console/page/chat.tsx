@@ -7,6 +7,7 @@ import type { Connection } from "./connection.ts";
 import { Act } from "./controls.tsx";
 import { isApproval, Message } from "./message.tsx";
 import { useAnswer, useScene } from "./scene.ts";
+import { showNewest } from "./steady.ts";
 
 const STARTERS = ["/help", "/status", "/today"];
 /** Further up than this many pixels, a new message may arrive out of sight. */
@@ -34,7 +35,9 @@ function Welcome(): VNode {
 function Progress(): VNode | null {
   const { words, order } = useScene();
   const runs = useAnswer<RunSummary[]>("runs.list", { show: "active", limit: 200 }).data ?? [];
-  const own = runs.filter(({ lane, aside }) => lane.startsWith(CONSOLE) && !aside);
+  const own = runs.filter(
+    ({ channel, conversation, aside }) => channel === CONSOLE && conversation && !aside,
+  );
   const run = own.findLast(({ state }) => state === "running" || state === "waiting");
   if (!run) return null;
   return (
@@ -72,7 +75,6 @@ export function Chat(props: {
   /** The time of the last message when the reader scrolled away from it. */
   const [leftAt, setLeftAt] = useState<number>();
   const said = bubbles.filter(({ live }) => !live);
-  const showNewest = (): void => scroller.current?.scrollTo({ top: 0 });
 
   function onScroll(): void {
     const isAway = (scroller.current?.scrollTop ?? 0) < -NEAR;

@@ -8,7 +8,7 @@ import { explain, type Scene, SceneContext } from "./scene.ts";
 import { finishLeaving, type Refusal, signIn, signOut, tokenIn } from "./session.ts";
 import { Shell } from "./shell.tsx";
 import { SignIn } from "./sign-in.tsx";
-import { watchLayout } from "./steady.ts";
+import { showNewest, watchLayout } from "./steady.ts";
 import { wording } from "./wording.ts";
 
 const LANGUAGE = "spotter.language";
@@ -66,7 +66,7 @@ function App({ refusal }: { refusal: Refusal | undefined }): VNode {
       await say({ key: newKey(), text, attachments: [], language });
       if (then === "stay") return;
       location.assign("#/chat");
-      document.querySelector(".scroller")?.scrollTo({ top: 0 });
+      showNewest();
     },
   };
   function switchLanguage(): void {

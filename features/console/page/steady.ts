@@ -1,5 +1,5 @@
 // A tap is meant for what the person saw. So a control takes none for a moment after it has
-// appeared, moved or changed its label. Scrolling is the person's own doing, and is no move.
+// appeared, moved or changed its label. The person's own scrolling is no move.
 
 /** Longer than a double tap, and than a finger that is already on its way. */
 export const SETTLE_MS = 600;
@@ -7,7 +7,8 @@ export const SETTLE_MS = 600;
 const watched = new Map<HTMLElement, { look: string; timer?: ReturnType<typeof setTimeout> }>();
 
 function lookOf(control: HTMLElement): string {
-  if (control.closest("[inert]")) return "";
+  const isCovered = document.querySelector("dialog[open]")?.contains(control) === false;
+  if (isCovered || control.closest("[inert]")) return "";
   const { x, y } = control.getBoundingClientRect();
   return `${Math.round(x)} ${Math.round(y)} ${control.textContent}`;
 }
@@ -26,6 +27,12 @@ function noticeMoves(): void {
 
 function followScrolling(): void {
   for (const [control, state] of watched) state.look = lookOf(control);
+}
+
+/** Scrolls the chat to its end, which brings other controls under the finger. */
+export function showNewest(): void {
+  document.querySelector(".scroller")?.scrollTo({ top: 0 });
+  noticeMoves();
 }
 
 export const isSteady = (control: HTMLElement): boolean => !control.hasAttribute("aria-disabled");

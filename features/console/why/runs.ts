@@ -15,6 +15,7 @@ export interface RunSummary
     | "hold"
     | "aside"
     | "lane"
+    | "conversation"
     | "priority"
     | "createdAt"
     | "startedAt"
@@ -23,6 +24,8 @@ export interface RunSummary
     | "joined"
   > {
   title: string;
+  /** The one that it answers in. */
+  channel?: string;
   rule?: string;
   failure?: string;
 }
@@ -57,7 +60,8 @@ function summaryOf(run: Run): RunSummary {
   const title = excerpt(run.title ?? run.rule?.name ?? (run.prompt || kind), 120);
   const times = { createdAt, startedAt, endedAt };
   const cause = { rule: run.rule?.name, failure: run.failure?.kind, joined: run.joined };
-  return { id, title, kind, state, hold, aside, lane, priority, ...times, usage, ...cause };
+  const where = { lane, conversation: run.conversation, channel: run.to?.channel };
+  return { id, title, kind, state, hold, aside, ...where, priority, ...times, usage, ...cause };
 }
 
 export function addRunViews({ kernel, actions, secrets }: Base, hooks: RunHooks): void {

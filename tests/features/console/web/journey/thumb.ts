@@ -47,9 +47,12 @@ describe.runIf(hasBrowser)("under a thumb", () => {
     });
     expect(await isInView(phone.button("Stop"))).toBe(true);
     world.agent.open("second");
+    await allow(phone, "two").waitFor();
+    await phone.evaluate(() => pass(1000));
     await phone.press("An approval waits below ↓");
     await phone.button("An approval waits below ↓").waitFor({ state: "detached" });
     expect(await isInView(allow(phone, "two"))).toBe(true);
+    expect(await phone.tapAgain(allow(phone, "two"))).toBe(false);
     await phone.press(allow(phone, "two"));
     await phone.locator(".progress", { hasText: "Working…" }).waitFor();
 
@@ -73,6 +76,10 @@ describe.runIf(hasBrowser)("under a thumb", () => {
     await phone.say("/diff");
     await phone.press("View all 12 files");
     const view = phone.getByRole("dialog");
+    await phone.press("Close", view);
+    await view.waitFor({ state: "detached" });
+    expect(await phone.tapAgain(phone.button("Undo"))).toBe(false);
+    await phone.press("View all 12 files");
     await phone.press(view.getByText("part9.txt"));
     await poll(() => view.locator(".line.added").count()).toBe(60);
     expect(await view.locator("summary").count()).toBe(12);
@@ -87,6 +94,20 @@ describe.runIf(hasBrowser)("under a thumb", () => {
     expect(world.read("part9.txt")).toBe("");
     await phone.press("Redo");
     await poll(() => world.read("part9.txt")).toContain("60");
+  });
+
+  test("Stop is there when the console is linked to another account", async ({ world, phone }) => {
+    await phone.say(script(say("Hello.")));
+    await phone.answered("Hello.");
+    const people = world.kernel.records("people");
+    people.set("console:owner", { ...people.get("console:owner"), linkedTo: "terminal:owner" });
+    await phone.say(script(say("Begun."), gate("never")));
+    await phone.message("Begun.").waitFor();
+    await phone.press("Stop", phone.locator(".progress"));
+    await poll(async () => (await world.request("runs.list"))[0]).toMatchObject({
+      lane: "terminal:owner",
+      state: "stopped",
+    });
   });
 
   test("a double tap on Run now runs once", async ({ world, phone }) => {
