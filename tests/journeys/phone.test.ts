@@ -129,7 +129,7 @@ test.runIf(installed("chromium"))(
     const { port } = site.address() as AddressInfo;
     w.write(
       "Makefile",
-      `P = ${port}\nweb-status:\n\t@true\nweb-start:\n\t@touch started; echo --port $(P)\n`,
+      `P = ${port}\nweb-status:\n\t@true\nweb-start:\n\t+@touch started; echo --port $(P)\n`,
     );
     const sent = w.watch();
     await w.command("/preview web", "no price");

@@ -9,6 +9,7 @@ import type { Chat } from "../../chat/index.ts";
 import type { Runs } from "../../runs/index.ts";
 import { probe } from "../services/probe.ts";
 import { labelOf, type Service, type ServiceState } from "../services/service.ts";
+import { recipeOf } from "../services/targets.ts";
 import { pageAt, pageIn } from "./address.ts";
 import { Consent, TOOL, toolInput } from "./consent.ts";
 import { wording } from "./wording.ts";
@@ -55,21 +56,15 @@ export function addPreview(base: Base, { runs, chat, services, capturePage }: Ne
     };
   }
 
-  /** Looks in the recipes that check and start it, which are printed and not run, and in its logs. */
-  async function pageOf(service: Service): Promise<URL | undefined> {
-    const { name, directory, verbs } = service;
-    const place = await runs.places.readOnly();
-    for (const verb of (["status", "start", "logs"] as const).filter((it) => verbs.includes(it))) {
-      const env = verb === "logs" ? childEnvironment : { ...childEnvironment, MAKEFLAGS: "n" };
-      const { output } = await probe(
-        place,
-        { target: `${name}-${verb}`, directory, env },
-        PROBE_MS,
-      );
-      const page = pageIn(output);
+  /** Reads the recipes that check and start it, and then its logs. */
+  async function pageOf({ name, directory, verbs }: Service): Promise<URL | undefined> {
+    for (const verb of ["status", "start"]) {
+      const page = pageIn(await recipeOf(directory, `${name}-${verb}`));
       if (page) return page;
     }
-    return undefined;
+    if (!verbs.includes("logs")) return undefined;
+    const logs = { target: `${name}-logs`, directory, env: childEnvironment };
+    return pageIn((await probe(await runs.places.readOnly(), logs, PROBE_MS)).output);
   }
 
   async function find(named: string, caller: Caller): Promise<URL | Reply> {

@@ -11,12 +11,15 @@ const MAKEFILES = ["GNUmakefile", "makefile", "Makefile"];
 /** A name holds nothing that a shell or make would read as more than a name. */
 const TARGET = /^([\p{L}\p{N}][\p{L}\p{N}_.-]{0,63})-(start|stop|restart|status|logs)$/u;
 const MOST_FILES = 32;
+const LONGEST_RECIPE = 10_000;
+const LONGEST_VALUE = 500;
 
-/** `targets` are the services' among `names`. */
+/** `targets` are the services' among `names`. `lines` have no comments, and none is continued. */
 export function parseMakefile(text: string): {
   names: string[];
   targets: string[];
   includes: string[];
+  lines: string[];
 } {
   const lines = text
     .replace(/^\ufeff/, "")
@@ -28,6 +31,7 @@ export function parseMakefile(text: string): {
     lines.flatMap((line) => pattern.exec(line)?.[1]?.trim().split(/\s+/) ?? []);
   const names = words(/^([^\t:=][^:=]*)::?(?![:=])(?![^;]*=)/);
   return {
+    lines,
     names,
     targets: names.filter((it) => TARGET.test(it)),
     includes: words(/^ *[-s]?include\s+(.+)/),
@@ -50,6 +54,27 @@ export async function makefilesIn(directory: string): Promise<ReturnType<typeof 
     for (const path of includes.slice(0, MOST_FILES - texts.length)) texts.push(await read(path));
   }
   return files;
+}
+
+/**
+ * A target's rule and recipe, with plain variables filled in. `make -n` would print it too, but runs
+ * each line that holds `$(MAKE)`.
+ */
+export async function recipeOf(directory: string, target: string): Promise<string> {
+  const values = new Map<string, string>();
+  const recipe: string[] = [];
+  let isInside = false;
+  for (const line of (await makefilesIn(directory)).flatMap(({ lines }) => lines)) {
+    if (/^[^\t]/.test(line)) isInside = parseMakefile(line).names.includes(target);
+    if (isInside) recipe.push(line);
+    const [, name, value = ""] = /^(?:export +)?(\w+) *[:?]*=(.*)/.exec(line) ?? [];
+    if (name) values.set(name, value.trim());
+  }
+  const fill = (text: string): string =>
+    text.slice(0, LONGEST_RECIPE).replace(/\$[({](\w+)[)}]/g, (all, name) => {
+      return values.get(name)?.slice(0, LONGEST_VALUE) ?? all;
+    });
+  return fill(fill(recipe.join("\n")));
 }
 
 /** The verbs of each service in them. */

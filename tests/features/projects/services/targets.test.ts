@@ -1,6 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseMakefile, servicesIn } from "../../../../features/projects/services/targets.ts";
+import {
+  parseMakefile,
+  recipeOf,
+  servicesIn,
+} from "../../../../features/projects/services/targets.ts";
 import "../../../support/seed.ts";
 import { folderWith } from "../../changes/files.ts";
 
@@ -29,6 +33,16 @@ test.each([
     "my-api": ["status", "logs"],
     网站: ["restart"],
   });
+});
+
+test("a recipe is read with its variables, and without its neighbours", async () => {
+  const { root } = folderWith({
+    Makefile: "web-start: build\n\t$(SERVE) \\\n$(MAKE)\n\n\techo up\napi-start:\n\tapi\ninclude a",
+    a: "PORT ?= 3000 # the shop\nexport SERVE := serve --port $(PORT)\n",
+  });
+  expect(await recipeOf(root, "web-start")).toBe(
+    "web-start: build\n\tserve --port 3000  $(MAKE)\n\n\techo up",
+  );
 });
 
 test("whatever a Makefile holds, a target is one plain word, and a real one is found", () => {
