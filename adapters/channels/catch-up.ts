@@ -74,6 +74,7 @@ export function createCursor(host: ChannelHost, history: History, log: Log): Cur
 
   async function readSince(since: bigint, line: Line): Promise<void> {
     const missed: Update[] = [];
+    const began = history.positionAt(Date.now());
     const reading: Reading = {
       since,
       found: (update) => void ((update.position ?? 0n) > since && missed.push(update)),
@@ -98,7 +99,9 @@ export function createCursor(host: ChannelHost, history: History, log: Log): Cur
     };
     await reading.within(undefined, () => history.read(reading));
     missed.sort((one, other) => Number((one.position ?? 0n) - (other.position ?? 0n)));
-    for (const update of missed) await store(line, update);
+    // A chat that was read early may have had news since, so what is newer moves no cursor.
+    for (const { position = 0n, incoming } of missed)
+      await store(line, position > began ? { incoming } : { position, incoming });
     if (!line.signal.aborted) caughtUp = new Set(missed.map(({ position }) => position));
   }
 

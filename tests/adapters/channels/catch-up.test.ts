@@ -1,6 +1,7 @@
 // What Slack and Discord have in common: a history to catch up from, and text that pings nobody.
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { createCursor } from "../../../adapters/channels/catch-up.ts";
 import { discord } from "../../../adapters/channels/discord/index.ts";
 import { slack } from "../../../adapters/channels/slack/index.ts";
 import { loadEnvironment, writeSettings } from "../../../adapters/host/home/index.ts";
@@ -30,6 +31,28 @@ async function goDown({ channel, plugin, environment, log, remembered, server })
     return stored.slice(0, -1);
   };
 }
+
+test("what is written in a chat just after it was read comes with the next catch-up", async () => {
+  const chats = [[], []];
+  let now = 10n;
+  const history = {
+    positionAt: () => now,
+    timeOf: Number,
+    async read({ found }) {
+      for (const chat of chats) {
+        for (const position of chat) found({ position, incoming: { key: String(position) } });
+        if (now === 10n) for (const each of chats) each.push(++now);
+      }
+    },
+  };
+  const stored = new Set();
+  const line = { signal: new AbortController().signal, store: async ({ key }) => stored.add(key) };
+  const cursor = createCursor({ remembered: new Map([["cursor", "5"]]) }, history, console);
+  cursor.catchUp(line);
+  cursor.catchUp(line);
+  await cursor.take(line, {});
+  expect([...stored]).toEqual(["12", "11"]);
+});
 
 test("what was written in Discord threads that were archived meanwhile arrives", async () => {
   const bot = await tryChannel(discord, await startDiscord());
