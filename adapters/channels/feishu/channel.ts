@@ -6,7 +6,7 @@ import { type Log, reasonOf } from "../../../core/ports/log.ts";
 import type { Environment } from "../../../core/ports/settings.ts";
 import { createLock } from "../../../core/system/lock.ts";
 import { proxyAgentFor } from "../../host/proxy/index.ts";
-import { notePresence, PULSE_MS } from "./absence.ts";
+import { noteConnection, notePulse, PULSE_MS } from "./absence.ts";
 import { type App, createApi, TRANSFER_TIMEOUT_MS } from "./api.ts";
 import { split } from "./card.ts";
 import { checkApp } from "./check.ts";
@@ -67,11 +67,7 @@ export async function openFeishu(app: App, environment: Environment, log: Log): 
       const { signal } = stopping;
       const inbox = createInbox({ api, memory, taps, host, log, signal });
       let isConnected = false;
-      const present = (): void =>
-        void notePresence(memory, host).catch((error) =>
-          log.warn("An absence from Feishu was not reported", { reason: reasonOf(error) }),
-        );
-      const pulse = setInterval(() => isConnected && present(), PULSE_MS).unref();
+      const pulse = setInterval(() => isConnected && notePulse(memory), PULSE_MS).unref();
       const listener: Listener = {
         app,
         api,
@@ -79,7 +75,9 @@ export async function openFeishu(app: App, environment: Environment, log: Log): 
         agentFor,
         handlers: { [MESSAGE_EVENT]: inbox.onMessage, [TAP_CALLBACK]: inbox.onTap },
         onConnected() {
-          present();
+          noteConnection(memory, host).catch((error) =>
+            log.warn("An absence from Feishu was not reported", { reason: reasonOf(error) }),
+          );
           inbox.catchUp();
           void setMenu();
         },

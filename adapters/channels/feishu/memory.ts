@@ -148,13 +148,13 @@ export class Memory {
     return this.#get<Place[]>("places") ?? [];
   }
 
-  /** When the bot was last connected. Unset while every place that is let in has room. */
+  /** When the bot was last connected. Kept only from when a place that is let in had no room. */
   get presentAt(): number | undefined {
     return this.#get("presentAt");
   }
 
-  set presentAt(time: number) {
-    this.#set("presentAt", time);
+  set presentAt(time: number | undefined) {
+    this.#set("presentAt", time ?? null);
   }
 
   find({ chat, thread }: Pick<Place, "chat" | "thread">, among = this.places): Place | undefined {

@@ -241,7 +241,7 @@ describe("after an outage", () => {
     expect(bot.gaps()).toEqual([]);
   });
 
-  test("with more chats than are read, a long absence is reported, and a short one is not", async () => {
+  test("with more chats than are read, a long absence is reported once, and a short one is not", async () => {
     const bot = await setUp();
     await bot.start();
     for (let group = 1; group <= 21; group += 1)
@@ -250,7 +250,7 @@ describe("after an outage", () => {
       [5, 0],
       [5, 0],
       [8, 1],
-      [0, 1],
+      [8, 1],
     ]) {
       await bot.stop();
       passHours(hours);
