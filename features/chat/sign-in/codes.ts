@@ -2,11 +2,11 @@
 
 /** Two random words around a `#`, and no part of an address. */
 const CODE =
-  /(?<![\w#-])(?=[\w-]{32,200}#)(?<!\/[!-~]{0,300})[\w-]{32,200}#[\w-]{32,200}(?![\w-])/g;
+  /(?<![\w#-])(?=[\w-]{32,200}#)(?<!:\/\/[!-~]{0,300})[\w-]{32,200}#[\w-]{32,200}(?![\w-])/g;
 /** The address of the page that shows the code holds both of its parts. */
 const PAGE = /\/oauth\/code\/callback\?([\w=&%-]+)/g;
 /** A message of one word that is long, or that has a `#` in it. */
-const LONE_WORD = /^(?:\/login\s+)?[`"']?([\w-]{1,200}#[\w-]{0,200}|[\w-]{20,400})[`"'.。]?$/i;
+const LONE_WORD = /^(?:\/(?:login\s*)?)?[`"']?([\w-]{1,200}#[\w-]{0,200}|[\w-]{20,400})[`"'.。]?$/i;
 
 /** While one is awaited, less is needed to count as one. */
 export function codeIn(text: string, isAwaited: boolean): string | undefined {

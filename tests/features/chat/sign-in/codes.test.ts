@@ -11,6 +11,8 @@ test.each([
   `code=${CODE}`,
   `ok.${CODE}`,
   `/login ${CODE}`,
+  `/${CODE}`,
+  `code/token:${CODE}`,
   `${CODE}\n${CODE}`,
   `https://claude.example/oauth/code/callback?code=${FIRST}&state=${SECOND}`,
 ])("the code is found in %j", (text) => {
