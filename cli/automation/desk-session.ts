@@ -33,9 +33,8 @@ export async function idleMs(): Promise<number> {
   const output = async (...line: string[]): Promise<string> =>
     (await runProgram(line, { timeoutMs: 5000 })).stdout.trim();
   const terminal = await output("ps", "-o", "tty=", "-p", pid);
-  if (!/^\w/.test(terminal)) return Infinity;
-  // The system notes when a terminal was last read from, which is how `w` tells.
-  const typedAt = await stat(`/dev/${terminal}`).then(
+  // The system notes when a terminal was last read from, which is how `w` tells. An editor has none.
+  const typedAt = await stat(`/dev/${terminal || "?"}`).then(
     ({ atimeMs }) => atimeMs,
     () => 0,
   );
