@@ -1,5 +1,5 @@
 // Where a home's parts are. The same settings give the same paths from any directory or shell.
-import { existsSync, lstatSync, mkdirSync, readFileSync, statSync } from "node:fs";
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Home } from "../../../core/ports/home.ts";
@@ -112,6 +112,8 @@ export function createHome(home: Home): void {
       );
     }
   }
+  // A home that was made by hand is open to other users, and so is the `.env` in it.
+  if (statSync(home.root).mode & 0o077) chmodSync(home.root, 0o700);
   if (sockets === home.state) return;
   const found = lstatSync(sockets);
   if (!found.isDirectory() || found.uid !== user || (found.mode & 0o077) !== 0) {

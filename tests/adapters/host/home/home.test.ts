@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { chmodSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse as dotenvParse } from "dotenv";
 import fc from "fast-check";
@@ -135,6 +135,13 @@ test("the workspace may be named in .env, with ~", () => {
   expect(statSync(home.root).mode & 0o777).toBe(0o700);
   writeFileSync(home.envFile, "SPOTTER_WORKSPACE=~/notes\n");
   expect(locateHome(env)).toMatchObject({ workspace: join(folder, "notes"), adopted: true });
+});
+
+test("a home that was made by hand is closed to other users", () => {
+  const { home } = scratchHome();
+  chmodSync(home.root, 0o755);
+  createHome(home);
+  expect(statSync(home.root).mode & 0o777).toBe(0o700);
 });
 
 test("a home too deep for a socket gets a short one of its own", () => {
