@@ -42,5 +42,6 @@ export async function addTools(program: Command, context: Context, words: string
   } catch (error) {
     if (!(error instanceof GatewayDown) || parent !== program) throw error;
     program.showHelpAfterError(`Add --help for usage. If it is a tool: ${error.message}`);
+    program.addHelpText("after", `\nIf ${name} is a tool: ${error.message}`);
   }
 }

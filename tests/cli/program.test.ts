@@ -76,6 +76,15 @@ test.each([
   ]);
 });
 
+test("with Spotter stopped, a tool's --help says why it is not listed", async () => {
+  const context = createContext(scratchHome().env);
+  const help = [];
+  const program = createProgram(context).configureOutput({ writeOut: (it) => help.push(it) });
+  await addTools(program, context, ["notify", "--help"]);
+  program.outputHelp();
+  expect(help.join("")).toMatch(/If notify is a tool: .*not running/);
+});
+
 test("every command that is listed says what it does", () => {
   const visit = (command) =>
     command
