@@ -176,10 +176,12 @@ class Simulation {
     const { clock, disk } = ground;
     ground.isCalm = true;
     Object.assign(disk, { isFull: false, doom: undefined });
-    // A reset time that was named before the clock was set back can lie hours ahead.
-    this.#people.say(OWNER, "/retry");
     const deadline = clock.now() + REST_WITHIN;
+    // A reset time that was named before the clock was set back can lie hours ahead, and a turn
+    // that is still under way may name it once more.
+    const retries = [clock.now(), deadline - REST_WITHIN / 2];
     while (clock.now() < deadline && ground.violations.length === 0) {
+      if (clock.now() >= retries[0] && retries.shift()) this.#people.say(OWNER, "/retry");
       for (let ticks = 0; ticks < 10; ticks++) await this.#step(() => clock.tick(1000));
       await this.#step(() => [this.#people.answer(), this.#service.deliver()]);
       if (this.#guarantees.unfinished().length === 0) return;
