@@ -46,6 +46,7 @@ export class Traffic {
   readonly #orders: Order[] = [];
   readonly #tapped = new Set<string>();
   readonly #dropped = new Set<string>();
+  readonly #setAside = new Set<string>();
   #answers: string[] = [];
   #posting = false;
   #changedAt = 0;
@@ -127,6 +128,11 @@ export class Traffic {
     this.#answers = shown.flatMap(({ text }) => text.match(/(?<=done:)\w+/g) ?? []);
     const refused = this.#orders.find(({ accepted }) => !accepted);
     if (refused && !this.#posting) void this.#post(refused, url);
+    // Two kills that both hit the sending of one letter look like that letter's doing.
+    for (const notice of shown.filter(({ text }) => text.includes("was set aside."))) {
+      if (!this.#setAside.has(notice.id)) chat.tap(notice.chat, notice, "Try again");
+      this.#setAside.add(notice.id);
+    }
     for (const message of shown.filter(({ id, buttons }) => buttons[1] && !this.#tapped.has(id))) {
       const has = (label: string) => message.buttons.some((it) => it.label === label);
       // After eight kills in a row, a run that has done nothing is no longer started unasked.
@@ -184,6 +190,7 @@ export class Traffic {
       interrupted: runs.inState("interrupted").length,
       effects: effects.length,
       shownTwice: replies.length - new Set(replies).size,
+      setAside: this.#setAside.size,
       lost: this.missing().length,
       repeated: effects.length - new Set(effects).size,
       differences: replay(database).differences.length,
