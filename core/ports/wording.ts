@@ -3,8 +3,8 @@ import type { Language } from "../kernel/index.ts";
 /** A feature's words. Declare `en`, then type `zh` as `typeof en`, so that none is missing. */
 export type Wording<T> = Record<Language, T>;
 
-/** What would begin a list, or underline a heading. */
-const BLOCK_MARK = /^ *(?:(?:[-+]|\d+[.)])(?=\s|$)|[-=](?=[-= \t]*$))/gm;
+/** What would begin a list, or underline a heading or the head of a table. */
+const BLOCK_MARK = /^ *(?:(?:[-+]|\d+[.)])(?=\s|$)|[-=:](?=[-=: \t]*$))/gm;
 
 /** Makes outside text show as it is inside Markdown. */
 export function literal(text: string): string {

@@ -39,7 +39,10 @@ const SCREENS = {
   plain: toPlainText,
   terminal: (text) => renderMarkdown(text, (_, words) => words),
   telegram: (text) => seen(readHtml(htmlOf({ text }))),
-  feishu: (text) => seen(onCard(text)),
+  feishu: (text) =>
+    splitCards({ text })
+      .map((it) => seen(onCard(it.text)))
+      .join(""),
   "dingtalk and wecom": (text) => {
     const markdown = portableMarkdown({ text });
     return rendered(markdown) + markdown.match(/\]\(http\S*/g);
@@ -114,12 +117,20 @@ test("what was never Markdown arrives with every sign", { timeout: 120_000 * SCA
       if (dense(shown) !== dense(text)) throw new Error(`${name} shows ${JSON.stringify(shown)}`);
     }
   });
-  fc.assert(property, { numRuns: 500 * SCALE });
+  fc.assert(property, {
+    numRuns: 500 * SCALE,
+    examples: [
+      ["42.", false],
+      ["a|b\n:-", false],
+    ],
+  });
 });
 
 test("known hostile shapes take linear work", { timeout: 120_000 * SCALE }, () => {
   for (const [name, step] of Object.entries(SCALE > 1 ? STEPS : { telegram: htmlOfText })) {
-    const slow = HOSTILE.filter((shape) => grows(step, shape, SCALE > 1 ? 64_000 : 40_000));
+    // An eighth of it must need splitting too, which costs more for each character.
+    const size = name === "feishu" ? 240_000 : 40_000;
+    const slow = HOSTILE.filter((shape) => grows(step, shape, size));
     if (slow.length > 0) throw new Error(`${name} is slow on ${JSON.stringify(slow)}`);
   }
 });

@@ -41,7 +41,7 @@ export function literal(text: string): string {
     .replace(/<(?=[\w/@!?])|\](?=[:(])|&(?=#?\w+;)/g, "$&\u200b")
     .replace(/^( *)([-+*=#>](?![\p{L}\d])|>)/gmu, "$1\\$2")
     .replace(/^(?=[ |:]*-[ |:-]*$)/gm, "\u200b")
-    .replace(/^( *\d+)([.)] )/gm, "$1\\$2")
+    .replace(/^( *\d+)([.)](?!\S))/gm, "$1\\$2")
     .replaceAll("\n", BREAK);
 }
 
