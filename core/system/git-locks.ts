@@ -7,7 +7,7 @@ import { reasonOf } from "../ports/log.ts";
 import { gitDirectories, openFiles } from "./open-files.ts";
 import { isInside, realPath } from "./paths.ts";
 
-const LOCKED = /Unable to create '(.+\.lock)': File exists/;
+const LOCKED = /Unable to create '(.{1,4096}\.lock)': File exists/;
 /** A program with a git library of its own holds a lock for a moment, and cannot be recognised. */
 const SETTLE_MS = 1500;
 const ROUNDS = 3;

@@ -25,7 +25,7 @@ const CORRECTIONS = [
   /^(no|nope|wrong)\s?[,.!:;—-](?!\s*(thank|that['’]?s (all|it|fine|ok)|it['’]?s (fine|ok)|nothing|I['’]?m (good|fine)))\s*\S|^wrong\b|^not (that|this|like)\b/i,
   /\b(that['’]?s|that is|you['’]?re) (wrong|incorrect|not (what|how|it|right|correct|true|the))\b|^(this is|it['’]?s) (wrong|incorrect)\b/i,
   /(^|[,.!] )I (said|meant|(already |just )?(told|asked) you)\b|\byou (should(n['’]?t| not)? have|forgot|missed|misunderstood)\b/i,
-  /(^|[,.!] )(from now on|next time,? (please|don['’]?t|use|ask|check|run|remember)|never (?!mind)\w+ .*\b(again|without)|(don['’]?t|do not) .*\b(again|any ?more))\b/i,
+  /(^|[,.!] )(from now on|next time,? (please|don['’]?t|use|ask|check|run|remember)|never (?!mind)\w+ .{0,300}\b(again|without)|(don['’]?t|do not) .{0,300}\b(again|any ?more))\b/i,
   /^(不对|错了|不是这|不是那|不是[,，。!！ ])|^不是.{1,20}[,，]\s?而?是|你又?(搞|弄|说|写|记|理解)错了|你又?忘了|我说的是|我(跟你|不是)?说过|我的意思是/,
   /(^|[,，。!！ ])(以后|下次)(不要|别|不许|都要|都用|请|记得|要先|先)/,
 ];
