@@ -128,8 +128,8 @@ test("what was never Markdown arrives with every sign", { timeout: 120_000 * SCA
 
 test("known hostile shapes take linear work", { timeout: 120_000 * SCALE }, () => {
   for (const [name, step] of Object.entries(SCALE > 1 ? STEPS : { telegram: htmlOfText })) {
-    // An eighth of it must need splitting too, which costs more for each character.
-    const size = name === "feishu" ? 240_000 : SCALE > 1 ? 64_000 : 40_000;
+    // Each block of an eighth of it must need splitting too, which costs more for each character.
+    const size = name === "feishu" ? 480_000 : SCALE > 1 ? 160_000 : 40_000;
     const slow = HOSTILE.filter((shape) => grows(step, shape, size));
     if (slow.length > 0) throw new Error(`${name} is slow on ${JSON.stringify(slow)}`);
   }
